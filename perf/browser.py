@@ -16,7 +16,7 @@ from playwright.sync_api import Browser, Page
 
 from perf import inputs
 from tests.browser import chromium
-from tests.site.visiting import serving
+from tests.render.visiting import serving
 
 LOADS = 5
 ACTIONS = {

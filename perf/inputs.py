@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from sealboard.board.authoring import Draft, add_benchmark
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
-from sealboard.board.scaffold import create_board
 from sealboard.board.site import BoardSettings
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Team, TeamSettings
+from sealboard.maintenance.authoring import Draft, add_benchmark
+from sealboard.maintenance.scaffold import create_board
 from sealboard.reading.source import Source
 
 SEED = 2026

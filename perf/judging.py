@@ -19,12 +19,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sealboard.board.authoring import Draft, add_benchmark
 from sealboard.board.keys import new_key
 from sealboard.board.references import open_references
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
-from sealboard.board.scaffold import create_board
 from sealboard.board.site import BoardSettings
 from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
@@ -34,6 +32,8 @@ from sealboard.judging.envelopes import seal_record
 from sealboard.judging.items import team_of
 from sealboard.judging.monitor import monitor
 from sealboard.judging.packets import Batch, Reply, batch_label, batch_path
+from sealboard.maintenance.authoring import Draft, add_benchmark
+from sealboard.maintenance.scaffold import create_board
 from sealboard.reading.files import load_one
 from sealboard.tasks.person_discovery.common import text_file
 from sealboard.tasks.person_discovery.files_2015 import NOBODY

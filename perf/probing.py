@@ -17,19 +17,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.board.attempts import Receipt
-from sealboard.board.authoring import Draft, add_benchmark
 from sealboard.board.keys import new_key
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
 from sealboard.board.submission import prepare_run
+from sealboard.maintenance.authoring import Draft, add_benchmark
 from sealboard.metrics.classification import ACCURACY
-from sealboard.metrics.ladder import beats
-from sealboard.metrics.resampling import Resampler
 from sealboard.reading.source import Source
+from sealboard.results.attempts import Receipt
+from sealboard.scoring.pending import PendingRun
 from sealboard.scoring.scorer import Scorer
 from sealboard.scoring.summary import rounded
-from sealboard.scoring.trial import Trial
+from sealboard.stats.ladder import beats
+from sealboard.stats.resampling import Resampler
 
 ITEMS = 4000
 TRIES = 400
@@ -63,9 +63,9 @@ class Target:
         run, _ = prepare_run(
             self._board, "coins", "prober", "try", [_source(answers, "prediction")], RunSettings()
         )
-        trial = Trial(self._board, self._scorer, self._scorer.read(run))
+        trial = PendingRun(self._board, self._scorer, self._scorer.read(run))
         trial.record(Receipt(pull_request=self._attempts, commit="0" * 40, time=time), time)
-        [showing] = trial.showings()
+        [showing] = trial.feedback()
         return showing.entry.scores["accuracy"] if showing.entry else None
 
 

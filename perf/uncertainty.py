@@ -14,9 +14,9 @@ import numpy as np
 
 from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.classification import ACCURACY, MACRO_F1, MCC, ROC_AUC
-from sealboard.metrics.ranks import difference, rank_ranges, ranks
 from sealboard.metrics.regression import MAE, R2, RMSE, SPEARMAN
-from sealboard.metrics.resampling import Resampler, interval, spread
+from sealboard.stats.ranks import difference, rank_ranges, ranks
+from sealboard.stats.resampling import Resampler, interval, spread
 
 RUNS = 20
 POPULATION = 60_000

@@ -7,9 +7,9 @@ from pathlib import Path
 import yaml
 
 from sealboard.board.keys import load_key
-from sealboard.board.leaderboard import leaderboard
 from sealboard.board.repository import Board
 from sealboard.errors import Report
+from sealboard.results.leaderboard import leaderboard
 from tests.support import sealboard
 
 LIVE = {f"q{number:02}": number % 4 for number in range(40)}

@@ -10,7 +10,7 @@ import shutil
 
 import pytest
 
-from sealboard.board.attempts import History
+from sealboard.results.attempts import History
 from tests.boards import Sandbox
 from tests.support import ROOT
 

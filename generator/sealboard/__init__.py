@@ -9,7 +9,7 @@ from sealboard._version import __version__
 from sealboard.errors import SealboardError
 
 if TYPE_CHECKING:
-    from sealboard.tasks.evaluation import Evaluation, evaluate
+    from sealboard.evaluation.evaluator import Evaluation, evaluate
 
 __all__ = ["Evaluation", "SealboardError", "__version__", "evaluate"]
 
@@ -17,7 +17,7 @@ __all__ = ["Evaluation", "SealboardError", "__version__", "evaluate"]
 def __getattr__(name: str) -> object:
     """Import NumPy only when something is evaluated, so that `--help` stays quick."""
     if name in {"Evaluation", "evaluate"}:
-        from sealboard.tasks import evaluation
+        from sealboard.evaluation import evaluator
 
-        return getattr(evaluation, name)
+        return getattr(evaluator, name)
     raise AttributeError(f"module 'sealboard' has no attribute {name!r}")

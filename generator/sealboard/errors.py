@@ -23,6 +23,8 @@ class Problem:
 
     `what` and `remedy` may be published, so they never hold a file's content: that goes in
     `examples`. `count` is how often the fault occurs, of which `lines` are the first few.
+    `code`, such as `read-by-position`, names a kind of problem that a program has to recognise.
+    The wording may change between releases, and a code does not.
     """
 
     what: str
@@ -32,6 +34,7 @@ class Problem:
     examples: tuple[str, ...] = ()
     count: int = 1
     unit: str = "line"
+    code: str = ""
 
     @property
     def place(self) -> str:
@@ -79,10 +82,13 @@ def fault(
     file: str | Path = "",
     line: int | None = None,
     examples: Sequence[str] = (),
+    code: str = "",
 ) -> SealboardError:
     """Return an error with a single problem, ready to raise."""
     lines = () if line is None else (line,)
-    return SealboardError(Problem(what, remedy, str(file), lines, tuple(examples[:SHOWN])))
+    return SealboardError(
+        Problem(what, remedy, str(file), lines, tuple(examples[:SHOWN]), code=code)
+    )
 
 
 class Report:
@@ -101,9 +107,10 @@ class Report:
         lines: Iterable[int] = (),
         examples: Iterable[str] = (),
         unit: str = "line",
+        code: str = "",
     ) -> None:
         """Note a fault that makes the input invalid. Give all its lines: they are counted."""
-        _gather(self.errors, Problem(what, remedy, file, unit=unit), lines, examples)
+        _gather(self.errors, Problem(what, remedy, file, unit=unit, code=code), lines, examples)
 
     def warn(
         self,
@@ -114,9 +121,10 @@ class Report:
         lines: Iterable[int] = (),
         examples: Iterable[str] = (),
         unit: str = "line",
+        code: str = "",
     ) -> None:
         """Note something that the owner should know, though the input is still scored."""
-        _gather(self.warnings, Problem(what, remedy, file, unit=unit), lines, examples)
+        _gather(self.warnings, Problem(what, remedy, file, unit=unit, code=code), lines, examples)
 
     @contextmanager
     def collecting(self, *, file: str = "") -> Iterator[None]:

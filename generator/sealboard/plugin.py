@@ -9,12 +9,12 @@ def exact_match(truth: str, prediction: str) -> float:
 """
 
 from sealboard.errors import Report, SealboardError
+from sealboard.evaluation.checking import check_task
 from sealboard.metrics.base import Metric
 from sealboard.reading.files import only
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, read_table
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
-from sealboard.tasks.own.checking import check_task
 from sealboard.tasks.own.simple import task
 
 __all__ = [

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from sealboard import evaluate
-from sealboard.tasks.evaluation import run_names
+from sealboard.evaluation.evaluator import run_names
 from tests.support import sealboard
 
 TRUTH = {f"q{number}": number % 4 for number in range(40)}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sealboard.board.scaffold import DEMO_KEY_FILE
+from sealboard.maintenance.scaffold import DEMO_KEY_FILE
 from tests.boards import LIVE, answers
 from tests.leaks import leaks, public_files
 from tests.ops.runner import Runner

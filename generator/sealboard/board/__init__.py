@@ -1,1 +1,1 @@
-"""The repository as typed objects: benchmarks, teams, runs, rules, sealed files, results."""
+"""The repository as typed objects: benchmarks, teams, runs, rules and sealed files."""

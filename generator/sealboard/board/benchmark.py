@@ -1,7 +1,7 @@
 """A benchmark: a folder in `benchmarks/` with its settings, ledger, task and public files."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -12,6 +12,7 @@ from sealboard.board.run import Run
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import Folder, sha256, write_file
 from sealboard.board.trust import is_trusted
+from sealboard.board.worktree import Worktree
 from sealboard.errors import SealboardError, fault, suggestion
 from sealboard.metrics.base import Metric
 from sealboard.reading.files import only, unpack
@@ -48,6 +49,7 @@ class Benchmark:
     settings: BenchmarkSettings
     ledger: Ledger
     trusted: bool = False
+    worktree: Worktree = field(default_factory=Worktree, compare=False)
 
     @property
     def folder(self) -> str:

@@ -71,6 +71,11 @@ class BenchmarkSettings(SettingsFile):
         description="The metrics to show, the ranking one first. By default, the task's.",
     )
     precision: int = Field(default=4, ge=0, le=10, description="Decimals of every published score.")
+    intervals: bool = Field(
+        default=True,
+        description="Resample the items, for intervals and rank ranges. Switch it off if a metric "
+        "is too slow for that.",
+    )
     ranked: Literal["all", "best", "primary"] = Field(
         default="all", description="What gets a rank: every run, each team's best, or primary runs."
     )

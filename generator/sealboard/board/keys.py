@@ -9,9 +9,9 @@ from typing import Any
 
 import pyrage
 
-from sealboard.board.git import ask_git
 from sealboard.board.site import KEYS_FILE, Keyring
 from sealboard.errors import SealboardError, fault
+from sealboard.git import ask_git
 
 KEY_VARIABLE = "SEALBOARD_KEY"
 

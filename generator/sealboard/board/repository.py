@@ -16,6 +16,7 @@ from sealboard.board.settings import read_settings
 from sealboard.board.site import BOARD_FILE, KEYS_FILE, BoardSettings, Keyring
 from sealboard.board.storage import Folder, subfolders, write_file
 from sealboard.board.team import Team, TeamSettings, team_file
+from sealboard.board.worktree import Worktree
 from sealboard.errors import Report, fault, suggestion
 
 
@@ -25,9 +26,12 @@ class Board:
     A `trusted` board may run its own task code without asking.
     """
 
-    def __init__(self, root: Path, *, trusted: bool = False) -> None:
+    def __init__(
+        self, root: Path, *, trusted: bool = False, worktree: Worktree | None = None
+    ) -> None:
         self.root = root
         self.trusted = trusted
+        self.worktree = worktree or Worktree()
         self._benchmarks: dict[str, Benchmark] = {}
         self._teams: dict[str, Team] = {}
 
@@ -74,7 +78,9 @@ class Board:
             check_name(slug, "benchmark", file=folder)
             settings = read_settings(BenchmarkSettings, self.root, f"{folder}/benchmark.yml")
             ledger = read_settings(Ledger, self.root, f"{folder}/ledger.yml")
-            self._benchmarks[slug] = Benchmark(self.root, slug, settings, ledger, self.trusted)
+            self._benchmarks[slug] = Benchmark(
+                self.root, slug, settings, ledger, self.trusted, self.worktree
+            )
         return self._benchmarks[slug]
 
     def team(self, name: str) -> Team:

@@ -1,7 +1,5 @@
 """The `sealboard` command: it finds subcommands, and turns failures into messages."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -74,9 +72,6 @@ class App(click.Group):
         # Our matrices are small, so threads would only spin. `score --jobs` uses processes.
         for library in ("OPENBLAS", "OMP"):
             os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-        # A large board is many objects that all stay: looking for cycles among them is wasted.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):

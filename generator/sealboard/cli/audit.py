@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from sealboard.audit import Findings, audit_board, audit_site
 from sealboard.board.keys import board_key
 from sealboard.board.site import BUILT_SITE
 from sealboard.cli.boards import open_board, trust_option
 from sealboard.cli.common import PATH, key_option, note, progress, say
 from sealboard.render.build import Site
-from sealboard.scoring.audit import Findings, audit_board, audit_site
 from sealboard.words import plural
 
 

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from sealboard.board.authoring import (
+from sealboard.board.benchmark import Benchmark
+from sealboard.board.keys import board_key
+from sealboard.board.ledger import KINDS, Kind
+from sealboard.board.repository import Board
+from sealboard.cli.boards import now, open_board, trust_option
+from sealboard.cli.common import key_option, note, pairs, say, warn
+from sealboard.errors import fault, suggestion
+from sealboard.maintenance.authoring import (
     Draft,
     add_benchmark,
     changed_item_lists,
@@ -14,13 +21,6 @@ from sealboard.board.authoring import (
     twin_splits,
     update_references,
 )
-from sealboard.board.benchmark import Benchmark
-from sealboard.board.keys import board_key
-from sealboard.board.ledger import KINDS, Kind
-from sealboard.board.repository import Board
-from sealboard.cli.boards import now, open_board, trust_option
-from sealboard.cli.common import key_option, note, pairs, say, warn
-from sealboard.errors import fault, suggestion
 from sealboard.reading.files import load_one
 from sealboard.reading.source import Source
 

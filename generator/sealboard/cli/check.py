@@ -2,9 +2,9 @@
 
 import click
 
-from sealboard.board.check import check_board
 from sealboard.cli.boards import open_board, trust_option
 from sealboard.cli.common import say, warn
+from sealboard.maintenance.check import check_board
 from sealboard.words import plural
 
 

@@ -2,9 +2,9 @@
 
 import click
 
-from sealboard.board.lifecycle import disqualify
 from sealboard.board.repository import Board
 from sealboard.cli.common import note, say
+from sealboard.maintenance.lifecycle import disqualify
 
 
 @click.command("disqualify")

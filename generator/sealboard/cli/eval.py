@@ -71,7 +71,7 @@ def command(
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv, not both.")
     from sealboard.cli.eval_output import Output
-    from sealboard.tasks.evaluation import Evaluator
+    from sealboard.evaluation.evaluator import Evaluator
     from sealboard.tasks.registry import open_task
 
     evaluator = Evaluator(open_task(task, options), references, metrics)

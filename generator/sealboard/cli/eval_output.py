@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from sealboard.cli.common import say, table
+from sealboard.evaluation.comparison import Comparison
+from sealboard.evaluation.evaluator import Evaluator, Scored, defined
 from sealboard.metrics.base import Metric
 from sealboard.reading.spreadsheet import write_csv
-from sealboard.tasks.comparison import Comparison
-from sealboard.tasks.evaluation import Evaluator, Scored, defined
 
 _UNDEFINED = "–"
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from sealboard.board.scaffold import DEMO_KEY_FILE, create_board, default_key_file
 from sealboard.board.settings import make_settings
 from sealboard.board.site import BoardSettings
 from sealboard.cli.common import PATH, note, say, warn
 from sealboard.github.account import repository_name
 from sealboard.github.workflows.generate import WORKFLOWS, github_files
 from sealboard.github.workflows.pin import named_pin, own_pin
+from sealboard.maintenance.scaffold import DEMO_KEY_FILE, create_board, default_key_file
 
 
 @click.command("init")

@@ -7,11 +7,11 @@ import click
 from sealboard.board.keys import Key, board_key, load_key, missing_key, new_key, save_key
 from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
-from sealboard.board.rotation import Resealed, add_holder, remove_holder, rotate
 from sealboard.board.settings import make_settings
 from sealboard.board.site import Holder
 from sealboard.cli.boards import open_board, score_and_tell, trust_option
 from sealboard.cli.common import PATH, key_option, note, say, table, warn
+from sealboard.maintenance.rotation import Resealed, add_holder, remove_holder, rotate
 from sealboard.words import plural
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from sealboard.board.keys import board_key
-from sealboard.board.lifecycle import retire
 from sealboard.cli.boards import now, open_board, score_and_tell, trust_option
 from sealboard.cli.common import key_option, note, say, warn
 from sealboard.errors import Report
+from sealboard.maintenance.lifecycle import retire
 
 
 @click.command("retire")

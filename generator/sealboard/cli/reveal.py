@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from sealboard.board.keys import board_key
-from sealboard.board.lifecycle import reveal
 from sealboard.cli.boards import now, open_board, score_and_tell, trust_option
 from sealboard.cli.common import key_option, note, say
+from sealboard.maintenance.lifecycle import reveal
 
 
 @click.command("reveal")

@@ -5,9 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from sealboard.board.authoring import Draft, add_benchmark, update_references
 from sealboard.board.keys import Key
-from sealboard.board.lifecycle import reveal
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
 from sealboard.board.storage import write_file
@@ -15,6 +13,8 @@ from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Team, TeamSettings
 from sealboard.example.digits import digits_benchmark
 from sealboard.example.synthetic import Broadcasts, Quiz, Scenes
+from sealboard.maintenance.authoring import Draft, add_benchmark, update_references
+from sealboard.maintenance.lifecycle import reveal
 from sealboard.reading.source import Source
 
 ABOUT = {

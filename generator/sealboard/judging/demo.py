@@ -11,12 +11,10 @@ from pathlib import Path
 
 from pydantic import JsonValue
 
-from sealboard.board.authoring import Draft, add_benchmark
 from sealboard.board.keys import Key, new_key
 from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
-from sealboard.board.scaffold import create_board
 from sealboard.board.site import BoardSettings
 from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
@@ -28,6 +26,8 @@ from sealboard.judging.footage import SHOT_SECONDS, Scene, film
 from sealboard.judging.monitor import Monitor, monitor
 from sealboard.judging.packets import Slip
 from sealboard.judging.pool import update_pool
+from sealboard.maintenance.authoring import Draft, add_benchmark
+from sealboard.maintenance.scaffold import create_board
 from sealboard.tasks.person_discovery.common import text_file
 
 SLUG = "demo"

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sealboard.board.authoring import Splits, update_references
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.ledger import Kind
 from sealboard.board.references import open_references
@@ -13,6 +12,7 @@ from sealboard.errors import SealboardError
 from sealboard.judging.packets import keyed
 from sealboard.judging.standing import Status
 from sealboard.judging.survey import Inputs, Survey
+from sealboard.maintenance.authoring import Splits, update_references
 
 _REASON = "Made by judging"
 

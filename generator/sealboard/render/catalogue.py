@@ -4,10 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sealboard.board.attempts import History, Receipt
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.judging import Progress, read_progress
-from sealboard.board.leaderboard import leaderboard
 from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
@@ -15,6 +13,8 @@ from sealboard.board.site import BoardSettings, Keyring
 from sealboard.board.team import Team
 from sealboard.errors import Report
 from sealboard.render.splits import FieldValue, SplitView, field_values
+from sealboard.results.attempts import History, Receipt
+from sealboard.results.leaderboard import leaderboard
 
 _NO_SPLIT = Split("live", "live", versions=(), shown=True, secret=True, ladder=False)
 

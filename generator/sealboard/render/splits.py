@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from sealboard.board.benchmark import Benchmark
-from sealboard.board.leaderboard import Leaderboard, Row
 from sealboard.board.run import Run
-from sealboard.board.standings import Scores
 from sealboard.metrics.base import Metric
 from sealboard.render import paths
 from sealboard.render.scales import Scale, score_scale
 from sealboard.render.wording import figure
+from sealboard.results.leaderboard import Leaderboard, Row
+from sealboard.results.standings import Scores
 from sealboard.words import capital
 
 FieldValue = str | float | bool | None

@@ -7,14 +7,14 @@ attempt has shown on this metric and these references takes its turn by the time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from sealboard.board.attempts import Attempt, History
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX, Label
 from sealboard.metrics.base import Values
-from sealboard.metrics.ladder import beats
+from sealboard.results.attempts import Attempt, History
 from sealboard.scoring.guard import guarded
 from sealboard.scoring.scorer import Measured, SplitScorer
 from sealboard.scoring.store import read_values
+from sealboard.stats.ladder import beats
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 

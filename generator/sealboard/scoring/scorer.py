@@ -16,8 +16,8 @@ from sealboard.board.run import Run
 from sealboard.board.submission import open_run, validate
 from sealboard.errors import Problem, SealboardError
 from sealboard.metrics.base import Values
-from sealboard.metrics.resampling import Resampler
 from sealboard.scoring.guard import InvalidRunError, ScorerError, guarded
+from sealboard.stats.resampling import Resampler
 from sealboard.tasks.base import Items
 
 # These tell which of a sealed run's files is meant. Any other could be a secret itself.

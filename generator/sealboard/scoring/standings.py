@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from sealboard.board.attempts import History
 from sealboard.board.run import Run
-from sealboard.board.standings import Entry, Standings, contenders, view_digest
 from sealboard.board.storage import sha256
+from sealboard.results.attempts import History
+from sealboard.results.standings import Entry, Standings, contenders, view_digest
 from sealboard.scoring.ladder import Ladder
 from sealboard.scoring.scorer import Measured, SplitScorer
 from sealboard.scoring.summary import Comparison, summarise

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations
 
-from sealboard.board.leaderboard import column
 from sealboard.board.run import Run
-from sealboard.board.standings import Entry, Group, RankRanges, Scores, best_first, shown_metrics
-from sealboard.metrics import ranks, resampling
 from sealboard.metrics.base import Metric, Values
+from sealboard.results.leaderboard import column
+from sealboard.results.standings import Entry, Group, RankRanges, Scores, best_first, shown_metrics
 from sealboard.scoring.guard import guarded
 from sealboard.scoring.scorer import Measured, SplitScorer
+from sealboard.stats import ranks, resampling
 
 PAIRED = 100
 """How many leading runs get rank ranges from paired differences. The rest get wider ones."""

@@ -7,10 +7,10 @@ from pathlib import Path
 from sealboard.board.keys import Key, missing_key
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
-from sealboard.board.standings import Entry, read_standings, standings_file
 from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report, SealboardError
 from sealboard.progress import Advance, unwatched
+from sealboard.results.standings import Entry, read_standings, standings_file
 from sealboard.scoring.scorer import Scorer
 from sealboard.scoring.standings import basis, make_standings
 from sealboard.scoring.store import Store

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from sealboard.board.attempts import Receipt
 from sealboard.board.run import Run
 from sealboard.errors import Problem
 from sealboard.github.bot.blame import board_at_fault
@@ -10,7 +9,8 @@ from sealboard.github.bot.case import Case, Desk
 from sealboard.github.bot.markdown import code
 from sealboard.github.bot.verdict import Result, Verdict
 from sealboard.github.rules.eligibility import closes
-from sealboard.scoring.trial import Trial
+from sealboard.results.attempts import Receipt
+from sealboard.scoring.pending import PendingRun
 from sealboard.words import when
 
 
@@ -26,7 +26,7 @@ def take_turn(case: Case, run: Run, account: int | None, verdict: Verdict) -> No
     verdict.results.append(result_of(case.desk, trial, pull.head, secret=taken))
 
 
-def result_of(desk: Desk, trial: Trial, head: str, *, secret: bool) -> Result:
+def result_of(desk: Desk, trial: PendingRun, head: str, *, secret: bool) -> Result:
     """Return what is told of a run: with `secret`, also the scores whose attempt is recorded."""
     run, records, now = trial.run, desk.records, desk.github.now()
     benchmark, attempt = desk.main.board.benchmark(run.benchmark), trial.earlier if secret else None
@@ -36,14 +36,14 @@ def result_of(desk: Desk, trial: Trial, head: str, *, secret: bool) -> Result:
             benchmark,
             run,
             records.read(run).warnings,
-            trial.showings(secret=secret),
+            trial.feedback(secret=secret),
             attempt=attempt.number if attempt else None,
             repeated=attempt is not None and attempt.commit != head,
             allowance=records.allowance(benchmark, run.team, now) if limited else None,
         )
 
 
-def _has_turn(case: Case, trial: Trial, verdict: Verdict) -> bool:
+def _has_turn(case: Case, trial: PendingRun, verdict: Verdict) -> bool:
     """Return whether a run is scored now. If not, the verdict says when it will be."""
     run, benchmark = trial.run, case.board.benchmark(trial.run.benchmark)
     now, end, opens = case.desk.github.now(), closes(benchmark), benchmark.settings.rules.opens

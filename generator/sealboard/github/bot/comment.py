@@ -6,7 +6,7 @@ from sealboard.board.rules import Allowance
 from sealboard.errors import Problem
 from sealboard.github.bot.markdown import bullet, code, plain
 from sealboard.github.bot.verdict import Result, Verdict
-from sealboard.scoring.trial import Showing
+from sealboard.scoring.pending import SplitFeedback
 from sealboard.words import when
 
 MARKER = "<!-- sealboard -->"
@@ -53,7 +53,7 @@ def _result(result: Result) -> list[str]:
     return blocks
 
 
-def _showing(showing: Showing, precision: int) -> str:
+def _showing(showing: SplitFeedback, precision: int) -> str:
     split = code(showing.split.name)
     if showing.entry is None:
         return (
@@ -69,7 +69,7 @@ def _showing(showing: Showing, precision: int) -> str:
     return "\n".join([*lines, "", _place(showing)])
 
 
-def _place(showing: Showing) -> str:
+def _place(showing: SplitFeedback) -> str:
     if showing.rank is None:
         return "It would be listed without a rank."
     text = (

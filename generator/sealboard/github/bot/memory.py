@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
-from sealboard.board.attempts import Receipt
 from sealboard.board.records import Part, Record
 from sealboard.errors import SealboardError
+from sealboard.results.attempts import Receipt
 
 FOLDER = "_bot"
 

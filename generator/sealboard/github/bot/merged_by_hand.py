@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from datetime import timedelta
 
-from sealboard.board.attempts import History, Receipt
 from sealboard.board.run import run_folder
 from sealboard.errors import Report
 from sealboard.github.bot.attempts import result_of
@@ -15,6 +14,7 @@ from sealboard.github.client import GitHubError, Unavailable
 from sealboard.github.pulls import Pull, merged_pulls, read_pull
 from sealboard.github.rules.change import team_of
 from sealboard.github.rules.membership import teams_of
+from sealboard.results.attempts import History, Receipt
 from sealboard.scoring.guard import InvalidRunError
 
 _MARGIN = timedelta(days=1)  # Longer than any Sync, during which main can move unseen.

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from sealboard.board.attempts import History, Receipt
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.rules import Allowance
@@ -12,8 +11,9 @@ from sealboard.github.bot.blame import board_at_fault
 from sealboard.github.bot.memory import Memory
 from sealboard.github.checkout import Checkout
 from sealboard.github.results_branch import ResultsBranch
+from sealboard.results.attempts import History, Receipt
+from sealboard.scoring.pending import PendingRun
 from sealboard.scoring.scorer import Scorer, ValidRun
-from sealboard.scoring.trial import Trial
 
 
 class Records:
@@ -33,13 +33,19 @@ class Records:
             self._last = self._scorer(run.benchmark).read(run)
         return self._last
 
-    def trial(self, valid: ValidRun) -> Trial:
+    def trial(self, valid: ValidRun) -> PendingRun:
         """Score a run, in private."""
         slug = valid.run.benchmark
-        return Trial(self._main.board, self._scorer(slug), valid, self._main.runs(slug))
+        return PendingRun(self._main.board, self._scorer(slug), valid, self._main.runs(slug))
 
     def record(
-        self, trial: Trial, receipt: Receipt, now: datetime, *, account: int, waived: bool = False
+        self,
+        trial: PendingRun,
+        receipt: Receipt,
+        now: datetime,
+        *,
+        account: int,
+        waived: bool = False,
     ) -> None:
         """Push a run's receipt and attempt. If this returns, its scores may be told."""
         run = trial.run

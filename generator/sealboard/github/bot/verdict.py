@@ -9,7 +9,7 @@ from sealboard.board.benchmark import Benchmark
 from sealboard.board.rules import Allowance
 from sealboard.board.run import Run
 from sealboard.errors import Problem, SealboardError, describe_crash
-from sealboard.scoring.trial import Showing
+from sealboard.scoring.pending import SplitFeedback
 
 State = Literal["success", "pending", "failure", "error"]
 
@@ -21,7 +21,7 @@ class Result:
     benchmark: Benchmark
     run: Run
     warnings: Sequence[Problem]
-    showings: Sequence[Showing]
+    showings: Sequence[SplitFeedback]
     attempt: int | None
     repeated: bool
     """Whether that attempt was made with another commit."""

@@ -2,14 +2,14 @@
 
 import re
 
-from sealboard.board.check import check_board
 from sealboard.board.repository import Board
-from sealboard.board.scaffold import DEMO_KEY_FILE, schema_files
 from sealboard.board.site import BOARD_FILE, KEYS_FILE
 from sealboard.github.doctor.findings import Finding, Findings, error, warning
 from sealboard.github.workflows.generate import workflow_files
 from sealboard.github.workflows.pin import FOLDER, OWN_CHECKOUT, check_requirement, own_pin
 from sealboard.github.workflows.upgrade import same_text
+from sealboard.maintenance.check import check_board
+from sealboard.maintenance.scaffold import DEMO_KEY_FILE, schema_files
 
 _UPGRADE = "Run `sealboard upgrade`."
 _EXACT = re.compile(r"@[0-9a-f]{40}(#|$)|#sha256=|==[\w.+]+$|\.whl$")

@@ -4,8 +4,8 @@ from functools import cache
 
 import jinja2
 
-from sealboard.board.scaffold import DEMO_KEY_FILE
 from sealboard.github.workflows.pin import FOLDER, Pin
+from sealboard.maintenance.scaffold import DEMO_KEY_FILE
 
 ENVIRONMENT = "sealboard"
 """The environment that holds the key."""

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import yaml
 
 from sealboard.board.repository import Board
-from sealboard.board.scaffold import schema_files
 from sealboard.board.settings import make_settings, parse_settings
 from sealboard.board.site import BOARD_FILE, BoardSettings
 from sealboard.board.storage import write_file
 from sealboard.errors import SealboardError, fault
 from sealboard.github.workflows.generate import ORGANISERS_OWN, github_files
 from sealboard.github.workflows.pin import FOLDER, OWN_CHECKOUT, Pin, named_pin, own_pin
+from sealboard.maintenance.scaffold import schema_files
 
 
 @dataclass(frozen=True)

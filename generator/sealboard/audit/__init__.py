@@ -1,0 +1,37 @@
+"""Proving a board's results, or naming each difference. It changes nothing."""
+
+from sealboard.audit.attempts import audit_attempts
+from sealboard.audit.findings import Findings
+from sealboard.audit.recompute import recompute
+from sealboard.audit.references import audit_references
+from sealboard.audit.results import audit_results
+from sealboard.audit.site import audit_site
+from sealboard.board.benchmark import Benchmark
+from sealboard.board.keys import Key
+from sealboard.board.repository import Board
+from sealboard.errors import Report
+from sealboard.maintenance.check import check_board
+from sealboard.progress import Advance, unwatched
+
+__all__ = ["Findings", "audit_board", "audit_site"]
+
+
+def audit_board(board: Board, key: Key, progress: Advance = unwatched) -> Findings:
+    """Check all that the key allows. An empty key still checks all that is public."""
+    findings = Findings(board.root)
+    findings.add("board", check_board(board).report.errors)
+    for benchmark in board.benchmarks(Report()):
+        with findings.checking("board"):
+            _audit_benchmark(board, benchmark, key, findings, progress)
+    return findings
+
+
+def _audit_benchmark(
+    board: Board, benchmark: Benchmark, key: Key, findings: Findings, progress: Advance
+) -> None:
+    runs = board.runs(benchmark.slug, Report())
+    attempts = audit_attempts(benchmark, runs, findings)
+    first_attempt = min((attempt.time for attempt in attempts), default=None)
+    audit_references(benchmark, key, first_attempt, findings)
+    published = audit_results(benchmark, runs, attempts, findings)
+    recompute(benchmark, runs, published, key, findings, progress)

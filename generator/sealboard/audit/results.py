@@ -1,0 +1,138 @@
+"""Do the results belong to these runs, references and attempts? This needs no key."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from sealboard.audit.findings import RESCORE, Findings
+from sealboard.board.benchmark import Benchmark, Split
+from sealboard.board.ledger import Kind
+from sealboard.board.run import Run
+from sealboard.board.sealing import SUFFIX
+from sealboard.results.attempts import Attempt, History
+from sealboard.results.standings import Entry, Standings, standings_file, view_digest
+from sealboard.scoring.store import Shelf
+
+_EDITED = "Audit with the key to see which is right. `sealboard score --again` makes scores anew."
+
+
+def audit_results(
+    benchmark: Benchmark, runs: Sequence[Run], attempts: Sequence[Attempt], findings: Findings
+) -> dict[Kind, Standings]:
+    """Check each split's results, and return the standings that are of the board as it is."""
+    published = {}
+    for split in benchmark.scored_splits:
+        findings.checked.scores += len(runs)
+        with findings.checking("score"):
+            if standings := _read_standings(benchmark, split, runs, findings):
+                published[split.kind] = standings
+                _audit_entries(benchmark, split, standings, runs, findings)
+                _audit_against_attempts(benchmark, split, standings, runs, attempts, findings)
+    for split in benchmark.scored_splits:
+        _audit_shelf(benchmark, split, runs, findings)
+    return published
+
+
+def _read_standings(
+    benchmark: Benchmark, split: Split, runs: Sequence[Run], findings: Findings
+) -> Standings | None:
+    path = standings_file(benchmark, split)
+    if not path.is_file():
+        if split.shown and runs:
+            findings.differ("score", "the standings are missing", RESCORE, file=path)
+        return None
+    if not split.shown:
+        what = "these scores are public, though their split is not revealed"
+        findings.differ("score", what, "Delete the file, and see whether it was pushed.", file=path)
+        return None
+    standings, signature = Standings.read(path), benchmark.signature(split)
+    if standings.signature != signature:
+        what = f"the signature is {standings.signature}, but the benchmark's is {signature}"
+        findings.differ("references", what, RESCORE, file=path)
+    elif standings.view != view_digest(benchmark, split):
+        findings.differ("score", "the standings were made for other settings", RESCORE, file=path)
+    else:
+        return standings
+    return None
+
+
+def _audit_shelf(
+    benchmark: Benchmark, split: Split, runs: Sequence[Run], findings: Findings
+) -> None:
+    shelf = Shelf(benchmark, split)
+    present = shelf.names()
+    for run in runs:
+        if shelf.name(run) not in present:
+            what = "this run has not been scored as it is now, or not against these references"
+            findings.differ("run", what, RESCORE, file=run.folder)
+    for name in sorted(present):
+        if split.secret and not name.endswith(SUFFIX):
+            what = "values of a secret split are not sealed"
+            remedy = "Delete the file, and see whether it was pushed."
+            findings.differ("score", what, remedy, file=shelf.folder / name)
+
+
+def _audit_entries(
+    benchmark: Benchmark,
+    split: Split,
+    standings: Standings,
+    runs: Sequence[Run],
+    findings: Findings,
+) -> None:
+    path = standings_file(benchmark, split)
+    eligible = benchmark.eligible(runs)
+    scored = {run: entry.digest for run, entry in standings.entries.items()}
+    scored |= standings.withheld if split.ladder else {}
+    for name in sorted(eligible.keys() | scored.keys()):
+        if name not in scored:
+            findings.differ("run", f"{name} is left out", RESCORE, file=path)
+        elif name not in eligible:
+            what = f"{name} is listed, but the board has no such run, or has disqualified it"
+            findings.differ("run", what, RESCORE, file=path)
+        elif scored[name] != eligible[name].digest:
+            what = f"the score of {name} is of other files than it has now"
+            findings.differ("run", what, RESCORE, file=path)
+    for name, entry in standings.entries.items():
+        for metric, score in entry.scores.items():
+            interval = entry.intervals.get(metric)
+            if interval and (score is None or not interval[0] <= score <= interval[1]):
+                what = f"the {metric} of {name} lies outside its own interval"
+                findings.differ("score", what, _EDITED, file=path)
+
+
+def _audit_against_attempts(
+    benchmark: Benchmark,
+    split: Split,
+    standings: Standings,
+    runs: Sequence[Run],
+    attempts: Sequence[Attempt],
+    findings: Findings,
+) -> None:
+    """A run that came by pull request must be what was tried, with the score that was shown."""
+    if split.kind != "live":
+        return
+    history, numbered = History(benchmark), {(a.team, a.number): a for a in attempts}
+    for run in runs:
+        entry, receipt = standings.entries.get(run.id), history.receipt(run)
+        attempt = numbered.get((run.team, receipt.attempt or 0)) if receipt else None
+        if entry is None or attempt is None:
+            continue
+        if attempt.fingerprint != entry.fingerprint:
+            what = f"this is not the run that attempt {attempt.number} scored"
+            findings.differ("run", what, "Restore it from git.", file=run.folder)
+        elif attempt.signature == standings.signature:
+            _compare_shown(
+                benchmark, attempt, run, entry, standings_file(benchmark, split), findings
+            )
+
+
+def _compare_shown(
+    benchmark: Benchmark, attempt: Attempt, run: Run, entry: Entry, path: Path, findings: Findings
+) -> None:
+    precisions = {attempt.precision, benchmark.settings.precision}
+    slack = 0 if len(precisions) == 1 else 10 ** -min(p for p in precisions if p is not None)
+    shown: Mapping[str, float | None] = attempt.scores or {}
+    for metric in sorted(shown.keys() & entry.scores.keys()):
+        then, now = shown[metric], entry.scores[metric]
+        if then != now and (then is None or now is None or abs(then - now) > slack):
+            what = f"the {metric} of {run.id} is {now}, but attempt {attempt.number} showed {then}"
+            findings.differ("score", what, _EDITED, file=path)

@@ -1,0 +1,1 @@
+"""Scoring runs against references that one holds, with no board."""

@@ -1,0 +1,1 @@
+"""What maintainers do to a board: create and check it, add benchmarks, reveal, change keys."""

@@ -1,0 +1,280 @@
+"""Adding a benchmark, and new versions of its references."""
+
+import secrets
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from sealboard.board.benchmark import Benchmark, named_by_role, role_of
+from sealboard.board.benchmark_settings import BenchmarkSettings
+from sealboard.board.keys import Key
+from sealboard.board.ledger import KINDS, Kind, Ledger, version_folder
+from sealboard.board.names import check_name
+from sealboard.board.references import commit_to, open_references
+from sealboard.board.repository import Board
+from sealboard.board.settings import make_settings
+from sealboard.board.storage import Folder, write_folder
+from sealboard.board.trust import trust
+from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
+from sealboard.maintenance.changes import change_files
+from sealboard.maintenance.scaffold import fill_template
+from sealboard.reading.files import load_one
+from sealboard.reading.source import LIMITS, MIB, Source
+from sealboard.tasks.base import AnyTask, Files
+from sealboard.tasks.registry import open_task
+
+Splits = Mapping[Kind, Files]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A benchmark to add. With a `final_share`, that much of the live split becomes final."""
+
+    slug: str
+    task: str
+    splits: Splits
+    public: Files = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
+    metrics: Iterable[str] = ()
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """Other keys of `benchmark.yml`."""
+    final_share: float | None = None
+
+
+def load_reference(board: Board, kind: Kind, path: Path) -> Source:
+    """Return a reference file, unless it is secret and lies where git would take it."""
+    # Paths cannot be compared as text: on macOS and Windows, letter case does not count.
+    places = (path.resolve(), path.parent.resolve())
+    folders = (folder for start in places for folder in (start, *start.parents))
+    if kind != "open" and any(f.is_dir() and f.samefile(board.root) for f in folders):
+        raise fault(
+            "secret references must not lie inside the board, where git would publish them",
+            "Move the file out of the board, and give its new path.",
+            file=path,
+        )
+    return load_one(path)
+
+
+def add_benchmark(board: Board, draft: Draft, now: datetime) -> Benchmark:
+    """Check a draft, seal its secret splits, and write its folder at once."""
+    folder = f"benchmarks/{check_name(draft.slug, 'benchmark')}"
+    if (board.root / folder).exists():
+        remedy = f"To correct its references, use `sealboard benchmark update {draft.slug}`."
+        raise fault("the benchmark exists already", remedy, file=folder)
+    code = Path(draft.task) if draft.task.endswith(".py") else None
+    task = open_task(draft.task, draft.options)
+    settings = make_settings(
+        BenchmarkSettings,
+        task=code.name if code else draft.task,
+        options=draft.options,
+        metrics=[metric.name for metric in task.choose_metrics(list(draft.metrics))],
+        **{"rules": {"attempts-per-day": 5}, **draft.settings},
+    )
+    _check_splits(task, settings, draft.splits, draft.public)
+    splits = _divided(task, draft)
+    derived = task.derive_public(draft.public, list(splits.values())) if splits else {}
+    public = {**draft.public, **derived}
+    _check_splits(task, settings, splits, public)
+
+    benchmark = Benchmark(board.root, draft.slug, settings, Ledger())
+    ledger, files = _next_versions(board, benchmark, splits, "", now)
+    files |= {f"public/{name}": data for name, data in named_by_role(public).items()}
+    files["ledger.yml"] = ledger.model_copy(update={"derived": sorted(derived)}).dump()
+    files["benchmark.yml"] = fill_template(
+        "benchmark.yml.j2",
+        slug=draft.slug,
+        settings=settings,
+        task=task,
+        kinds=[kind for kind in KINDS if kind in splits],
+    )
+    files["README.md"] = fill_template("benchmark.md.j2")
+    if code:
+        files[code.name] = code.read_bytes()
+        trust(code)
+    write_folder(board.root / folder, files)
+    return board.benchmark(draft.slug)
+
+
+def update_references(
+    board: Board, slug: str, changes: Splits, *, public: Files, reason: str, key: Key, now: datetime
+) -> Benchmark:
+    """Give splits a new version, or change public files.
+
+    The key is needed to carry over roles that are not given, and whenever a public file changes:
+    every split must still fit it.
+    """
+    benchmark = board.benchmark(slug)
+    if benchmark.ledger.retired:
+        raise fault("a retired benchmark cannot change", "Add a new one.", file=benchmark.folder)
+    splits = {kind: _completed(benchmark, kind, files, key) for kind, files in changes.items()}
+    _check_given(benchmark.task, splits, {**benchmark.public_files, **public})
+    renew = public or _outgrow(benchmark, splits, roles={r for f in changes.values() for r in f})
+    derived = _derive_again(benchmark, splits, public, key) if renew else {}
+    renewed = {**public, **derived}
+    _check_splits(benchmark.task, benchmark.settings, splits, {**benchmark.public_files, **renewed})
+
+    ledger, files = _next_versions(board, benchmark, splits, reason, now)
+    files |= {f"public/{name}": data for name, data in named_by_role(renewed).items()}
+    still_derived = sorted((set(ledger.derived) - set(public)) | set(derived))
+    ledger = ledger.model_copy(update={"derived": still_derived})
+    # Public files that had another extension go, and so does what a killed update has left.
+    places = {version_folder(kind, ledger.references[kind][-1].version) for kind in splits}
+    places |= {f"public/{role}" for role in renewed}
+    stored = Folder(board.root, benchmark.folder)
+    old = {name: None for name in stored if {role_of(name), name.rpartition("/")[0]} & places}
+    change_files(stored.path, {**old, **files, "ledger.yml": ledger.dump()}, durable=True)
+    return replace(benchmark, ledger=ledger)
+
+
+def current_references(benchmark: Benchmark, key: Key, without: Container[Kind] = ()) -> Splits:
+    """Return the files that each split is scored against."""
+    splits = (split for split in benchmark.scored_splits if split.kind not in without)
+    return {s.kind: open_references(benchmark, s.kind, s.reference, key).files for s in splits}
+
+
+def twin_splits(task: AnyTask, splits: Splits) -> list[Problem]:
+    """Return a warning for each split whose answers are those of a split that shows more."""
+    roles = [role.name for role in task.roles if role.holds_answers and role.required]
+
+    def same(shown: Kind, hidden: Kind) -> bool:
+        # Two secret splits may share their answers, and be scored on other subsets of them.
+        compared = roles if shown == "open" else splits[shown].keys() | splits[hidden].keys()
+        first, second = (
+            {role: file.data for role, file in splits[kind].items() if role in compared}
+            for kind in (shown, hidden)
+        )
+        return bool(first) and first == second
+
+    return [
+        Problem(
+            f"the {hidden} split has the same answers as the {shown} one, which gives them away",
+            "If that is a slip, undo this before you commit.",
+        )
+        for shown, hidden in combinations(filter(splits.__contains__, KINDS), 2)
+        if same(shown, hidden)
+    ]
+
+
+def changed_item_lists(before: Benchmark, after: Benchmark) -> list[Problem]:
+    """Return a warning for each derived public file that an update has changed."""
+    return [
+        Problem(
+            f"{file.name} has changed",
+            "Git will show which items were added or dropped, and so their split. "
+            "Runs that lack a new item score less, or are no longer valid.",
+        )
+        for role, file in before.public_files.items()
+        if role in after.ledger.derived and file.data != after.public_files[role].data
+    ]
+
+
+def _divided(task: AnyTask, draft: Draft) -> Splits:
+    if draft.final_share is None:
+        return draft.splits
+    if "live" not in draft.splits or "final" in draft.splits:
+        raise fault("--final-share divides the live split", "Give --ref ROLE=FILE, and no final:.")
+    rng = np.random.default_rng(secrets.randbits(128))
+    final, live = task.divide({**draft.public, **draft.splits["live"]}, draft.final_share, rng)
+    roles = draft.splits["live"]
+    return {
+        **draft.splits,
+        "live": {role: live[role] for role in roles if role in live},
+        "final": {role: final[role] for role in roles if role in final},
+    }
+
+
+def _completed(benchmark: Benchmark, kind: Kind, files: Files, key: Key) -> Files:
+    versions = benchmark.ledger.references.get(kind)
+    if not versions or set(versions[-1].roles) <= set(files):
+        return files
+    return {**open_references(benchmark, kind, versions[-1], key).files, **files}
+
+
+def _outgrow(benchmark: Benchmark, splits: Splits, roles: set[str]) -> bool:
+    """Return whether the derived public files must be made again for splits with new `roles`.
+
+    They are left alone if possible, as a change to them tells what a split has gained or lost.
+    """
+    wanted = set(benchmark.task.derive_public(_given(benchmark), list(splits.values())))
+    if wanted & roles or wanted - set(benchmark.public_files):
+        return True
+    try:
+        _check_splits(benchmark.task, benchmark.settings, splits, benchmark.public_files)
+    except SealboardError:
+        return bool(wanted)
+    return False
+
+
+def _derive_again(benchmark: Benchmark, splits: Splits, public: Files, key: Key) -> Files:
+    """Return the derived public files after a change, which the other splits must fit too."""
+    task, kept = benchmark.task, current_references(benchmark, key, without=splits)
+    try:
+        derived = task.derive_public(
+            {**_given(benchmark), **public}, [*kept.values(), *splits.values()]
+        )
+        _check_splits(
+            task, benchmark.settings, kept, {**benchmark.public_files, **public, **derived}
+        )
+    except SealboardError as error:  # It may quote sealed files.
+        raise error.redacted() if kept else error from None
+    return derived
+
+
+def _given(benchmark: Benchmark) -> Files:
+    """Return the public files that the organiser gave."""
+    files, derived = benchmark.public_files, benchmark.ledger.derived
+    return {role: file for role, file in files.items() if role not in derived}
+
+
+def _check_given(task: AnyTask, splits: Splits, public: Files) -> None:
+    """Refuse roles that are unknown or lacking, and public files that would give answers away."""
+    report, roles = Report(), {role.name: role for role in task.roles}
+    secret = [
+        file.data
+        for kind, files in splits.items()
+        for role, file in files.items()
+        if kind != "open" and role in roles and roles[role].holds_answers
+    ]
+    for name, file in public.items():
+        if name not in roles:
+            report.error(f"{task.name} has no role '{name}'", suggestion(name, roles))
+        elif roles[name].holds_answers or file.data in secret:
+            remedy = "Give answers with --ref. For public answers, use --ref open:ROLE=FILE."
+            report.error("this file holds answers, so it cannot be public", remedy, file=file.name)
+    for kind, files in splits.items():
+        with report.collecting(file=f"the {kind} split"):
+            task.check_roles([*public.keys() & roles.keys(), *files])
+    report.check()
+
+
+def _check_splits(
+    task: AnyTask, settings: BenchmarkSettings, splits: Splits, public: Files
+) -> None:
+    """Refuse files that the task cannot read, or that do not go together."""
+    _check_given(task, splits, public)
+    task.check_public(public, report := Report())
+    report.check()
+    task.read_public(public)
+    for files in splits.values():
+        task.read_reference({**public, **files}, task.choose_metrics(settings.metrics))
+
+
+def _next_versions(
+    board: Board, benchmark: Benchmark, splits: Splits, reason: str, now: datetime
+) -> tuple[Ledger, dict[str, bytes]]:
+    """Return the ledger with a new version of each split, and the files that store them."""
+    references = dict(benchmark.ledger.references)
+    stored: dict[str, bytes] = {}
+    for kind in filter(splits.__contains__, KINDS):
+        recipients = board.keyring.recipients
+        version, files = commit_to(benchmark, kind, splits[kind], recipients, reason, now)
+        references[kind] = [*references.get(kind, []), version]
+        stored |= files
+    if large := [name for name, data in stored.items() if len(data) > LIMITS.sealed_bytes]:
+        what = f"GitHub would refuse this file, as it is over {LIMITS.sealed_bytes // MIB} MiB"
+        raise fault(what, "Leave out what scoring does not need.", file=large[0])
+    return benchmark.ledger.model_copy(update={"references": references}), stored

@@ -1,0 +1,94 @@
+"""A maintainer's decisions about a benchmark: disqualify, reveal, retire."""
+
+from datetime import datetime
+
+from sealboard.board.benchmark import Benchmark, named_by_role
+from sealboard.board.keys import Key
+from sealboard.board.ledger import Kind, Version, version_folder
+from sealboard.board.references import open_references
+from sealboard.board.repository import Board
+from sealboard.board.run import RUN_FILE, Run
+from sealboard.board.storage import write_folder
+from sealboard.board.submission import open_run, plain_run
+from sealboard.errors import Report, SealboardError, fault
+from sealboard.results.attempts import History
+from sealboard.words import when
+
+
+def disqualify(board: Board, slug: str, run_id: str, reason: str | None) -> Benchmark:
+    """Take `team/run` out of the ranking for a public reason, or with None put it back."""
+    benchmark = board.benchmark(slug)
+    reasons = dict(benchmark.ledger.disqualified)
+    if reason is not None:
+        team, _, name = run_id.partition("/")
+        reasons[board.run(slug, team, name).id] = reason
+    elif reasons.pop(run_id, None) is None:
+        raise fault("this run is not disqualified", "Check its name.", examples=[run_id])
+    return benchmark.record(disqualified=dict(sorted(reasons.items())))
+
+
+def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> Benchmark:
+    """Mark the final split as shown. The next scoring publishes its standings."""
+    if "final" not in benchmark.ledger.references:
+        remedy = "Add one with `sealboard benchmark update --ref final:ROLE=FILE`."
+        raise fault("there is no final split to reveal", remedy, file=benchmark.folder)
+    if benchmark.ledger.revealed:
+        return benchmark
+    _check_over(benchmark, now, early=early)
+    return benchmark.record(revealed=now.replace(microsecond=0))
+
+
+def retire(
+    board: Board, slug: str, key: Key, now: datetime, report: Report, *, early: bool
+) -> Benchmark:
+    """Publish every version of the references with its salt, and the runs that agreed to it.
+
+    The ledger is written first, so no answer is ever plain on a benchmark that still takes runs.
+    If it is interrupted, running it again finishes it. `report` warns of runs that stay sealed.
+    """
+    benchmark = board.benchmark(slug)
+    if not benchmark.ledger.retired:
+        _check_over(benchmark, now, early=early)
+    references: dict[Kind, list[Version]] = {}
+    folders: dict[str, dict[str, bytes]] = {}
+    for kind, versions in benchmark.ledger.references.items():
+        for version in versions:
+            stored = version if kind == "open" else version.model_copy(update={"salt": None})
+            opened = open_references(benchmark, kind, stored, key)
+            references.setdefault(kind, []).append(version.model_copy(update={"salt": opened.salt}))
+            if kind != "open":
+                folders[version_folder(kind, version.version)] = named_by_role(opened.files)
+    retired = benchmark.ledger.retired or now.replace(microsecond=0)
+    revealed = benchmark.ledger.revealed or (retired if "final" in references else None)
+    benchmark = benchmark.record(references=references, retired=retired, revealed=revealed)
+    for folder, files in folders.items():
+        write_folder(board.root / benchmark.folder / folder, files)
+    for run in board.runs(slug, Report()) if benchmark.settings.runs != "sealed" else ():
+        try:
+            _publish_run(benchmark, run, key)
+        except SealboardError:
+            what = "this run stays sealed: it does not open, or cannot be stored as plain files"
+            report.warn(what, "Scoring it will always need the key.", file=run.folder)
+    return benchmark
+
+
+def _publish_run(benchmark: Benchmark, run: Run, key: Key) -> None:
+    """Replace a sealed run by its files, if it was sealed when the benchmark said it would be."""
+    if run.sealed and (opened := open_run(benchmark, run, key)).may_open:
+        plain = plain_run(benchmark, run, opened)
+        History(benchmark).carry_receipt(run, plain)
+        details = benchmark.root / run.folder / RUN_FILE
+        kept = {RUN_FILE: details.read_bytes()} if details.is_file() else {}
+        write_folder(benchmark.root / run.folder, {**plain.stored, **kept})
+
+
+def _check_over(benchmark: Benchmark, now: datetime, *, early: bool) -> None:
+    deadline = benchmark.settings.rules.deadline
+    if early or benchmark.ledger.revealed or (deadline and now > deadline):
+        return
+    until = f"its deadline is {when(deadline)}" if deadline else "it has no deadline"
+    raise fault(
+        f"the benchmark still takes runs: {until}",
+        "This cannot be undone once it is pushed. To do it all the same, add --early.",
+        file=benchmark.settings_file,
+    )

@@ -1,0 +1,1 @@
+"""Statistics: a run's Result, its intervals, and how Results compare."""
