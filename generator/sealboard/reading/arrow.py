@@ -41,6 +41,9 @@ class ArrowCells:
     def text(self) -> list[str]:
         return list(self._strings.to_pylist())
 
+    def verbatim(self) -> list[str]:
+        return self.text()
+
     def at(self, row: int) -> str:
         return str(self._strings[int(row)].as_py())
 

@@ -27,6 +27,9 @@ class Cells(Protocol):
     def text(self) -> list[str]:
         """Return every cell."""
 
+    def verbatim(self) -> list[str]:
+        """Return every cell as it was written."""
+
     def strings(self) -> Any:
         """Return every cell, in a chunked array of Arrow's."""
 
@@ -58,8 +61,11 @@ class ListCodes:
 class ListCells:
     """`Cells` in a list of strings."""
 
-    def __init__(self, texts: list[str]) -> None:
-        self._texts = texts
+    def __init__(self, texts: list[str], written: list[str] | None = None) -> None:
+        self._texts, self._written = texts, written
+
+    def verbatim(self) -> list[str]:
+        return self.text() if self._written is None else list(self._written)
 
     def text(self) -> list[str]:
         return list(self._texts)

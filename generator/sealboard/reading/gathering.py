@@ -1,6 +1,6 @@
 """Rows to columns, once a table's shape is known, and the messages for rows that do not fit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from sealboard.reading.schema import Schema
 from sealboard.reading.shapes import Shape
 from sealboard.reading.source import Source
 from sealboard.reading.table import Table
+from sealboard.reading.text import tidy
 
 Part = tuple[NDArray[np.int32], dict[int, Cells]]
 """Some rows: the line of each, and the cells of the wanted columns by position."""
@@ -65,6 +66,24 @@ class Gatherer:
     def keep(self, lines: NDArray[np.int32], cells: Mapping[int, Cells]) -> None:
         """Take these as the table's rows."""
         self._lines, self._cells = lines, cells
+
+    def keep_verbatim(self, written: Callable[[int, int | None], Sequence[str]]) -> None:
+        """Keep each cell's original spelling too.
+
+        `written` takes the lines of a row and of the next one, and returns the row's cells.
+        """
+        lines = self._lines.tolist()
+        rows = list(map(written, lines, [*lines[1:], None]))
+        cells: dict[int, Cells] = {}
+        for at, column in self._cells.items():
+            texts = column.text()
+            # A row whose quotes or separators had to be repaired has only its repaired cells.
+            originals = [
+                row[at] if at < len(row) and tidy(row[at]).split() == text.split() else text
+                for row, text in zip(rows, texts, strict=True)
+            ]
+            cells[at] = ListCells(texts, originals)
+        self._cells = cells
 
     def table(self, report: Report) -> Table:
         """Note all that was wrong, and return the table. One with no rows raises."""

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from sealboard.errors import fault
 from sealboard.reading.arrow import ArrowCells, from_texts
+from sealboard.reading.columns import Cells, ListCells
 from sealboard.reading.gathering import Gatherer
 from sealboard.reading.limits import too_large, too_long
 from sealboard.reading.schema import Schema
@@ -34,7 +35,7 @@ def read_parquet(source: Source, schema: Schema) -> Gatherer:
         gathered = Gatherer(source, schema, shape)
         fields = [stored.field(at - len(index)) for at in gathered.wanted if at >= len(index)]
         table = _read_columns(source, fields)
-        cells = {
+        cells: dict[int, Cells] = {
             at: ArrowCells(
                 [from_texts(list(map(str, index[names[at]])))]
                 if at < len(index)
@@ -42,6 +43,10 @@ def read_parquet(source: Source, schema: Schema) -> Gatherer:
             )
             for at in gathered.wanted
         }
+        for at in gathered.wanted if schema.verbatim else ():
+            if at >= len(index):
+                written = table[names[at]].cast(pa.string()).to_pylist()
+                cells[at] = ListCells(cells[at].text(), [text or "" for text in written])
         if table.num_rows != file.metadata.num_rows:
             raise ValueError
     gathered.keep(np.arange(1, table.num_rows + 1, dtype=np.int32), cells)

@@ -1,11 +1,14 @@
 """Lines of text to rows of cells."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 SPACES = " "
 """The separator that stands for any run of spaces and tabs."""
+
+_LONGEST_FIELD = 2**31 - 1  # The most that the csv module takes on Windows.
 
 Row = tuple[int, list[str]]
 """A line's number and the cells that start on it. With a quote left open, there are none."""
@@ -19,7 +22,7 @@ def split_rows(
     Lines that start with `#` go to `comments`. Quoted cells may span lines, up to `longest`
     characters in a row.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), longest))
+    csv.field_size_limit(max(csv.field_size_limit(), min(longest, _LONGEST_FIELD)))
     numbered = enumerate(lines, first)
     for number, line in numbered:
         if "#" in line and line.lstrip().startswith("#"):
@@ -30,6 +33,22 @@ def split_rows(
                 yield number, cells
         elif any(cells := _split(line, separator)):
             yield number, cells
+
+
+def split_verbatim(text: str, separator: str) -> list[str]:
+    """Return the cells of the row that `text` starts with, unquoted but otherwise unchanged."""
+    quoted = r'"((?:[^"]++|"")*+)"'
+    if separator == SPACES:
+        cell = re.compile(rf"[ \t]*+(?:{quoted}(?!\S)|(\S*))([^\S\r\n])?")
+    else:
+        mark = re.escape(separator)
+        cell = re.compile(rf"(?: *+{quoted} *+(?![^{mark}\r\n])|([^{mark}\r\n]*))({mark})?")
+    cells = []
+    for match in cell.finditer(text):
+        cells.append(match[2] if match[1] is None else match[1].replace('""', '"'))
+        if not match[3]:
+            break
+    return cells
 
 
 def trimmed(cells: Sequence[str]) -> Sequence[str]:

@@ -27,6 +27,7 @@ class Column:
     required: bool = True
     numeric: bool = False
     blank: bool = False
+    verbatim: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ class Schema:
     def numeric(self) -> list[str]:
         """Return the names of the columns of numbers."""
         return [column.name for column in self.columns if column.numeric]
+
+    @property
+    def verbatim(self) -> bool:
+        """Tell whether the cells must also be kept exactly as they were written."""
+        return any(column.verbatim for column in self.columns)
 
     @cached_property
     def widest(self) -> int:

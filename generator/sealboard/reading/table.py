@@ -45,6 +45,14 @@ class Table:
         """Return a column as it is written, without spaces around its cells."""
         return self._cells(column).text()
 
+    def verbatim(self, column: str) -> list[str]:
+        """Return a column exactly as it was written, with only CSV's own quoting undone.
+
+        The table must have been read with `Column(..., verbatim=True)`. Otherwise the original
+        spelling was not kept, and this is the same as `text`.
+        """
+        return self._cells(column).verbatim()
+
     def strings(self, column: str) -> Any:
         """Return a column as a `pyarrow.ChunkedArray` of strings. A large one is not copied."""
         return self._cells(column).strings()

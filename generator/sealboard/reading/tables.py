@@ -2,17 +2,19 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sealboard.errors import Report, fault
 from sealboard.reading import kinds
 from sealboard.reading.columns import Codes
 from sealboard.reading.gathering import Gatherer
 from sealboard.reading.limits import within_memory
+from sealboard.reading.rows import split_verbatim
 from sealboard.reading.schema import Column, Schema, default_layouts
 from sealboard.reading.shapes import sniff
 from sealboard.reading.source import MIB, Source
 from sealboard.reading.table import Table, empty
-from sealboard.reading.text import decode, refuse_long_lines
+from sealboard.reading.text import decode, refuse_long_lines, written_lines
 
 __all__ = ["Codes", "Column", "Table", "read_table"]
 
@@ -37,6 +39,8 @@ def read_table(
     fields after the id, as "0", "1" and so on, in a file with no header that is wider than that.
     """
     schema = Schema(columns, layouts or default_layouts(columns), trailing, others)
+    if schema.verbatim:
+        source = replace(source, limits=replace(source.limits, line_bytes=source.limits.run_bytes))
     with within_memory(source.name):
         table = _gather(source, schema).table(report)
     for column in columns:
@@ -60,7 +64,8 @@ def _gather(source: Source, schema: Schema) -> Gatherer:
         remedy = f"Write rows of: {schema.describe()}."
         raise fault("this is JSON, not a table", remedy, file=source.name)
     refuse_long_lines(source)
-    if len(source.data) >= (LARGE // 8 if "pyarrow" in sys.modules else LARGE):
+    large = len(source.data) >= (LARGE // 8 if "pyarrow" in sys.modules else LARGE)
+    if large and not schema.verbatim:
         from sealboard.reading.large import read_large
 
         if gathered := read_large(source, schema):
@@ -68,4 +73,7 @@ def _gather(source: Source, schema: Schema) -> Gatherer:
     lines = decode(source).split("\n")
     gathered = Gatherer(source, schema, sniff(source, lines, schema))
     gathered.keep(*gathered.split(lines))
+    if schema.verbatim:
+        written, separator = ["", *written_lines(source)], gathered.shape.separator
+        gathered.keep_verbatim(lambda a, b: split_verbatim("".join(written[a:b]), separator))
     return gathered

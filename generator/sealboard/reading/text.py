@@ -21,6 +21,11 @@ _SURELY_UTF8 = re.compile(
 _SAVE_AS_UTF8 = "Save it again as UTF-8."
 
 
+def written_lines(source: Source) -> list[str]:
+    """Return the lines of `decode(source)` as they are in the file, each with its line end."""
+    return re.findall(r"[^\r\n]*+(?:\r{0,3}\n|\r|\Z)", _characters(source))
+
+
 def decode(source: Source) -> str:
     """Return a file's text, with `\\n` for every line end and accents composed."""
     refuse_foreign(source)

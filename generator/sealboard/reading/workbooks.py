@@ -31,14 +31,15 @@ def read_workbook(source: Source, schema: Schema) -> Gatherer:
     if not sheets:
         raise fault("the workbook is empty", "Check that it was saved.", file=source.name)
     found = []
-    for rows in sheets.values():
+    for written in sheets.values():
+        rows = [(n, list(trimmed([tidy(cell).strip() for cell in cells]))) for n, cells in written]
         comments = [row for row in rows if _is_comment(row[1])]
         data = [row for row in rows if not _is_comment(row[1])]
-        found.append((arrange(source.name, data[:SAMPLE], comments, schema, ""), data))
+        found.append((arrange(source.name, data[:SAMPLE], comments, schema, ""), data, written))
     if len(found) > 1:
-        found = [(shape, data) for shape, data in found if shape.fit >= 0.5]
+        found = [sheet for sheet in found if sheet[0].fit >= 0.5]
     if len(found) > 1:
-        found = [(shape, data) for shape, data in found if shape.named]
+        found = [sheet for sheet in found if sheet[0].named]
     if len(found) != 1:
         raise fault(
             "the workbook has several sheets, and it is not clear which is meant",
@@ -46,8 +47,12 @@ def read_workbook(source: Source, schema: Schema) -> Gatherer:
             file=source.name,
             examples=list(sheets),
         )
-    gathered = Gatherer(source, schema, found[0][0])
-    gathered.keep(*gathered.collect(found[0][1]))
+    [(shape, data, written)] = found
+    gathered = Gatherer(source, schema, shape)
+    gathered.keep(*gathered.collect(data))
+    if schema.verbatim:
+        by_number = dict(written)
+        gathered.keep_verbatim(lambda number, _: by_number[number])
     return gathered
 
 
@@ -77,19 +82,21 @@ def _rows(name: str, sheet: Any, limits: Limits) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some programs declare a wrong size, which would hide rows.
     total = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells = ["" if value is None else tidy(str(value)).strip() for value in values]
+        cells = ["" if value is None else str(value) for value in values]
         length = sum(map(len, cells))
         total += length + _BYTES_PER_CELL * len(cells)
         if length > limits.line_bytes:
             raise too_long(name, limits)
         if total > limits.run_bytes or number > _MOST_ROWS:
             raise too_large(name, limits)
-        if length:
-            yield number, list(trimmed(cells))
+        if any(tidy(cell).strip() for cell in cells):
+            yield number, cells
 
 
 def _without_margin(rows: list[Row]) -> list[Row]:
-    margin = min(next(at for at, cell in enumerate(cells) if cell) for _, cells in rows)
+    margin = min(
+        next(at for at, cell in enumerate(cells) if tidy(cell).strip()) for _, cells in rows
+    )
     return [(number, cells[margin:]) for number, cells in rows] if margin else rows
 
 

@@ -42,6 +42,7 @@ class Wanted:
     names: Sequence[str] = ()
     id_names: Sequence[str] = ()
     numeric: bool = False
+    verbatim: bool = False
 
 
 def read_sheet(source: Source, wanted: Wanted, report: Report) -> Table:
@@ -149,7 +150,7 @@ def _read_delimited(source: Source, wanted: Wanted, ids: Sequence[str], report: 
 
 def _read(source: Source, wanted: Wanted, ids: Sequence[str]) -> tuple[Table, dict[str, str]]:
     """Return a table, and what its header calls the columns that the reader placed."""
-    columns = [Column("id", ids, blank=True)]
+    columns = [Column("id", ids, blank=True, verbatim=wanted.verbatim)]
     if wanted.answer:
         columns.append(Column(wanted.answer, wanted.names, required=False, numeric=wanted.numeric))
     layouts = [[column.name for column in columns]]

@@ -78,6 +78,8 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     options: Sequence[Option] = COLUMN_OPTIONS
     numeric_truth = False
     numeric_prediction = False
+    verbatim = False
+    """Whether truths and predictions are read so that `Table.verbatim` can return them."""
 
     @abstractmethod
     def read_truths(self, table: Table) -> Sequence[Any]:
@@ -169,11 +171,11 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def _wanted_truth(self) -> Wanted:
         chosen = self.settings["column"]
         names = [chosen] if chosen else [*sheets.TRUTHS, *sheets.ANSWERS]
-        return Wanted(TRUTH, names, self._id_names, self.numeric_truth)
+        return Wanted(TRUTH, names, self._id_names, self.numeric_truth, self.verbatim)
 
     def _wanted_prediction(self) -> Wanted:
         names = [*sheets.PREDICTIONS, *filter(None, [self.settings["column"]]), *sheets.ANSWERS]
-        return Wanted(PREDICTION, names, self._id_names, self.numeric_prediction)
+        return Wanted(PREDICTION, names, self._id_names, self.numeric_prediction, self.verbatim)
 
     def _read_answers(self, source: Source) -> tuple[Table, dict[str, int], Sequence[Any]]:
         report, wanted = Report(), self._wanted_truth()
