@@ -27,11 +27,10 @@ from sealboard.board.site import BoardSettings
 from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Member, Team, TeamSettings
-from sealboard.judging.desk.desk import open_desk
-from sealboard.judging.envelopes import seal_record
+from sealboard.judging.client.workspace import open_workspace
 from sealboard.judging.items import team_of
 from sealboard.judging.monitor import monitor
-from sealboard.judging.packets import Batch, Reply, batch_label, batch_path
+from sealboard.judging.packets import Batch, Reply, batch_label, batch_path, seal_record
 from sealboard.maintenance.authoring import Draft, add_benchmark
 from sealboard.maintenance.scaffold import create_board
 from sealboard.reading.files import load_one
@@ -142,12 +141,12 @@ class Judges:
 
     def answer(self, item):
         errs = self.rng.random() < self.wrong
-        judge = self.evidence if item.slip.queue == "evidence" else self.label
+        judge = self.evidence if item.assignment.queue == "evidence" else self.label
         return judge(item, errs)
 
     def evidence(self, item, errs):
         """A wrong answer accepts false evidence, or rejects true evidence."""
-        video, shot, typed, source = item.slip.key
+        video, shot, typed, source = item.assignment.key
         name = self.spelt.get(typed, typed)
         if ((video, shot, source) in self.truth.proofs.get(name, ())) == errs:
             return {"name": None}
@@ -155,7 +154,7 @@ class Judges:
 
     def label(self, item, errs):
         """A wrong answer has another state for one name, or the wrong flag."""
-        speakers, names = self.truth.speakers.get(item.slip.key, set()), item.show["names"]
+        speakers, names = self.truth.speakers.get(item.assignment.key, set()), item.show["names"]
         states = {name: "speaking" if name in speakers else "no-face" for name in names}
         unknown = bool(speakers - set(names))
         if errs and (name := self.rng.choice([*names, None])):
@@ -203,9 +202,9 @@ def judge_all(board, keys, judges):
     """Put every packet's answers on main, and return how many there were."""
     count = 0
     for key in keys:
-        packet, at = open_desk(board, SLUG, key, Path()).packet, time.time_ns() // 10**6
+        packet, at = open_workspace(board, SLUG, key, Path()).packet, time.time_ns() // 10**6
         replies = tuple(
-            Reply(slip=item.slip, answer=judges.answer(item), at=at, seconds=4.4)
+            Reply(assignment=item.assignment, answer=judges.answer(item), at=at, seconds=4.4)
             for item in packet.items
         )
         if replies:

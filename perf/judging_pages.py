@@ -19,10 +19,10 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from sealboard.errors import Report
+from sealboard.judging.client.page_data import load_page_data
+from sealboard.judging.client.server import serving
 from sealboard.judging.demo import Demo
-from sealboard.judging.desk.server import serving
-from sealboard.judging.desk.sitting import sit
-from sealboard.judging.packets import Item, Slip
+from sealboard.judging.packets import Assignment, PacketItem
 from tests.browser import QUIET
 
 VIDEOS, SECONDS = [f"video-{n}" for n in range(5)], 60
@@ -42,7 +42,7 @@ WATCH = """() => {
 }"""
 
 
-def film(folder):
+def write_video(folder):
     source = f"-v error -f lavfi -i testsrc2=size=720x576:rate=25:duration={SECONDS}"
     target = "-c:v libx264 -preset ultrafast -pix_fmt yuv420p -g 50 -movflags +faststart"
     subprocess.run(["ffmpeg", *source.split(), *target.split(), folder / "all.mp4"], check=True)
@@ -61,7 +61,7 @@ def packet_of(queue, count, rng):
     for n in range(count):
         video, start = VIDEOS[n % len(VIDEOS)], rng.uniform(0, SECONDS - 5)
         names = sorted(rng.sample(sorted(people), 3))
-        slip = Slip(
+        assignment = Assignment(
             queue=queue,
             key=(video, str(n)),
             asked=tuple(names),
@@ -70,7 +70,10 @@ def packet_of(queue, count, rng):
         )
         clip = {"video": video, "start": start, "end": start + 4}
         items.append(
-            Item(slip=slip, show={**clip, "names": names, "name": names[0], "source": "image"})
+            PacketItem(
+                assignment=assignment,
+                show={**clip, "names": names, "name": names[0], "source": "image"},
+            )
         )
     return {"items": tuple(items), "context": {"people": people, "spellings": []}, "media": ()}
 
@@ -92,13 +95,17 @@ def measure(page, address, keys, count, pace):
 def main(count=40, pace=2.0):
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folder, count = Path(name), int(count)
-        film(folder)
-        desk = Demo.create(folder).desk("organiser")
+        write_video(folder)
+        workspace = Demo.create(folder).workspace("organiser")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         for queue, keys in {"label": ("1", "Enter"), "evidence": ("n",)}.items():
-            packet = desk.packet.model_copy(update=packet_of(queue, count + 1, random.Random(0)))
-            with serving(sit(replace(desk, packet=packet), folder, Report())) as address:
+            packet = workspace.packet.model_copy(
+                update=packet_of(queue, count + 1, random.Random(0))
+            )
+            with serving(
+                load_page_data(replace(workspace, packet=packet), folder, Report())
+            ) as address:
                 delays = sorted(measure(page, address, keys, count, pace))
             print(
                 f"{queue}: median {statistics.median(delays):.0f} ms, slowest {delays[-1]:.0f} ms; "

@@ -14,8 +14,8 @@ def judged(github, tmp_path):
     box.pool()
     for team in IDS:
         box.answer(team)
-        if parcel := box.desk(team).parcel():
-            write_file(box.root / parcel.path, parcel.data)
+        if sealed := box.workspace(team).seal_batch():
+            write_file(box.root / sealed.path, sealed.data)
     stage = Stage(github, box, tmp_path)
     stage.repository.commit_folder(box.root / "results", "results")
     stage.repository.commit_folder(box.root)
@@ -27,7 +27,7 @@ def test_a_protected_main_gets_them_by_the_bots_own_pull_request(judged):
     repository.read_only_branches.add("main")
     repository.required_statuses, repository.required_reviews = {"sealboard"}, 1
     assert "Merge the branch 'references/search'" in judged.sync(status=1).stderr
-    assert not [path for path in repository.paths("results") if "standings" in path]
+    assert not [path for path in repository.paths("results") if "queues" in path]
     repository.required_reviews = 0
     judged.sync()
     (pull,) = repository.pulls

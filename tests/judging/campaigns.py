@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 from sealboard.board.keys import key_text, load_key, new_key
 from sealboard.board.references import open_references
-from sealboard.judging.desk.binding import own_folder
-from sealboard.judging.desk.desk import open_desk
+from sealboard.judging.client.config import judge_folder
+from sealboard.judging.client.workspace import open_workspace
 from sealboard.judging.pool import update_pool
 from tests.boards import Sandbox
 
@@ -37,8 +37,8 @@ DEMO_REFERENCES = {
 }
 
 
-def true_grade(slip):
-    return {"zero": "0", "one": "1", "two": "2", "late": "1"}[slip.key[1].split("-")[1]]
+def true_grade(assignment):
+    return {"zero": "0", "one": "1", "two": "2", "late": "1"}[assignment.key[1].split("-")[1]]
 
 
 def references(board, slug, key):
@@ -101,19 +101,19 @@ class Search(Sandbox):
         now = datetime.now(UTC) + timedelta(hours=hours)
         return update_pool(self.board, "search", self.key, now=now, **options)
 
-    def desk(self, who):
-        """Return the desk of a team's judge. The organiser is `board`, who holds its key."""
-        return open_desk(
-            self.board, "search", load_key(self.outside / f"{who}.key"), own_folder("search")
+    def workspace(self, who):
+        """Return the workspace of a team's judge. The organiser is `board`, who holds its key."""
+        return open_workspace(
+            self.board, "search", load_key(self.outside / f"{who}.key"), judge_folder("search")
         )
 
-    def hand(self, who):
-        return [item.slip.key for item in self.desk(who).packet.items]
+    def items(self, who):
+        return [item.assignment.key for item in self.workspace(who).packet.items]
 
     def answer(self, who, grade=true_grade, first=None):
-        desk = self.desk(who)
-        for item in desk.packet.items[:first]:
-            desk.notebook.answer(item.slip, {"grade": grade(item.slip)}, 3)
+        workspace = self.workspace(who)
+        for item in workspace.packet.items[:first]:
+            workspace.log.answer(item.assignment, {"grade": grade(item.assignment)}, 3)
 
     def judge(self, who, *flags, status=0):
         key = "--key-file", self.outside / f"{who}.key"

@@ -1,6 +1,6 @@
 import pytest
 
-from sealboard.judging.demo import Demo, film_videos
+from sealboard.judging.demo import Demo, write_videos
 from tests.browser import browser  # noqa: F401
 from tests.judging.campaigns import Search
 from tests.support import program
@@ -30,5 +30,5 @@ def demo(tmp_path):
 def videos(tmp_path_factory):
     program("ffmpeg")
     folder = tmp_path_factory.mktemp("videos")
-    film_videos(folder)
+    write_videos(folder)
     return folder

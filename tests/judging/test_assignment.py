@@ -1,21 +1,23 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sealboard.judging.assignment import Dealer
+from sealboard.judging.assignment import Assigner
 from sealboard.judging.items import Judge, Judgment, Question, team_of
-from sealboard.judging.publishing import share_out
+from sealboard.judging.references import assign_splits
 from sealboard.judging.schemes.relevance import GRADE, GradeAnswer
-from sealboard.judging.standing import stand_all
+from sealboard.judging.status import evaluate_queue
 
 ORGANISER = Judge("o/1", "", organiser=True)
 
 
-def deal(names, worths, judgments=(), *, size=9, held=(), away=(), asked=("0", "1")):
+def assign(names, worths, judgments=(), *, size=9, held=(), away=(), asked=("0", "1")):
     questions = [Question((str(n),), asked, worth) for n, worth in enumerate(worths)]
-    dealer = Dealer([ORGANISER, *(Judge(name, "") for name in names)], size, 100, 50, away)
-    dealer.deal(stand_all(GRADE, questions, judgments, 5), {("grade", ("0",)): dict(held)})
+    assigner = Assigner([ORGANISER, *(Judge(name, "") for name in names)], size, 100, 50, away)
+    assigner.assign(evaluate_queue(GRADE, questions, judgments, 5), {("grade", ("0",)): dict(held)})
     return {
-        name: [int(item.key[0]) for item in hand] for name, hand in dealer.hands.items() if hand
+        name: [int(item.key[0]) for item in items]
+        for name, items in assigner.assigned.items()
+        if items
     }
 
 
@@ -24,61 +26,61 @@ def graded(judge, grade, item=0):
 
 
 def test_what_is_half_done_and_then_what_is_worth_most_comes_first():
-    hands = deal(["a/1", "b/1"], [1, 2, 9, 5], [graded("a/1", "1")], size=2)
-    assert hands == {"a/1": [2, 3], "b/1": [0, 2]}
+    assigned = assign(["a/1", "b/1"], [1, 2, 9, 5], [graded("a/1", "1")], size=2)
+    assert assigned == {"a/1": [2, 3], "b/1": [0, 2]}
 
 
 def test_a_split_vote_goes_to_one_more_team_and_in_the_end_to_an_organiser():
     split = [graded("a/1", "1"), graded("b/1", "0")]
-    assert deal(["a/1", "a/2", "b/1", "c/1"], [1], split) == {"c/1": [0]}
-    assert len(deal(["a/1", "b/1", "c/1", "d/1"], [1], split)) == 1
-    assert deal(["a/1", "a/2", "b/1"], [1], split) == {"o/1": [0]}
+    assert assign(["a/1", "a/2", "b/1", "c/1"], [1], split) == {"c/1": [0]}
+    assert len(assign(["a/1", "b/1", "c/1", "d/1"], [1], split)) == 1
+    assert assign(["a/1", "a/2", "b/1"], [1], split) == {"o/1": [0]}
 
 
 def test_an_item_held_too_long_goes_to_another_judge_as_well():
     judges = ["a/1", "b/1", "c/1"]
-    assert deal(judges, [1], held={"a/1": 51, "b/1": 51}).keys() == {"a/1", "b/1"}
-    assert deal(judges, [1], held={"a/1": 50, "b/1": 51}).keys() == set(judges)
-    alone = deal(judges[:2], [1], [graded("b/1", "1")], held={"a/1": 50})
+    assert assign(judges, [1], held={"a/1": 51, "b/1": 51}).keys() == {"a/1", "b/1"}
+    assert assign(judges, [1], held={"a/1": 50, "b/1": 51}).keys() == set(judges)
+    alone = assign(judges[:2], [1], [graded("b/1", "1")], held={"a/1": 50})
     assert alone.keys() == {"a/1", "o/1"}
 
 
 def test_a_teammate_can_take_an_item_over_and_then_answers_for_the_team():
     judges, other = ["a/1", "a/2", "b/1"], graded("b/1", "1")
-    assert deal(judges, [1], [other], held={"a/1": 50}).keys() == {"a/1", "a/2"}
+    assert assign(judges, [1], [other], held={"a/1": 50}).keys() == {"a/1", "a/2"}
     held = {"a/1": 50, "a/2": 60}
-    assert deal([*judges, "c/1"], [1], [other, graded("a/1", "0")], held=held) == {"c/1": [0]}
+    assert assign([*judges, "c/1"], [1], [other, graded("a/1", "0")], held=held) == {"c/1": [0]}
 
 
 def test_a_judge_who_is_away_gets_only_what_the_others_have_no_room_for():
-    hands = deal(["a/1", "b/1", "c/1"], [3, 2, 1], size=2, away=["a/1"])
-    assert hands == {"a/1": [2], "b/1": [0, 1], "c/1": [0, 1]}
+    assigned = assign(["a/1", "b/1", "c/1"], [3, 2, 1], size=2, away=["a/1"])
+    assert assigned == {"a/1": [2], "b/1": [0, 1], "c/1": [0, 1]}
 
 
 def test_an_item_that_is_asked_again_goes_back_to_its_judges():
     old, judges = [graded("b/1", "1"), graded("d/2", "1")], ["a/1", "b/1", "c/1", "d/1", "d/2"]
-    assert deal(judges, [1], old, asked=("0", "1", "2")).keys() == {"b/1", "d/2"}
+    assert assign(judges, [1], old, asked=("0", "1", "2")).keys() == {"b/1", "d/2"}
 
 
 @given(st.lists(st.sampled_from("abcd"), min_size=1), st.integers(0, 20), st.integers(1, 12))
-def test_no_hand_is_too_large_and_no_team_gets_an_item_twice(teams, items, size):
-    hands = deal([f"{team}/{n}" for n, team in enumerate(teams)], [1] * items, size=size)
-    assert all(len(hand) <= size for hand in hands.values())
-    assert bool(hands) == bool(items)
+def test_no_packet_is_too_large_and_no_team_gets_an_item_twice(teams, items, size):
+    assigned = assign([f"{team}/{n}" for n, team in enumerate(teams)], [1] * items, size=size)
+    assert all(len(own) <= size for own in assigned.values())
+    assert bool(assigned) == bool(items)
     for item in range(items):
-        holders = [team_of(name) for name, hand in hands.items() if item in hand]
+        holders = [team_of(name) for name, own in assigned.items() if item in own]
         assert len(holders) == len(set(holders)) <= 2
 
 
 def test_videos_are_shared_between_the_splits_by_the_secret_and_never_move():
     videos = [f"v{n}" for n in range(40)]
-    first = share_out(videos[:30], {}, 0.3, "secret")
+    first = assign_splits(videos[:30], {}, 0.3, "secret")
     assert sum(first.values()) == 9
-    assert first != share_out(videos[:30], {}, 0.3, "another")
-    later = share_out(videos, first, 0.3, "secret")
+    assert first != assign_splits(videos[:30], {}, 0.3, "another")
+    later = assign_splits(videos, first, 0.3, "secret")
     assert later.items() >= first.items() and sum(later.values()) == 12
 
 
 def test_each_split_gets_a_video_unless_its_share_is_nothing():
     shares = (0, 0.01, 0.99, 1)
-    assert [sum(share_out("abc", {}, share, "s").values()) for share in shares] == [0, 1, 2, 3]
+    assert [sum(assign_splits("abc", {}, share, "s").values()) for share in shares] == [0, 1, 2, 3]

@@ -5,22 +5,21 @@ import pytest
 from sealboard.board.sealing import Content, seal
 from sealboard.board.storage import write_file
 from sealboard.errors import SealboardError
-from sealboard.judging.envelopes import seal_record
 from sealboard.judging.intake import is_judgments, read_answer, review
-from sealboard.judging.packets import Batch, Reply, Slip, batch_label
+from sealboard.judging.packets import Assignment, Batch, Reply, batch_label, seal_record
 from sealboard.judging.schemes.people import People
 from tests.judging.campaigns import IDS
 
 PATH = "submissions/red/_judgments/search/0123456789abcdef.zip.age"
 
 
-def slip_of(box, who, **changes):
-    return box.desk(who).packet.items[0].slip.model_copy(update=changes)
+def assignment_of(box, who, **changes):
+    return box.workspace(who).packet.items[0].assignment.model_copy(update=changes)
 
 
-def batch(box, slip, answer=None, judge="red/red-one"):
-    good = Reply(slip=slip_of(box, "red"), answer={"grade": "1"}, at=1, seconds=1)
-    reply = Reply(slip=slip, answer=answer or {"grade": "1"}, at=2, seconds=1)
+def batch(box, assignment, answer=None, judge="red/red-one"):
+    good = Reply(assignment=assignment_of(box, "red"), answer={"grade": "1"}, at=1, seconds=1)
+    reply = Reply(assignment=assignment, answer=answer or {"grade": "1"}, at=2, seconds=1)
     record = Batch(judge=judge, replies=(good, reply))
     return seal_record(record, batch_label("search", "red"), box.board.keyring.recipients)
 
@@ -32,19 +31,19 @@ def holding(box, data):
 
 def rivals_file(box):
     box.answer("blue")
-    return box.desk("blue").parcel().data
+    return box.workspace("blue").seal_batch().data
 
 
 def test_bad_judgments_are_refused_with_a_reason_that_quotes_nothing(search):
-    own = slip_of(search, "red")
+    own = assignment_of(search, "red")
     cases = [
-        ("judgment 2: this item was not assigned", batch(search, slip_of(search, "blue"))),
-        ("not assigned", batch(search, slip_of(search, "red", key=("q1", "q1-deep")))),
-        ("not assigned", batch(search, slip_of(search, "red", last_word=True))),
-        ("not assigned", batch(search, slip_of(search, "red", asked=("1", "9")))),
-        ("not assigned", batch(search, slip_of(search, "red", ticket="é"))),
+        ("judgment 2: this item was not assigned", batch(search, assignment_of(search, "blue"))),
+        ("not assigned", batch(search, assignment_of(search, "red", key=("q1", "q1-deep")))),
+        ("not assigned", batch(search, assignment_of(search, "red", last_word=True))),
+        ("not assigned", batch(search, assignment_of(search, "red", asked=("1", "9")))),
+        ("not assigned", batch(search, assignment_of(search, "red", ticket="é"))),
         ("not assigned", batch(search, own, judge="red/red-two")),
-        ("another judge's", batch(search, slip_of(search, "blue"), judge="blue/blue-one")),
+        ("another judge's", batch(search, assignment_of(search, "blue"), judge="blue/blue-one")),
         ("not sealed as this judgments", rivals_file(search)),
         ("not a well-formed answer", batch(search, own, {"grade": "3"})),
         ("not a well-formed answer", batch(search, own, {"grade": "1", "q1-secret": 1})),
@@ -64,7 +63,7 @@ def test_bad_judgments_are_refused_with_a_reason_that_quotes_nothing(search):
 
 
 def test_judgments_are_taken_only_from_their_judges_account_and_folder(search):
-    data = batch(search, slip_of(search, "red"))
+    data = batch(search, assignment_of(search, "red"))
     assert review(search.board, search.key, PATH, data, IDS["red"]).startswith("2 judgments")
     with pytest.raises(SealboardError, match="another judge's"):
         review(search.board, search.key, PATH, data, 102)
@@ -75,24 +74,24 @@ def test_judgments_are_taken_only_from_their_judges_account_and_folder(search):
 
 def test_sending_the_same_judgments_twice_changes_nothing(search):
     search.answer("red", first=2)
-    parcel = search.desk("red").parcel()
-    assert search.desk("red").parcel() == parcel
+    sealed = search.workspace("red").seal_batch()
+    assert search.workspace("red").seal_batch() == sealed
     assert "Wrote 2 judgments" in search.judge("red", "--send", "--local").stdout
     assert "Nothing to send" in search.judge("red", "--send", "--local").stdout
     before = search.pool().progress
-    write_file(search.root / PATH, parcel.data)
+    write_file(search.root / PATH, sealed.data)
     assert search.pool(1).progress == before
 
 
 def test_answers_are_sent_until_a_packet_says_that_they_arrived(search):
     search.answer("red", first=2)
-    search.desk("red").parcel()  # Its pull request is never merged.
-    desk = search.desk("red")
-    desk.notebook.answer(desk.packet.items[2].slip, {"grade": "0"}, 1)
+    search.workspace("red").seal_batch()  # Its pull request is never merged.
+    workspace = search.workspace("red")
+    workspace.log.answer(workspace.packet.items[2].assignment, {"grade": "0"}, 1)
     assert "Wrote 3 judgments" in search.judge("red", "--send", "--local").stdout
     search.pool()
     search.answer("red", first=1)
-    assert search.desk("red").parcel().count == 1
+    assert search.workspace("red").seal_batch().count == 1
 
 
 @pytest.mark.parametrize(
@@ -119,5 +118,5 @@ def test_answers_are_sent_until_a_packet_says_that_they_arrived(search):
     ],
 )
 def test_an_answer_must_fit_its_question(queue, answer, fits):
-    slip = Slip(queue=queue, key=("v", "1"), asked=("ann",), last_word=False, ticket="")
-    assert (read_answer(People, slip, answer) is not None) is fits
+    assignment = Assignment(queue=queue, key=("v", "1"), asked=("ann",), last_word=False, ticket="")
+    assert (read_answer(People, assignment, answer) is not None) is fits

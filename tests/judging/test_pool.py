@@ -9,8 +9,8 @@ from sealboard.board.judging import read_progress
 from sealboard.board.keys import load_key
 from sealboard.board.sealing import WrongKeyError, decrypt
 from sealboard.errors import SealboardError
-from sealboard.judging import envelopes, pool
-from sealboard.judging.state import State, Store
+from sealboard.judging import packets, pool
+from sealboard.judging.state import PoolState, PoolStore
 from tests.judging.campaigns import IDS, QUERIES, RUNS, Search, together
 from tests.leaks import leaks
 from tests.support import program
@@ -39,7 +39,7 @@ def test_the_commands_take_a_ranking_from_no_references_to_scores(tmp_path):
     # Blue has grade 2 at rank 2, and the ideal is 2 then 1: (2 / log2 3) / (2 + 1 / log2 3).
     assert box.scores(slug="search") == {"red/first": 1.0, "blue/first": 0.4796}
     assert leaks(["q1-two", "q2-zero", "q3-deep"], box.files()) == []
-    assert all(box.hand(who) == [] for who in (*IDS, "board"))
+    assert all(box.items(who) == [] for who in (*IDS, "board"))
     box.run("check")
 
 
@@ -47,9 +47,9 @@ def test_a_packet_opens_for_its_judge_alone_and_names_no_other_team(search):
     packet = search.root / "results/search/judging/packets/green/green-one.zip.age"
     with pytest.raises(WrongKeyError):
         decrypt(packet.read_bytes(), search.key, file="")
-    text = search.desk("green").packet.model_dump_json()
+    text = search.workspace("green").packet.model_dump_json()
     assert not any(word in text for word in ('"red', '"blue', "first", "worth", "votes"))
-    assert [len(search.hand(team)) for team in IDS] == [6, 6, 6]
+    assert [len(search.items(team)) for team in IDS] == [6, 6, 6]
 
 
 def test_the_size_of_a_packet_does_not_tell_what_it_holds(tmp_path):
@@ -59,7 +59,7 @@ def test_the_size_of_a_packet_does_not_tell_what_it_holds(tmp_path):
     key, full = load_key(box.outside / "red.key"), packet.read_bytes()
     box.work("red")
     box.pool()
-    assert box.hand("red") == []
+    assert box.items("red") == []
     assert len(decrypt(packet.read_bytes(), key, file="")) == len(decrypt(full, key, file=""))
 
 
@@ -86,7 +86,7 @@ def test_a_later_run_adds_only_what_is_not_settled(search):
     search.pool()
     search.submit("green", "first", {"q1": ["q1-late", "q1-two"], "q9": ["q9-one"]}, slug="search")
     assert not search.pool().main
-    assert [key for team in IDS for key in search.hand(team)] == [("q1", "q1-late")] * 2
+    assert [key for team in IDS for key in search.items(team)] == [("q1", "q1-late")] * 2
     search.work(*IDS)
     search.pool()
     assert together(search.references(), "reference") == sorted([*QRELS, "q1 0 q1-late 1"])
@@ -96,10 +96,12 @@ def test_a_later_run_adds_only_what_is_not_settled(search):
 def test_disagreement_goes_to_a_third_judge_and_then_to_the_organiser(search):
     for _ in range(2):
         for grade, team in enumerate(IDS):
-            search.work(team, grade=lambda slip, grade=grade: str(grade))
+            search.work(team, grade=lambda assignment, grade=grade: str(grade))
         counts = search.counts()
     assert (counts.stuck, counts.settled, counts.judgments) == (9, 0, 27)
-    assert search.desk("board").packet.items[0].show["votes"] == {"grade": {"0": 1, "1": 1, "2": 1}}
+    assert search.workspace("board").packet.items[0].show["votes"] == {
+        "grade": {"0": 1, "1": 1, "2": 1}
+    }
     search.work("board")
     assert search.counts().settled_by_organiser == 9
     assert together(search.references(), "reference") == QRELS
@@ -108,9 +110,9 @@ def test_disagreement_goes_to_a_third_judge_and_then_to_the_organiser(search):
 def test_items_left_too_long_are_reassigned_and_late_answers_still_count(search):
     search.work("red", "blue")
     search.pool(71)
-    assert search.hand("red") == search.hand("blue") == []
+    assert search.items("red") == search.items("blue") == []
     search.pool(73)
-    assert sorted(search.hand("red") + search.hand("blue")) == sorted(search.hand("green"))
+    assert sorted(search.items("red") + search.items("blue")) == sorted(search.items("green"))
     search.work("green")
     assert search.counts(hours=74).settled == 9
 
@@ -171,7 +173,7 @@ def test_packets_of_an_interrupted_first_round_stay_valid(tmp_path, monkeypatch)
 def test_judging_goes_on_after_the_boards_key_is_rotated(search):
     search.work("red")
     search.answer("blue")
-    search.desk("blue").parcel()
+    search.workspace("blue").seal_batch()
     search.run("keys", "rotate", "--new-key-file", search.outside / "new.key", key=True)
     (search.outside / "new.key").replace(search.key_file)
     search.work("blue", "green")
@@ -187,7 +189,7 @@ def test_a_team_gets_nothing_until_it_accepts_the_agreement(tmp_path):
     assert [problem.file for problem in box.pool().warnings] == [
         f"submissions/{team}/team.yml" for team in ("blue", "red")
     ]
-    assert len(box.hand("green")) == 9
+    assert len(box.items("green")) == 9
     assert "no packet is sealed to this key" in box.judge("red", "--check", status=1).stderr
 
 
@@ -201,11 +203,11 @@ def test_a_bad_run_or_key_is_reported_and_stops_nothing(search):
 
 
 def test_no_run_can_make_the_pool_too_large_to_open(search, monkeypatch):
-    monkeypatch.setattr(envelopes, "_LARGEST", 20_000)
+    monkeypatch.setattr(packets, "_LARGEST", 20_000)
     search.submit("green", "long", {"q1": ["x" * 30_000, "q1-late"]}, slug="search")
     assert search.counts().total == 10
     with pytest.raises(SealboardError, match="too large to open again"):
-        Store(search.board, "search").write(State(secret="x" * 30_000))
+        PoolStore(search.board, "search").write(PoolState(secret="x" * 30_000))
     assert search.counts(force=True).total == 10
 
 
@@ -231,7 +233,7 @@ def test_a_benchmark_that_cannot_be_judged_says_why(tmp_path):
 def test_the_monitor_gives_agreement_and_each_judges_work(tmp_path):
     box = Search.make(tmp_path, teams=["red", "blue"], runs={"red": RUNS["red"]})
     box.pool()
-    box.work("red", grade=lambda slip: "2")
+    box.work("red", grade=lambda assignment: "2")
     box.work("blue", first=4)  # The three that are ranked first, and one that has grade 1.
     box.pool()
     box.work("board")

@@ -9,9 +9,9 @@ from sealboard.board.keys import key_text, load_key, new_key
 from sealboard.board.repository import Board
 from sealboard.errors import Problem
 from sealboard.github.client import GitHub, Unavailable
+from sealboard.judging.client.config import judge_folder
+from sealboard.judging.client.workspace import open_workspace
 from sealboard.judging.demo import BLUE, GOLD, RED, RUNS, VIDEOS, right_answer
-from sealboard.judging.desk.binding import own_folder
-from sealboard.judging.desk.desk import open_desk
 from tests.boards import Sandbox
 from tests.github.stage import Stage
 from tests.judging.campaigns import DEMO_REFERENCES, references, together
@@ -57,12 +57,12 @@ class Campaign(Stage):
         self.command(team, "--send")
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("SEALBOARD_HOME", str(self.folder / team))
-            folder = own_folder("news")
+            folder = judge_folder("news")
         key = load_key(self.box.outside / f"{team}.key")
-        desk = open_desk(Board(folder / "board"), "news", key, folder)
-        for item in desk.packet.items:
-            desk.notebook.answer(item.slip, right_answer(item.slip), 4)
-        return desk
+        workspace = open_workspace(Board(folder / "board"), "news", key, folder)
+        for item in workspace.packet.items:
+            workspace.log.answer(item.assignment, right_answer(item.assignment), 4)
+        return workspace
 
 
 @pytest.fixture
@@ -110,16 +110,16 @@ def test_from_no_references_to_a_leaderboard_by_pull_requests(campaign):
 
 
 def test_another_account_cannot_send_a_judges_file_and_sending_again_opens_nothing(campaign):
-    parcel, rival = campaign.answer("hosts").parcel(), campaign.users["example-one"]
-    theirs = parcel.path.replace("/hosts/", "/example-one/")
-    pulls = [campaign.propose(rival, {path: parcel.data}) for path in (parcel.path, theirs)]
+    sealed, rival = campaign.answer("hosts").seal_batch(), campaign.users["example-one"]
+    theirs = sealed.path.replace("/hosts/", "/example-one/")
+    pulls = [campaign.propose(rival, {path: sealed.data}) for path in (sealed.path, theirs)]
     for _ in range(2):
         campaign.command("hosts", "--send")
     assert len(campaign.repository.pulls) == 5
     campaign.sync()
     assert [pull.merge_commit for pull in pulls] == [None, None]
     assert "not sealed as this judgments" in campaign.comment(pulls[1])
-    assert campaign.repository.read(parcel.path) == parcel.data
+    assert campaign.repository.read(sealed.path) == sealed.data
 
 
 def test_without_github_a_judge_goes_on_with_the_last_packet(campaign, monkeypatch):

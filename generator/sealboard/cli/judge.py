@@ -15,10 +15,16 @@ from sealboard.board.repository import Board
 from sealboard.board.storage import write_file
 from sealboard.cli.common import PATH, note, say, warn
 from sealboard.errors import Report, SealboardError
-from sealboard.judging.desk.binding import Binding, own_folder, own_key, recall, remember
-from sealboard.judging.desk.desk import Desk, open_desk
-from sealboard.judging.desk.sitting import Sitting, sit
-from sealboard.judging.state import Store
+from sealboard.judging.client.config import (
+    JudgeConfig,
+    judge_folder,
+    judge_key,
+    load_config,
+    save_config,
+)
+from sealboard.judging.client.page_data import PageData, load_page_data
+from sealboard.judging.client.workspace import Workspace, open_workspace
+from sealboard.judging.state import PoolStore
 from sealboard.words import plural
 
 
@@ -62,42 +68,47 @@ def command(
         raise click.UsageError("--local excludes --repo, and --check excludes --send.")
     if not slug:
         return _demo(port, browse=not no_browser)
-    binding = recall(check_name(slug, "benchmark")).updated(key_file, media, judge, repo)
-    board = _board(slug, binding, local=local, named=bool(repo))
-    desk = open_desk(board, slug, own_key(binding), own_folder(slug), binding.judge)
-    binding = binding.model_copy(update={"judge": desk.packet.judge})
+    config = load_config(check_name(slug, "benchmark")).updated(key_file, media, judge, repo)
+    board = _board(slug, config, local=local, named=bool(repo))
+    workspace = open_workspace(board, slug, judge_key(config), judge_folder(slug), config.judge)
+    config = config.model_copy(update={"judge": workspace.packet.judge})
     if send:
-        remember(slug, binding)
-        return _send(desk, binding, local=local)
+        save_config(slug, config)
+        return _send(workspace, config, local=local)
     report = Report()
-    sitting = sit(desk, binding.media, report, thorough=check or media is not None, local=local)
-    remember(slug, binding)
+    page_data = load_page_data(
+        workspace, config.media, report, thorough=check or media is not None, local=local
+    )
+    save_config(slug, config)
     warn(*report.warnings)
-    say(f"{desk.packet.judge}: {desk.left:,} of {plural(len(desk.packet.items), 'item')} to judge.")
+    packet = workspace.packet
+    say(f"{packet.judge}: {workspace.left:,} of {plural(len(packet.items), 'item')} to judge.")
     if check:
         sys.exit(1 if report.warnings else 0)
-    _serve({"Judge at": sitting}, port, browse=not no_browser)
-    if unsent := desk.notebook.unreceived(desk.packet.received):
-        note(f"{plural(len(unsent), 'answer')} saved. To send: {desk.how_to_send(local=local)}")
+    _serve({"Judge at": page_data}, port, browse=not no_browser)
+    if unsent := workspace.log.unreceived(packet.received):
+        note(
+            f"{plural(len(unsent), 'answer')} saved. To send: {workspace.how_to_send(local=local)}"
+        )
     return None
 
 
-def _board(slug: str, binding: Binding, *, local: bool, named: bool) -> Board:
+def _board(slug: str, config: JudgeConfig, *, local: bool, named: bool) -> Board:
     """Return the board here if it has the packets, or else a copy of them from GitHub."""
     if local:
         return Board.find()
     with suppress(SealboardError):
-        if not named and Store(here := Board.find(), slug).packets.is_dir():
+        if not named and PoolStore(here := Board.find(), slug).packets.is_dir():
             note("Using the packets in results/. Keep that folder up to date to get new items.")
             return here
     from sealboard.github.client import Unavailable
     from sealboard.github.remote import Remote, connect
     from sealboard.github.submit.judgments import fetch_packets
 
-    copy = own_folder(slug) / "board"
+    copy = judge_folder(slug) / "board"
     try:
-        main = Remote(connect(binding.repository, anonymous=True))
-        return fetch_packets(main, slug, copy, binding.judge)
+        main = Remote(connect(config.repository, anonymous=True))
+        return fetch_packets(main, slug, copy, config.judge)
     except Unavailable as error:
         if not copy.is_dir():
             raise
@@ -105,27 +116,27 @@ def _board(slug: str, binding: Binding, *, local: bool, named: bool) -> Board:
         return Board(copy)
 
 
-def _send(desk: Desk, binding: Binding, *, local: bool) -> None:
-    parcel = desk.parcel()
-    if parcel and local:
-        write_file(desk.board.root / parcel.path, parcel.data, durable=True)
-        return say(f"Wrote {plural(parcel.count, 'judgment')}, sealed, to {parcel.path}.")
-    if parcel:
+def _send(workspace: Workspace, config: JudgeConfig, *, local: bool) -> None:
+    sealed = workspace.seal_batch()
+    if sealed and local:
+        write_file(workspace.board.root / sealed.path, sealed.data, durable=True)
+        return say(f"Wrote {plural(sealed.count, 'judgment')}, sealed, to {sealed.path}.")
+    if sealed:
         from sealboard.github.remote import Remote, connect
         from sealboard.github.submit.judgments import send_judgments
 
-        if sent := send_judgments(Remote(connect(binding.repository)), desk, parcel):
-            return say(f"Sent {plural(parcel.count, 'judgment')}, sealed: {sent.url}")
+        if sent := send_judgments(Remote(connect(config.repository)), workspace, sealed):
+            return say(f"Sent {plural(sealed.count, 'judgment')}, sealed: {sent.url}")
     return say("Nothing to send: the board has all your answers.")
 
 
-def _serve(sittings: Mapping[str, Sitting], port: int, *, browse: bool) -> None:
+def _serve(pages: Mapping[str, PageData], port: int, *, browse: bool) -> None:
     """Serve until interrupted. The pages are on ports that follow each other, or on free ones."""
-    from sealboard.judging.desk.server import serving
+    from sealboard.judging.client.server import serving
 
     with suppress(KeyboardInterrupt), ExitStack() as servers:
-        for number, (title, sitting) in enumerate(sittings.items()):
-            address = servers.enter_context(serving(sitting, port and port + number))
+        for number, (title, page_data) in enumerate(pages.items()):
+            address = servers.enter_context(serving(page_data, port and port + number))
             say(f"{title}: {address}")
             if browse and sys.stdout.isatty():
                 webbrowser.open(address)

@@ -1,23 +1,24 @@
-"""Who judges what next. It knows no task."""
+"""Assigning open items to judges. It is the same for every task."""
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sealboard.judging.consensus import QUORUM
-from sealboard.judging.items import Judge, Key, team_of
-from sealboard.judging.standing import Standing, Status
+from sealboard.judging.items import ItemKey, Judge, team_of
+from sealboard.judging.status import PoolItem, Status
 
-Holders = Mapping[tuple[str, Key], Mapping[str, int]]
+Holders = Mapping[tuple[str, ItemKey], Mapping[str, int]]
 """For a queue's name and an item's key: who holds the item, and since when, in Unix seconds."""
 
 
 @dataclass
-class Dealer:
-    """Deals out one round.
+class Assigner:
+    """Assigns the items of one round, at most `size` to a judge. Times are Unix seconds.
 
     An item held since before `overdue` stays with its judge, but goes to another one too. Judges
-    who are `away` are served last, so that the most useful items do not wait on them again.
+    who are `away` have sent nothing lately. They are chosen last, so that the most useful items do
+    not wait for them again. The result is in `assigned`, by judge, and in `holders`, by item.
     """
 
     judges: Sequence[Judge]
@@ -25,23 +26,23 @@ class Dealer:
     now: int
     overdue: int
     away: Collection[str] = ()
-    hands: dict[str, list[Standing]] = field(init=False)
-    holders: dict[tuple[str, Key], dict[str, int]] = field(init=False, default_factory=dict)
+    assigned: dict[str, list[PoolItem]] = field(init=False)
+    holders: dict[tuple[str, ItemKey], dict[str, int]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.hands = {judge.name: [] for judge in self.judges}
+        self.assigned = {judge.name: [] for judge in self.judges}
         self._organisers = [judge for judge in self.judges if judge.organiser]
         self._members = [judge for judge in self.judges if not judge.organiser]
 
-    def deal(self, items: Iterable[Standing], before: Holders) -> None:
-        """Fill the hands. An item that no team is left to judge is marked as stuck."""
+    def assign(self, items: Iterable[PoolItem], before: Holders) -> None:
+        """Assign items, keeping those held `before`. One that no team can judge becomes stuck."""
         asked = sorted((item for item in items if item.is_asked), key=urgency)
         for item in asked:
             self._keep(item, before.get((item.queue.name, item.key), {}))
         for item in asked:
             self._top_up(item)
-        for hand in self.hands.values():
-            hand.sort(key=urgency)
+        for items in self.assigned.values():
+            items.sort(key=urgency)
 
     @property
     def next_overdue(self) -> int | None:
@@ -50,9 +51,9 @@ class Dealer:
         first = min((since for since in times if since > self.overdue), default=None)
         return None if first is None else first + self.now - self.overdue
 
-    def _keep(self, item: Standing, held: Mapping[str, int]) -> None:
+    def _keep(self, item: PoolItem, held: Mapping[str, int]) -> None:
         """Leave an item with those who hold it, as they may have answered it already."""
-        answered = {team_of(judgment.judge) for judgment in item.fresh}
+        answered = {team_of(judgment.judge) for judgment in item.up_to_date}
         if held and not item.needs_organiser:
             for judge in self._members:
                 if judge.name in held and judge.team not in answered:
@@ -64,24 +65,26 @@ class Dealer:
                 if judge.name in held:
                     self._give(item, judge, held[judge.name])
 
-    def _top_up(self, item: Standing) -> None:
-        wanted = 1 if item.needs_organiser else max(1, QUORUM - len(item.fresh))
+    def _top_up(self, item: PoolItem) -> None:
+        wanted = 1 if item.needs_organiser else max(1, QUORUM - len(item.up_to_date))
         for _ in range(wanted - len(self._active(item))):
-            free = [each for each in self._eligible(item) if len(self.hands[each.name]) < self.size]
+            free = [
+                each for each in self._eligible(item) if len(self.assigned[each.name]) < self.size
+            ]
             if not free:
                 return
             self._give(item, self._choose(item, free), self.now)
 
-    def _eligible(self, item: Standing) -> list[Judge]:
+    def _eligible(self, item: PoolItem) -> list[Judge]:
         """Return who may still be given an item: one judge for each team."""
         held = self._held(item)
         if item.needs_organiser:
             return [judge for judge in self._organisers if judge.name not in held]
         taken = {team_of(name) for name in self._active(item)}
-        taken.update(team_of(judgment.judge) for judgment in item.fresh)
+        taken.update(team_of(judgment.judge) for judgment in item.up_to_date)
         return [each for each in self._members if each.name not in held and each.team not in taken]
 
-    def _choose(self, item: Standing, free: Sequence[Judge]) -> Judge:
+    def _choose(self, item: PoolItem, free: Sequence[Judge]) -> Judge:
         """Prefer a judge who has seen the item, who learns nothing new, then the least busy."""
         seen = {judgment.judge for judgment in item.judgments}
         return min(
@@ -89,22 +92,22 @@ class Dealer:
             key=lambda judge: (
                 judge.name in self.away,
                 judge.name not in seen,
-                len(self.hands[judge.name]),
+                len(self.assigned[judge.name]),
                 hashlib.sha256(f"{item.key}{judge.name}".encode()).digest(),  # Varies the pairs.
             ),
         )
 
-    def _give(self, item: Standing, judge: Judge, since: int) -> None:
-        self.hands[judge.name].append(item)
+    def _give(self, item: PoolItem, judge: Judge, since: int) -> None:
+        self.assigned[judge.name].append(item)
         self.holders.setdefault((item.queue.name, item.key), {})[judge.name] = since
 
-    def _held(self, item: Standing) -> Mapping[str, int]:
+    def _held(self, item: PoolItem) -> Mapping[str, int]:
         return self.holders.get((item.queue.name, item.key), {})
 
-    def _active(self, item: Standing) -> list[str]:
+    def _active(self, item: PoolItem) -> list[str]:
         return [name for name, since in self._held(item).items() if since > self.overdue]
 
 
-def urgency(item: Standing) -> tuple[bool, bool, float, Key]:
-    """Order items: what others wait on, then what is half done, then what is worth most."""
+def urgency(item: PoolItem) -> tuple[bool, bool, float, ItemKey]:
+    """Return a sort key: organisers' items first, then partly judged ones, then by worth."""
     return (not item.queue.for_organisers, not item.judgments, -item.question.worth, item.key)

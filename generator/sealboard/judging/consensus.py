@@ -1,4 +1,4 @@
-"""When judges agree: one rule for every task."""
+"""The voting rule that decides when judges agree. It is the same for every task."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ Verdict = Mapping[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Ballot:
-    """One judge's state for each subject, and what they count as for a subject they left out."""
+    """One judge's vote on each subject. A subject that they did not rate counts as `otherwise`."""
 
     votes: Mapping[str, str]
     otherwise: str = DONT_KNOW

@@ -20,11 +20,11 @@ from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Member, Team, TeamSettings
 from sealboard.errors import Report
-from sealboard.judging.desk.desk import Desk, open_desk
-from sealboard.judging.desk.sitting import Sitting, sit
-from sealboard.judging.footage import SHOT_SECONDS, Scene, film
+from sealboard.judging.client.page_data import PageData, load_page_data
+from sealboard.judging.client.workspace import Workspace, open_workspace
+from sealboard.judging.demo_videos import SHOT_SECONDS, Scene, write_video
 from sealboard.judging.monitor import Monitor, monitor
-from sealboard.judging.packets import Slip
+from sealboard.judging.packets import Assignment
 from sealboard.judging.pool import update_pool
 from sealboard.maintenance.authoring import Draft, add_benchmark
 from sealboard.maintenance.scaffold import create_board
@@ -68,29 +68,29 @@ RUNS = {
 }
 
 
-def right_answer(slip: Slip) -> dict[str, JsonValue]:
+def right_answer(assignment: Assignment) -> dict[str, JsonValue]:
     """Return what a judge who makes no mistake says of an item."""
-    scene = VIDEOS[slip.key[0]][int(slip.key[1]) - 1]
-    if slip.queue == "evidence":
+    scene = VIDEOS[assignment.key[0]][int(assignment.key[1]) - 1]
+    if assignment.queue == "evidence":
         if not scene.caption:
             return {"name": None}
-        time = (int(slip.key[1]) - 0.5) * SHOT_SECONDS
+        time = (int(assignment.key[1]) - 0.5) * SHOT_SECONDS
         return {
             "name": scene.caption,
             "mugshot": {"time": time, "box": [*scene.face(scene.caption)]},
         }
     states = dict.fromkeys(scene.seen, "silent") | {scene.speaker or "": "speaking"}
     return {
-        "states": {name: states.get(name, "no-face") for name in slip.asked},
-        "unknown": scene.speaker not in (None, *slip.asked),
+        "states": {name: states.get(name, "no-face") for name in assignment.asked},
+        "unknown": scene.speaker not in (None, *assignment.asked),
     }
 
 
-def film_videos(folder: Path) -> None:
+def write_videos(folder: Path) -> None:
     """Write the demo's videos."""
     folder.mkdir(parents=True, exist_ok=True)
     for video, scenes in VIDEOS.items():
-        film(folder / video, scenes)
+        write_video(folder / video, scenes)
 
 
 @dataclass(frozen=True)
@@ -130,34 +130,41 @@ class Demo:
         """Return the board as it is now."""
         return Board(self.folder / "board")
 
-    def desk(self, who: str) -> Desk:
-        """Return the desk of the organiser, or of a team's judge."""
-        return open_desk(self.board, SLUG, self.keys[who], self.folder / "answers")
+    def workspace(self, who: str) -> Workspace:
+        """Return the workspace of the organiser, or of a team's judge."""
+        return open_workspace(self.board, SLUG, self.keys[who], self.folder / "answers")
 
     def pool(self) -> None:
         """Take every answer that was saved, and make a round."""
         if (self.board.root / RESULTS).exists():
-            for parcel in filter(None, (self.desk(who).parcel() for who in self.keys)):
-                write_file(self.board.root / parcel.path, parcel.data)
+            for sealed in filter(None, (self.workspace(who).seal_batch() for who in self.keys)):
+                write_file(self.board.root / sealed.path, sealed.data)
         update_pool(self.board, SLUG, self.keys["organiser"], now=datetime.now(UTC))
 
-    def simulate(self, who: str, wanted: Callable[[Slip], bool] = lambda slip: True) -> None:
+    def simulate(
+        self, who: str, wanted: Callable[[Assignment], bool] = lambda assignment: True
+    ) -> None:
         """Answer somebody's items rightly, and make a round."""
-        desk = self.desk(who)
-        for slip in filter(wanted, (item.slip for item in desk.packet.items)):
-            desk.notebook.answer(slip, right_answer(slip), 0)
+        workspace = self.workspace(who)
+        for assignment in filter(wanted, (item.assignment for item in workspace.packet.items)):
+            workspace.log.answer(assignment, right_answer(assignment), 0)
         self.pool()
 
-    def start(self) -> dict[str, Sitting]:
-        """Film the videos, and return a sitting for each page by its title."""
-        film_videos(self.folder / "media")
-        self.simulate("organiser", lambda slip: slip.key[2] in RUNS["example-one"])
+    def start(self) -> dict[str, PageData]:
+        """Write the videos, and return each page's data by its title."""
+        write_videos(self.folder / "media")
+        self.simulate("organiser", lambda assignment: assignment.key[2] in RUNS["example-one"])
         self.simulate("example-two")
-        desks = {"Evidence": self.desk("organiser"), "Labels": self.desk("example-one")}
+        workspaces = {
+            "Evidence": self.workspace("organiser"),
+            "Labels": self.workspace("example-one"),
+        }
         afterwards = "Try the other page, then press Ctrl+C in the terminal to see the consensus."
         return {
-            title: replace(sit(desk, self.folder / "media", Report()), afterwards=afterwards)
-            for title, desk in desks.items()
+            title: replace(
+                load_page_data(workspace, self.folder / "media", Report()), afterwards=afterwards
+            )
+            for title, workspace in workspaces.items()
         }
 
     def finish(self) -> Monitor:

@@ -1,4 +1,4 @@
-"""Judgments coming in. A batch is taken whole or refused whole, and no reason quotes it."""
+"""Checking incoming judgments. A batch is accepted or refused whole, and no error quotes it."""
 
 import hmac
 import json
@@ -13,21 +13,21 @@ from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX
 from sealboard.board.storage import Folder
 from sealboard.errors import Report, SealboardError, fault
-from sealboard.judging.envelopes import open_record
 from sealboard.judging.items import Answer, Judgment, team_of
 from sealboard.judging.packets import (
     BATCHES,
     HOLDERS,
+    Assignment,
     Batch,
-    Slip,
     batch_folder,
     batch_label,
+    open_record,
     ticket,
 )
 from sealboard.judging.roster import roster
 from sealboard.judging.schemes import find_scheme
 from sealboard.judging.schemes.base import Scheme
-from sealboard.judging.state import Store
+from sealboard.judging.state import PoolStore
 from sealboard.words import plural
 
 _PATH = re.compile(rf"submissions/([^/]+)/{BATCHES}/([^/]+)/[0-9a-f]{{16}}{re.escape(SUFFIX)}")
@@ -47,28 +47,28 @@ class Intake:
 
     @property
     def judgments(self) -> list[Judgment]:
-        """Return all that was taken. A reply that came in several batches is there once."""
+        """Return the accepted judgments. A reply that came in several batches counts once."""
         return list(self._judgments.values())
 
     def take(self, team: str, file: str, data: bytes) -> Batch:
-        """Add the judgments of a file in a team's folder, or say why not."""
+        """Add the judgments of a file in a team's folder, or raise an error and add none."""
         batch = open_record(Batch, data, batch_label(self.slug, team), self.key, file=file)
         if team_of(batch.judge) != team:
             raise _from_another(file)
         report, taken = Report(), {}
         for number, reply in enumerate(batch.replies, 1):
-            slip = reply.slip
-            answer = read_answer(self.scheme, slip, reply.answer)
+            assignment = reply.assignment
+            answer = read_answer(self.scheme, assignment, reply.answer)
             if not hmac.compare_digest(
-                slip.ticket.encode(), ticket(self.secret, batch.judge, slip).encode()
+                assignment.ticket.encode(), ticket(self.secret, batch.judge, assignment).encode()
             ):
                 what = "this item was not assigned to this judge"
             elif answer is None:
                 what = "this is not a well-formed answer to its item"
             else:
-                question = (batch.judge, slip.queue, slip.key, slip.asked)
-                taken[slip.ticket, reply.at] = Judgment(
-                    *question, answer, slip.last_word, reply.at, reply.seconds
+                question = (batch.judge, assignment.queue, assignment.key, assignment.asked)
+                taken[assignment.ticket, reply.at] = Judgment(
+                    *question, answer, assignment.last_word, reply.at, reply.seconds
                 )
                 continue
             remedy = "Judge your own packet with `sealboard judge`, and send what that saves."
@@ -79,14 +79,16 @@ class Intake:
         return batch
 
 
-def read_answer(scheme: type[Scheme], slip: Slip, given: Mapping[str, JsonValue]) -> Answer | None:
-    """Return an answer as its queue's type, or None if it does not answer the slip."""
-    kind = next((queue.answer for queue in scheme.queues if queue.name == slip.queue), None)
+def read_answer(
+    scheme: type[Scheme], assignment: Assignment, given: Mapping[str, JsonValue]
+) -> Answer | None:
+    """Return an answer parsed as its queue's type, or None if it does not fit the assignment."""
+    kind = next((queue.answer for queue in scheme.queues if queue.name == assignment.queue), None)
     try:
         answer = kind.model_validate_json(json.dumps(given)) if kind else None
     except ValidationError:
         return None
-    return answer if answer is not None and answer.fits(slip.asked) else None
+    return answer if answer is not None and answer.fits(assignment.asked) else None
 
 
 def stored_batches(board: Board, slug: str, report: Report) -> list[tuple[str, str, bytes]]:
@@ -126,7 +128,7 @@ def _checked(
     judges = {judge.name: judge for judge in roster(board, benchmark, Report())}
     if benchmark.ledger.retired:
         raise fault("this benchmark is retired", "Close this pull request.", file=path)
-    state = Store(board, slug).read(key)
+    state = PoolStore(board, slug).read(key)
     if state is None:
         remedy = "Wait for a packet, and judge it with `sealboard judge`."
         raise fault("nothing has been assigned for this benchmark", remedy, file=path)

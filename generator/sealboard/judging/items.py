@@ -1,4 +1,4 @@
-"""The words of judging: a queue asks questions, and judges answer them."""
+"""The basic types of judging: queues, questions, answers, judges and judgments."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,21 @@ from pydantic import BaseModel, ConfigDict
 
 from sealboard.judging.consensus import Ballot
 
-Key = tuple[str, ...]
+ItemKey = tuple[str, ...]
 """What an item is about, such as (video, shot). Its first part decides the item's split."""
 
 
 class Record(BaseModel):
-    """Something that is stored or sent. It comes from outside, so it is read strictly."""
+    """The base of judging's stored and sent models. They are untrusted, so parsing is strict."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        strict=True,
+        allow_inf_nan=False,
+        validate_by_name=True,
+        serialize_by_alias=True,
+    )
 
 
 class Answer(Record):
@@ -47,7 +54,7 @@ class Question:
     `waiting` depends on an earlier queue.
     """
 
-    key: Key
+    key: ItemKey
     asked: tuple[str, ...] = ()
     worth: float = 0.0
     waiting: bool = False
@@ -70,11 +77,15 @@ class Judge:
 
 @dataclass(frozen=True, slots=True)
 class Judgment:
-    """An accepted answer. `at` orders one judge's answers, and `seconds` is how long it took."""
+    """An accepted answer.
+
+    `last_word` marks an organiser's ruling, which overrides the votes. `at` is a time in
+    milliseconds that orders one judge's answers, and `seconds` is how long the answer took.
+    """
 
     judge: str
     queue: str
-    key: Key
+    key: ItemKey
     asked: tuple[str, ...]
     answer: Answer
     last_word: bool = False

@@ -12,8 +12,8 @@ from sealboard.board.repository import Board
 from sealboard.errors import Problem
 from sealboard.judging.consensus import QUORUM, consensus
 from sealboard.judging.items import Judgment, Queue, team_of
-from sealboard.judging.standing import Standing, Status
-from sealboard.judging.survey import Inputs, Survey
+from sealboard.judging.snapshot import PoolInputs, PoolSnapshot
+from sealboard.judging.status import PoolItem, Status
 
 
 @dataclass(frozen=True)
@@ -48,81 +48,84 @@ class Monitor:
     warnings: Sequence[Problem]
 
 
-def progress(survey: Survey, now: datetime) -> Progress:
+def progress(snapshot: PoolSnapshot, now: datetime) -> Progress:
     """Return the public counts."""
-    judges = survey.intake.received
+    judges = snapshot.intake.received
     return Progress(
         updated=now.replace(microsecond=0),
-        runs=survey.runs,
+        runs=snapshot.runs,
         judges=len(judges),
         teams=len({team_of(judge) for judge in judges}),
-        queues=tuple(_counts(queue, survey) for queue in survey.scheme.queues),
-        method=survey.scheme.method,
+        queues=tuple(_counts(queue, snapshot) for queue in snapshot.scheme.queues),
+        method=snapshot.scheme.method,
     )
 
 
 def monitor(board: Board, slug: str, key: Key, *, now: datetime) -> Monitor:
     """Return the figures of a pool, without changing it."""
-    inputs = Inputs(board, slug, key)
-    survey = inputs.survey(int(now.timestamp()))
+    inputs = PoolInputs(board, slug, key)
+    snapshot = inputs.snapshot(int(now.timestamp()))
     given: dict[str, list[Judgment]] = {judge.name: [] for judge in inputs.judges}
-    for judgment in survey.intake.judgments:
+    for judgment in snapshot.intake.judgments:
         given.setdefault(judgment.judge, []).append(judgment)
-    agreed = _agreed(survey.items)
+    agreed = _agreed(snapshot.items)
     held: dict[str, list[bool]] = defaultdict(list)
     for holding in inputs.state.holdings:
         for judge, since in holding.since.items():
-            held[judge].append(since <= survey.dealer.overdue)
+            held[judge].append(since <= snapshot.assigner.overdue)
     judges = [
         JudgeFigures(
-            name, len(own), _pace(own), _share(agreed[name]), len(held[name]), sum(held[name])
+            name,
+            len(own),
+            _median_seconds(own),
+            _share(agreed[name]),
+            len(held[name]),
+            sum(held[name]),
         )
         for name, own in sorted(given.items())
     ]
-    queues = [_figures(queue, survey) for queue in survey.scheme.queues]
-    return Monitor(survey.runs, queues, judges, inputs.warnings)
+    queues = [_figures(queue, snapshot) for queue in snapshot.scheme.queues]
+    return Monitor(snapshot.runs, queues, judges, inputs.warnings)
 
 
-def _counts(queue: Queue, survey: Survey) -> QueueProgress:
-    items = survey.standings[queue.name]
+def _counts(queue: Queue, snapshot: PoolSnapshot) -> QueueProgress:
+    items = snapshot.queues[queue.name]
     statuses = Counter(item.status for item in items)
     settled = [item for item in items if item.status is Status.SETTLED]
     return QueueProgress(
         name=queue.name,
         title=queue.title,
         **{status.value: statuses[status] for status in Status},
-        judgments=sum(judgment.queue == queue.name for judgment in survey.intake.judgments),
-        settled_by_two=sum(
-            not each.last_word and len(each.judgments) == QUORUM for each in settled
-        ),
-        settled_by_organiser=sum(each.last_word is not None for each in settled),
+        judgments=sum(judgment.queue == queue.name for judgment in snapshot.intake.judgments),
+        settled_by_two=sum(not each.ruling and len(each.judgments) == QUORUM for each in settled),
+        settled_by_organiser=sum(each.ruling is not None for each in settled),
     )
 
 
-def _figures(queue: Queue, survey: Survey) -> QueueFigures:
-    items = survey.standings[queue.name]
+def _figures(queue: Queue, snapshot: PoolSnapshot) -> QueueFigures:
+    items = snapshot.queues[queue.name]
     pairs = [item.judgments[:QUORUM] for item in items if len(item.judgments) >= QUORUM]
     agree = [consensus([each.answer.ballot() for each in pair]) is not None for pair in pairs]
-    voted = [item for item in items if item.status is Status.SETTLED and not item.last_word]
+    voted = [item for item in items if item.status is Status.SETTLED and not item.ruling]
     return QueueFigures(
-        _counts(queue, survey),
-        _pace([each for each in survey.intake.judgments if each.queue == queue.name]),
+        _counts(queue, snapshot),
+        _median_seconds([each for each in snapshot.intake.judgments if each.queue == queue.name]),
         _share(agree),
         dict(sorted(Counter(len(item.judgments) for item in voted).items())),
     )
 
 
-def _agreed(items: Sequence[Standing]) -> dict[str, list[bool]]:
+def _agreed(items: Sequence[PoolItem]) -> dict[str, list[bool]]:
     agreed: dict[str, list[bool]] = defaultdict(list)
     for item in items:
-        for judgment in item.fresh if item.verdict else ():
+        for judgment in item.up_to_date if item.verdict else ():
             ballot, verdict = judgment.answer.ballot(), item.verdict or {}
             same = (ballot.votes.get(name, ballot.otherwise) == verdict[name] for name in verdict)
             agreed[judgment.judge].append(all(same))
     return agreed
 
 
-def _pace(judgments: Sequence[Judgment]) -> float | None:
+def _median_seconds(judgments: Sequence[Judgment]) -> float | None:
     return median(judgment.seconds for judgment in judgments) if judgments else None
 
 

@@ -1,42 +1,67 @@
-"""What travels between the pool and a judge: a packet goes out, and a batch comes back."""
+"""The files that the pool and a judge exchange, and how they are sealed.
 
+A packet takes assignments to a judge, and a batch brings their answers back. A sealed file's size
+is public, so its content is padded to a power of two.
+"""
+
+import gzip
 import hmac
 import json
-from typing import Literal
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, ValidationError
 
-from sealboard.board.sealing import SUFFIX, Label
+from sealboard.board.keys import Key
+from sealboard.board.sealing import SUFFIX, Content, Label, seal, unseal
 from sealboard.board.storage import sha256
-from sealboard.judging.items import Key, Record, team_of
+from sealboard.errors import fault
+from sealboard.judging.items import ItemKey, Record, team_of
+from sealboard.reading.source import LIMITS, MIB
 
 HOLDERS = "_key-holders"
-"""What stands for the team of an organiser who judges as a key holder. No team can be named so."""
+"""The team name used for key holders who judge as organisers. No real team can have it."""
 
 BATCHES = "_judgments"
 
+_STORED_AS = Field(alias="slip")
+"""The key that an assignment has in packets, batches and judges' logs."""
 
-class Slip(Record):
-    """One question put to one judge. Its `ticket` proves that the pool asked it of them."""
+_RECORD = "record.json.gz"
+_SMALLEST = 16 * 1024
+_LARGEST = 64 * MIB
+_LIMITS = replace(LIMITS, run_bytes=_LARGEST, members=2)
+
+R = TypeVar("R", bound=Record)
+
+
+class Assignment(Record):
+    """One question given to one judge.
+
+    `ticket` is an HMAC that proves that the pool gave it to them. With `last_word`, the judge is an
+    organiser, whose answer overrides the votes.
+    """
 
     queue: str
-    key: Key
+    key: ItemKey
     asked: tuple[str, ...]
     last_word: bool
     ticket: str
 
 
-class Item(Record):
-    """A slip, and what the page shows for it."""
+class PacketItem(Record):
+    """An assignment, and what the judging page shows for it."""
 
-    slip: Slip
+    assignment: Annotated[Assignment, _STORED_AS]
     show: dict[str, JsonValue]
 
 
 class Packet(Record):
-    """One judge's items, most useful first. It never says who proposed one.
+    """One judge's items, most useful first. It never says which run proposed one.
 
-    `pool` tells this pool from any other. `received` names the judge's batches that have arrived.
+    `pool` is the pool's id. `received` names the judge's batches that have arrived.
     """
 
     format: Literal[1] = 1
@@ -46,15 +71,15 @@ class Packet(Record):
     task: str
     media: tuple[str, ...]
     obtain: str
-    items: tuple[Item, ...]
+    items: tuple[PacketItem, ...]
     context: dict[str, JsonValue]
     received: tuple[str, ...]
 
 
 class Reply(Record):
-    """A judge's answer to a slip, given `at` a time in milliseconds."""
+    """A judge's answer to an assignment, given `at` a Unix time in milliseconds."""
 
-    slip: Slip
+    assignment: Annotated[Assignment, _STORED_AS]
     answer: dict[str, JsonValue]
     at: int = Field(ge=0)
     seconds: float = Field(ge=0)
@@ -69,18 +94,26 @@ class Batch(Record):
 
     @property
     def name(self) -> str:
-        """Return a name that only the same replies share. Their tickets make it unguessable."""
+        """Return a digest of the batch. The tickets in it make it impossible to guess."""
         return sha256(self.model_dump_json())[:16]
 
 
-def keyed(secret: str, *parts: object) -> str:
-    """Return 16 hex digits that only a holder of the pool's secret can derive from the parts."""
+def keyed_digest(secret: str, *parts: object) -> str:
+    """Return an HMAC of the parts under the pool's secret, as 16 hex digits."""
     return hmac.digest(secret.encode(), json.dumps(parts).encode(), "sha256")[:8].hex()
 
 
-def ticket(secret: str, judge: str, slip: Slip) -> str:
-    """Return the ticket that a slip carries if the pool gave it to this judge."""
-    return keyed(secret, "ticket", judge, slip.queue, slip.key, slip.asked, slip.last_word)
+def ticket(secret: str, judge: str, assignment: Assignment) -> str:
+    """Return the ticket that an assignment carries if the pool gave it to this judge."""
+    return keyed_digest(
+        secret,
+        "ticket",
+        judge,
+        assignment.queue,
+        assignment.key,
+        assignment.asked,
+        assignment.last_word,
+    )
 
 
 def packet_name(judge: str) -> str:
@@ -89,7 +122,7 @@ def packet_name(judge: str) -> str:
 
 
 def packet_label(slug: str, judge: str) -> Label:
-    """Return what a judge's packet says that it is."""
+    """Return the label that a judge's packet is sealed with."""
     return Label("packet", slug, *judge.split("/"))
 
 
@@ -106,5 +139,33 @@ def batch_path(slug: str, batch: Batch) -> str:
 
 
 def batch_label(slug: str, team: str) -> Label:
-    """Return what a team's batch says that it is."""
+    """Return the label that a team's batches are sealed with."""
     return Label("judgments", slug, team)
+
+
+def seal_record(record: Record, label: Label, recipients: Sequence[str]) -> bytes:
+    """Return a sealed record, padded to a power of two."""
+    text = record.model_dump_json().encode()
+    if len(text) > _LARGEST:
+        raise fault(
+            f"the {label.kind} would be too large to open again",
+            "Lower `packet-size`, or disqualify the run that floods the pool.",
+        )
+    packed = gzip.compress(text, compresslevel=6, mtime=0)
+    size = max(_SMALLEST, 1 << len(packed).bit_length())
+    content = Content({_RECORD: packed, "padding": bytes(size - len(packed))})
+    return seal(label, content, recipients, compress=False)
+
+
+def open_record(kind: type[R], data: bytes, label: Label, key: Key, *, file: str) -> R:
+    """Return the record in a sealed file. No error quotes anything of it."""
+    packed = unseal(data, label, key, file=file, limits=_LIMITS).files.get(_RECORD, b"")
+    try:
+        text = zlib.decompressobj(wbits=31).decompress(packed, _LARGEST)
+        return kind.model_validate_json(text)
+    except (zlib.error, ValidationError):
+        raise fault(
+            f"what this file holds is not well-formed as {label.kind}",
+            "Write it again with the version of sealboard that the board uses.",
+            file=file,
+        ) from None

@@ -11,14 +11,22 @@ from sealboard.board.repository import Board
 from sealboard.board.storage import Folder, sha256, write_file
 from sealboard.errors import Problem, fault
 from sealboard.judging.consensus import tally
-from sealboard.judging.envelopes import seal_record
 from sealboard.judging.items import Judge
 from sealboard.judging.monitor import progress
-from sealboard.judging.packets import Item, Packet, Slip, keyed, packet_label, packet_name, ticket
-from sealboard.judging.publishing import publish, share_out
-from sealboard.judging.standing import Standing
-from sealboard.judging.state import Holding, State
-from sealboard.judging.survey import Inputs, Survey
+from sealboard.judging.packets import (
+    Assignment,
+    Packet,
+    PacketItem,
+    keyed_digest,
+    packet_label,
+    packet_name,
+    seal_record,
+    ticket,
+)
+from sealboard.judging.references import assign_splits, publish
+from sealboard.judging.snapshot import PoolInputs, PoolSnapshot
+from sealboard.judging.state import Holding, PoolState
+from sealboard.judging.status import PoolItem
 
 
 @dataclass(frozen=True)
@@ -43,45 +51,48 @@ class Round:
 def update_pool(board: Board, slug: str, key: Key, *, now: datetime, force: bool = False) -> Round:
     """Bring a pool up to date, writing only what changes. `force` makes references at once.
 
-    The pool's memory is written last, so an interrupted round is simply made again.
+    The pool's state is written last, so an interrupted round can simply be run again.
     """
-    inputs, seconds = Inputs(board, slug, key), int(now.timestamp())
+    inputs, seconds = PoolInputs(board, slug, key), int(now.timestamp())
     if inputs.benchmark.ledger.retired:
         raise fault("a retired benchmark is judged no more", "Add a new one.", file=slug)
     state, store = inputs.state, inputs.store
     if not force and (counts := _unchanged(inputs, seconds)):
         return Round(slug, counts, warnings=state.warnings)
-    survey = inputs.survey(seconds)
-    results, main = _Watch(store.folder), _Watch(board.root / inputs.benchmark.folder)
+    snapshot = inputs.snapshot(seconds)
+    results, main = (
+        _FolderChanges(store.folder),
+        _FolderChanges(board.root / inputs.benchmark.folder),
+    )
     if not store.file.exists():
         store.write(state)
-    packets = _write_packets(inputs, survey)
-    counts = _write_progress(inputs, progress(survey, now))
-    groups = (item.key[0] for item in survey.standings[survey.scheme.queues[-1].name])
-    live = share_out(groups, state.live, inputs.settings.live_share, state.secret)
-    outcome = publish(inputs, survey, live, now, force=force)
-    times = [survey.dealer.next_overdue, outcome.due]
-    renewed = State(
+    packets = _write_packets(inputs, snapshot)
+    counts = _write_progress(inputs, progress(snapshot, now))
+    groups = (item.key[0] for item in snapshot.queues[snapshot.scheme.queues[-1].name])
+    live = assign_splits(groups, state.live, inputs.settings.live_share, state.secret)
+    update = publish(inputs, snapshot, live, now, force=force)
+    times = [snapshot.assigner.next_overdue, update.due]
+    renewed = PoolState(
         secret=state.secret,
         live=live,
         holdings=tuple(
             Holding(queue=queue, key=item, since=since)
-            for (queue, item), since in sorted(survey.dealer.holders.items())
+            for (queue, item), since in sorted(snapshot.assigner.holders.items())
         ),
-        heard=survey.heard,
+        heard=snapshot.heard,
         packets=packets,
         warnings=tuple(inputs.warnings),
-        inputs=inputs.digest(outcome.benchmark),
+        inputs=inputs.digest(update.benchmark),
         due=min(filter(None, times), default=None),
     )
     if renewed != state:
         store.write(renewed)
     return Round(
-        slug, counts, results.changed(), main.changed(), renewed.warnings, outcome.held_back
+        slug, counts, results.changed(), main.changed(), renewed.warnings, update.held_back
     )
 
 
-def _unchanged(inputs: Inputs, now: int) -> Progress | None:
+def _unchanged(inputs: PoolInputs, now: int) -> Progress | None:
     """Return the counts of the last round, if another would change nothing."""
     state, store = inputs.state, inputs.store
     if state.inputs != inputs.digest(inputs.benchmark) or now >= (state.due or now + 1):
@@ -91,12 +102,12 @@ def _unchanged(inputs: Inputs, now: int) -> Progress | None:
     return read_progress(store.results, inputs.benchmark.slug)
 
 
-def _write_packets(inputs: Inputs, survey: Survey) -> dict[str, str]:
+def _write_packets(inputs: PoolInputs, snapshot: PoolSnapshot) -> dict[str, str]:
     """Seal each packet that has changed, remove those of former judges, and return the digests."""
     slug, folder, digests = inputs.benchmark.slug, inputs.store.packets, {}
-    media = tuple(inputs.settings.media or survey.scheme.media())
+    media = tuple(inputs.settings.media or snapshot.scheme.media())
     for judge in inputs.judges:
-        packet, path = _packet(inputs, survey, judge, media), folder / packet_name(judge.name)
+        packet, path = _packet(inputs, snapshot, judge, media), folder / packet_name(judge.name)
         digests[judge.name] = sha256(judge.key, packet.model_dump_json())
         if digests[judge.name] != inputs.state.packets.get(judge.name) or not path.is_file():
             write_file(path, seal_record(packet, packet_label(slug, judge.name), [judge.key]))
@@ -105,37 +116,40 @@ def _write_packets(inputs: Inputs, survey: Survey) -> dict[str, str]:
     return digests
 
 
-def _packet(inputs: Inputs, survey: Survey, judge: Judge, media: tuple[str, ...]) -> Packet:
-    hand, secret = survey.dealer.hands[judge.name], inputs.state.secret
+def _packet(
+    inputs: PoolInputs, snapshot: PoolSnapshot, judge: Judge, media: tuple[str, ...]
+) -> Packet:
+    items, secret = snapshot.assigner.assigned[judge.name], inputs.state.secret
     return Packet(
-        pool=keyed(secret, "pool"),
+        pool=keyed_digest(secret, "pool"),
         judge=judge.name,
         title=inputs.benchmark.title,
         task=inputs.benchmark.settings.task,
         media=media,
         obtain=inputs.settings.obtain,
-        items=tuple(_item(survey, item, judge, secret) for item in hand),
-        context=survey.scheme.context(hand),
-        received=tuple(sorted(survey.intake.received.get(judge.name, ()))),
+        items=tuple(_item(snapshot, item, judge, secret) for item in items),
+        context=snapshot.scheme.context(items),
+        received=tuple(sorted(snapshot.intake.received.get(judge.name, ()))),
     )
 
 
-def _item(survey: Survey, item: Standing, judge: Judge, secret: str) -> Item:
-    """Only an organiser, for the last word, is shown how others voted."""
-    asked, show = item.question.asked, survey.scheme.show(item)
-    slip = Slip(
+def _item(snapshot: PoolSnapshot, item: PoolItem, judge: Judge, secret: str) -> PacketItem:
+    """Return an item of a packet. Only an organiser is shown how the others voted."""
+    asked, show = item.question.asked, snapshot.scheme.show(item)
+    assignment = Assignment(
         queue=item.queue.name, key=item.key, asked=asked, last_word=judge.organiser, ticket=""
     )
     if judge.organiser and item.judgments:
         votes = tally([judgment.answer.ballot() for judgment in item.judgments])
         show["votes"] = {subject: {**counts} for subject, counts in votes.items()}
-    return Item(
-        slip=slip.model_copy(update={"ticket": ticket(secret, judge.name, slip)}), show=show
+    return PacketItem(
+        assignment=assignment.model_copy(update={"ticket": ticket(secret, judge.name, assignment)}),
+        show=show,
     )
 
 
-def _write_progress(inputs: Inputs, counts: Progress) -> Progress:
-    """Write the counts, unless only their time is new."""
+def _write_progress(inputs: PoolInputs, counts: Progress) -> Progress:
+    """Write the progress file, unless only its timestamp would change."""
     results, slug = inputs.store.results, inputs.benchmark.slug
     before = read_progress(results, slug)
     if before and counts.model_copy(update={"updated": before.updated}) == before:
@@ -144,7 +158,7 @@ def _write_progress(inputs: Inputs, counts: Progress) -> Progress:
     return counts
 
 
-class _Watch:
+class _FolderChanges:
     """Tells which of a folder's files have been replaced, added or removed since it was made."""
 
     def __init__(self, folder: Path) -> None:

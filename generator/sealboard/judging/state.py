@@ -1,4 +1,4 @@
-"""What the pool remembers between rounds. All else is derived from main."""
+"""The pool's sealed state, kept between rounds. Everything else is derived from main."""
 
 import secrets
 from typing import Literal
@@ -6,31 +6,31 @@ from typing import Literal
 from pydantic import Field
 
 from sealboard.board.judging import judging_folder
-from sealboard.board.keys import Key as BoardKey
+from sealboard.board.keys import Key
 from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX, Label
 from sealboard.board.storage import write_file
 from sealboard.errors import Problem
-from sealboard.judging.envelopes import open_record, seal_record
-from sealboard.judging.items import Key, Record
+from sealboard.judging.items import ItemKey, Record
+from sealboard.judging.packets import open_record, seal_record
 
 
 class Holding(Record):
     """An item that is with judges, and since when each has had it, in Unix seconds."""
 
     queue: str
-    key: Key
+    key: ItemKey
     since: dict[str, int]
 
 
-class State(Record):
-    """The pool's memory.
+class PoolState(Record):
+    """What one round leaves for the next.
 
-    `secret` signs the tickets. `live` says for each video or query whether it is in the live
-    split. `heard` has each judge's number of batches and when it last grew, and `packets` a digest
-    of what they were last sent. Until the `inputs` change or the time `due` comes, a new round
-    would change nothing.
+    `secret` signs the tickets. `live` says for each video or query whether it is in the live split.
+    `heard` has each judge's number of batches and when it last grew, and `packets` a digest of the
+    packet that they were last sent. `inputs` is a cache key: until it changes or the time `due`
+    comes, a new round would change nothing.
     """
 
     format: Literal[1] = 1
@@ -44,8 +44,8 @@ class State(Record):
     due: int | None = None
 
 
-class Store:
-    """A benchmark's pool in the board's results."""
+class PoolStore:
+    """The files of a benchmark's pool in the board's results."""
 
     def __init__(self, board: Board, slug: str) -> None:
         self.results = board.root / RESULTS
@@ -55,19 +55,19 @@ class Store:
         self._board = board
         self._label = Label("pool", slug)
 
-    def read(self, key: BoardKey) -> State | None:
-        """Return the pool's memory, or None before the first round."""
+    def read(self, key: Key) -> PoolState | None:
+        """Return the pool's state, or None before the first round."""
         if not self.file.is_file():
             return None
         name = self.file.relative_to(self._board.root).as_posix()
-        return open_record(State, self.file.read_bytes(), self._label, key, file=name)
+        return open_record(PoolState, self.file.read_bytes(), self._label, key, file=name)
 
-    def write(self, state: State) -> None:
-        """Replace the pool's memory."""
+    def write(self, state: PoolState) -> None:
+        """Replace the pool's state."""
         sealed = seal_record(state, self._label, self._board.keyring.recipients)
         write_file(self.file, sealed, durable=True)
 
 
-def new_state() -> State:
-    """Return the memory of a pool that has asked nothing."""
-    return State(secret=secrets.token_hex(32))
+def new_state() -> PoolState:
+    """Return the state of a new pool."""
+    return PoolState(secret=secrets.token_hex(32))

@@ -12,7 +12,7 @@ from sealboard.errors import fault
 from sealboard.github.client import GitHubError
 from sealboard.github.remote import Remote
 from sealboard.github.submit.sending import Sent, send_files
-from sealboard.judging.desk.desk import Desk, Parcel
+from sealboard.judging.client.workspace import SealedBatch, Workspace
 from sealboard.judging.packets import packet_name
 
 
@@ -39,16 +39,16 @@ def fetch_packets(main: Remote, slug: str, root: Path, judge: str | None) -> Boa
     return Board(root)
 
 
-def send_judgments(main: Remote, desk: Desk, parcel: Parcel) -> Sent | None:
+def send_judgments(main: Remote, workspace: Workspace, sealed: SealedBatch) -> Sent | None:
     """Open or update the judge's pull request, unless main has these judgments."""
-    folder, _, name = parcel.path.rpartition("/")
+    folder, _, name = sealed.path.rpartition("/")
     if name in main.listing(folder):
         return None
-    judge = desk.packet.judge
+    judge = workspace.packet.judge
     return send_files(
         main,
-        {parcel.path: parcel.data},
-        branch=f"sealboard/judgments/{desk.slug}/{judge}",
-        title=f"Add judgments for {desk.slug} by {judge}",
+        {sealed.path: sealed.data},
+        branch=f"sealboard/judgments/{workspace.slug}/{judge}",
+        title=f"Add judgments for {workspace.slug} by {judge}",
         body="Sealed judgments, sent with `sealboard judge --send`.",
     )

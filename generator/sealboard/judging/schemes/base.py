@@ -9,10 +9,10 @@ from pydantic import JsonValue
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.judging import JudgingSettings
 from sealboard.judging.items import Question, Queue
-from sealboard.judging.standing import Standing
+from sealboard.judging.status import PoolItem
 from sealboard.tasks.base import Files
 
-Standings = Mapping[str, Sequence[Standing]]
+Queues = Mapping[str, Sequence[PoolItem]]
 """The items of each queue, by the queue's name."""
 
 Shown = dict[str, JsonValue]
@@ -39,19 +39,19 @@ class Scheme(ABC):
         """Pool a valid run, as its task reads it. The runs of a team weigh 1 together."""
 
     @abstractmethod
-    def questions(self, queue: Queue, earlier: Standings) -> Iterable[Question]:
-        """Return what a queue asks, given where the queues before it stand."""
+    def questions(self, queue: Queue, earlier: Queues) -> Iterable[Question]:
+        """Return a queue's questions, given the items of the queues before it."""
 
     @abstractmethod
-    def show(self, item: Standing) -> Shown:
+    def show(self, item: PoolItem) -> Shown:
         """Return what the page needs for one item."""
 
     @abstractmethod
-    def context(self, hand: Sequence[Standing]) -> Shown:
+    def context(self, items: Sequence[PoolItem]) -> Shown:
         """Return what the items of one packet share. Its judge can read all of it."""
 
     @abstractmethod
-    def references(self, standings: Standings, groups: Collection[str]) -> Files | None:
+    def references(self, queues: Queues, groups: Collection[str]) -> Files | None:
         """Return the files of a split that has these videos or queries, if it can be scored yet.
 
         The same verdicts give the same bytes.

@@ -1,30 +1,77 @@
 """Person Discovery: organisers judge the evidence for names, then judges label the shots."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Annotated, Literal, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.judging import JudgingSettings
 from sealboard.errors import fault
-from sealboard.judging.items import Key, Question, Queue
-from sealboard.judging.schemes.base import Scheme, Shown, Standings
-from sealboard.judging.schemes.people_answers import (
-    LONGEST_NAME,
-    SPEAKING,
-    EvidenceAnswer,
-    LabelAnswer,
-)
-from sealboard.judging.standing import Standing, Status
+from sealboard.judging.consensus import DONT_KNOW, Ballot
+from sealboard.judging.items import Answer, ItemKey, Question, Queue, Record
+from sealboard.judging.schemes.base import Queues, Scheme, Shown
+from sealboard.judging.status import PoolItem, Status
 from sealboard.metrics.base import Integers, Values
 from sealboard.tasks.base import Files
 from sealboard.tasks.person_discovery import files_2015
 from sealboard.tasks.person_discovery.common import text_file
 from sealboard.tasks.person_discovery.files_2015 import NOBODY, Labels, Run, Shot
+
+SPEAKING = "speaking"
+NO_FACE = "no-face"
+
+NAME = r"^[a-z0-9][a-z0-9_]*$"
+"""Underscores may repeat: the 2015 references have `george_w__bush`."""
+
+LONGEST_NAME = 200
+
+_Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Mugshot(Record):
+    """A face in the evidence's video. `box` is left, top, right and bottom, as fractions."""
+
+    time: float = Field(ge=0)
+    box: tuple[_Fraction, _Fraction, _Fraction, _Fraction]
+
+    @model_validator(mode="after")
+    def _has_area(self) -> Self:
+        left, top, right, bottom = self.box
+        if left >= right or top >= bottom:
+            raise ValueError("The box is empty")
+        return self
+
+
+class EvidenceAnswer(Answer):
+    """The name that a shot proves, rightly spelt, or None if it does not prove the one proposed."""
+
+    name: Annotated[str, Field(pattern=NAME, max_length=LONGEST_NAME)] | None
+    mugshot: Mugshot | None = None
+
+
+class LabelAnswer(Answer):
+    """The state of each name in a shot, and whether somebody else's face is speaking."""
+
+    states: dict[str, Literal["speaking", "silent", "no-face", "dont-know"]]
+    unknown: bool = False
+
+    def ballot(self) -> Ballot:
+        """A judge who flagged an unknown speaker may have meant a name that they did not rate."""
+        votes = {**self.states, NOBODY: SPEAKING if self.unknown else NO_FACE}
+        return Ballot(votes, DONT_KNOW if self.unknown else NO_FACE)
+
+    def fits(self, asked: tuple[str, ...]) -> bool:
+        added = self.states.keys() - asked
+        named = all(len(name) <= LONGEST_NAME and re.fullmatch(NAME, name) for name in added)
+        return named and len(added) <= 50 and self.states.keys() >= set(asked)
+
 
 EVIDENCE = Queue("evidence", "Evidence", EvidenceAnswer, for_organisers=True)
 LABEL = Queue("label", "Shots", LabelAnswer)
@@ -53,14 +100,14 @@ class People(Scheme):
             remedy = f"Put it in {benchmark.folder}/public/shots.txt."
             raise fault("judging needs a public list of shots, with their times", remedy)
         self._times = files_2015.read_times(benchmark.public_files["shots"])
-        self._claims: dict[Key, int] = {}
+        self._claims: dict[ItemKey, int] = {}
         self._listed, self._rows = np.unique(benchmark.public.keys, return_index=True)
         self._pairs: list[Integers] = []
         """For each run, each label's shot and claim as one number."""
         self._worth: list[Values] = []
         self._people: dict[str, Shown | None] = {}
         """The mugshot of each proven name."""
-        self._cast: dict[str, set[str]] = defaultdict(set)
+        self._names_by_video: dict[str, set[str]] = defaultdict(set)
         """The proven names that are proposed in each video."""
 
     def media(self) -> Sequence[str]:
@@ -92,7 +139,7 @@ class People(Scheme):
                 proposed[video, number][claim] = total
         return proposed
 
-    def questions(self, queue: Queue, earlier: Standings) -> Iterable[Question]:
+    def questions(self, queue: Queue, earlier: Queues) -> Iterable[Question]:
         return self._evidence() if queue is EVIDENCE else self._labels(earlier[EVIDENCE.name])
 
     def _evidence(self) -> Iterator[Question]:
@@ -104,30 +151,30 @@ class People(Scheme):
                 worth[claim] += share
         return (Question(key, worth=worth[claim]) for key, claim in self._claims.items())
 
-    def _labels(self, evidence: Sequence[Standing]) -> Iterator[Question]:
-        self._meet(evidence)
+    def _labels(self, evidence: Sequence[PoolItem]) -> Iterator[Question]:
+        self._collect_people(evidence)
         names = self._names(evidence)
         unsettled = {self._claims[item.key] for item in evidence if item.is_asked}
         for shot, claims in self._proposed.items():
             asked = sorted({names[claim] for claim in claims if claim in names})
             waiting = not unsettled.isdisjoint(claims)
-            self._cast[shot[0]].update(asked)
+            self._names_by_video[shot[0]].update(asked)
             if asked or waiting:
                 yield Question(_key(shot), tuple(asked), sum(claims.values()), waiting)
 
-    def _meet(self, evidence: Sequence[Standing]) -> None:
+    def _collect_people(self, evidence: Sequence[PoolItem]) -> None:
         """Note each proven person, with the largest of their mugshots."""
         areas: dict[str, float] = {}
         for (video, *_), name, answer in sorted(_proofs(evidence), key=lambda proof: proof[0]):
             self._people.setdefault(name, None)
-            self._cast[video].add(name)
+            self._names_by_video[video].add(name)
             if answer.mugshot:
                 left, top, right, bottom = answer.mugshot.box
                 if (area := (right - left) * (bottom - top)) > areas.get(name, 0):
                     areas[name] = area
                     self._people[name] = {"video": video, **answer.mugshot.model_dump(mode="json")}
 
-    def _names(self, evidence: Sequence[Standing]) -> dict[int, str]:
+    def _names(self, evidence: Sequence[PoolItem]) -> dict[int, str]:
         """Return the person that each settled claim proposes.
 
         A claim that proves nothing still proposes its name where other evidence proves that one,
@@ -143,7 +190,7 @@ class People(Scheme):
         named = ((key, own.get(key) or elsewhere.get(key[2])) for key in settled)
         return {self._claims[key]: name for key, name in named if name}
 
-    def show(self, item: Standing) -> Shown:
+    def show(self, item: PoolItem) -> Shown:
         start, end = self._times[_shot(item.key)]
         clip: Shown = {"video": item.key[0], "start": start, "end": end}
         if item.queue is EVIDENCE:
@@ -151,24 +198,26 @@ class People(Scheme):
         added = {name for each in item.judgments for name in each.answer.ballot().votes}
         return clip | {"names": [*sorted({*item.question.asked, *(added & self._people.keys())})]}
 
-    def context(self, hand: Sequence[Standing]) -> Shown:
+    def context(self, items: Sequence[PoolItem]) -> Shown:
         """Give the people who can be added to a shot and, for evidence, other runs' spellings."""
-        typed = {item.key[2] for item in hand if item.queue is EVIDENCE}
+        typed = {item.key[2] for item in items if item.queue is EVIDENCE}
         known = set(self._people) if typed or self.settings.known_people == "all" else set()
-        for item in hand:
-            known |= self._cast[item.key[0]]
+        for item in items:
+            known |= self._names_by_video[item.key[0]]
             known |= {name for each in item.judgments for name in each.answer.ballot().votes}
         pooled = sorted({key[2] for key in self._claims})
         return {
             "people": {name: self._people[name] for name in sorted(known & self._people.keys())},
-            "spellings": [*sorted({near for name in typed for near in _alike(name, pooled)})],
+            "spellings": [
+                *sorted({near for name in typed for near in _similar_names(name, pooled)})
+            ],
         }
 
-    def references(self, standings: Standings, groups: Collection[str]) -> Files | None:
+    def references(self, queues: Queues, groups: Collection[str]) -> Files | None:
         """Every split has all the evidence, as a run gives one proof of a name for all of them."""
         settled = [
             item
-            for item in standings[LABEL.name]
+            for item in queues[LABEL.name]
             if item.status is Status.SETTLED and item.key[0] in groups
         ]
         speakers = [
@@ -180,14 +229,14 @@ class People(Scheme):
         queries = {name for _, name in speakers} - {NOBODY}
         if not queries:
             return None
-        proofs = [(_shot(key), name, key[3]) for key, name, _ in _proofs(standings[EVIDENCE.name])]
+        proofs = [(_shot(key), name, key[3]) for key, name, _ in _proofs(queues[EVIDENCE.name])]
         files = files_2015.write_references((_shot(item.key) for item in settled), speakers, proofs)
         return {**files, "queries": text_file("queries.txt", sorted(queries))}
 
 
-def _proofs(evidence: Iterable[Standing]) -> Iterator[tuple[Key, str, EvidenceAnswer]]:
+def _proofs(evidence: Iterable[PoolItem]) -> Iterator[tuple[ItemKey, str, EvidenceAnswer]]:
     for item in evidence:
-        answer = item.last_word.answer if item.last_word else None
+        answer = item.ruling.answer if item.ruling else None
         if isinstance(answer, EvidenceAnswer) and answer.name:
             yield item.key, answer.name, answer
 
@@ -201,15 +250,15 @@ def _ranks(labels: Labels) -> Values:
     return ranks
 
 
-def _alike(name: str, names: Sequence[str]) -> list[str]:
+def _similar_names(name: str, names: Sequence[str]) -> list[str]:
     scorer = Indel.normalized_similarity
     near = process.extract(name, names, scorer=scorer, limit=_SUGGESTIONS, score_cutoff=0.7)
     return [found[0] for found in near]
 
 
-def _key(shot: Shot) -> Key:
+def _key(shot: Shot) -> ItemKey:
     return shot[0], f"{shot[1]:06d}"
 
 
-def _shot(key: Key) -> Shot:
+def _shot(key: ItemKey) -> Shot:
     return key[0], int(key[1])

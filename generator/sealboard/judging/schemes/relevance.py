@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.judging import JudgingSettings
 from sealboard.judging.consensus import DONT_KNOW, Ballot
-from sealboard.judging.items import Answer, Key, Question, Queue
-from sealboard.judging.schemes.base import Scheme, Shown, Standings
-from sealboard.judging.standing import Standing
+from sealboard.judging.items import Answer, ItemKey, Question, Queue
+from sealboard.judging.schemes.base import Queues, Scheme, Shown
+from sealboard.judging.status import PoolItem
 from sealboard.tasks.base import Files
 from sealboard.tasks.ranking.judgments import write_judgments
 from sealboard.tasks.ranking.runs import Run
@@ -45,7 +45,7 @@ class Relevance(Scheme):
 
     def __init__(self, benchmark: Benchmark, settings: JudgingSettings) -> None:
         super().__init__(benchmark, settings)
-        self._worth: dict[Key, float] = defaultdict(float)
+        self._worth: dict[ItemKey, float] = defaultdict(float)
         # A list that was derived from the references has only the queries judged so far.
         self._listed = None if "queries" in benchmark.ledger.derived else benchmark.public
 
@@ -59,20 +59,20 @@ class Relevance(Scheme):
                     if len(query) + len(document) <= _LONGEST_IDS:
                         self._worth[query, document] += weight / rank
 
-    def questions(self, queue: Queue, earlier: Standings) -> Iterable[Question]:
+    def questions(self, queue: Queue, earlier: Queues) -> Iterable[Question]:
         grades = tuple(map(str, range(len(self.settings.grades))))
         return (Question(key, grades, worth) for key, worth in self._worth.items())
 
-    def show(self, item: Standing) -> Shown:
+    def show(self, item: PoolItem) -> Shown:
         return {"query": item.key[0], "document": item.key[1]}
 
-    def context(self, hand: Sequence[Standing]) -> Shown:
+    def context(self, items: Sequence[PoolItem]) -> Shown:
         return {"grades": {str(grade): title for grade, title in enumerate(self.settings.grades)}}
 
-    def references(self, standings: Standings, groups: Collection[str]) -> Files | None:
+    def references(self, queues: Queues, groups: Collection[str]) -> Files | None:
         triples = sorted(
             (item.key[0], item.key[1], int(item.verdict["grade"]))
-            for item in standings[GRADE.name]
+            for item in queues[GRADE.name]
             if item.verdict and item.key[0] in groups
         )
         return {"reference": write_judgments("qrels.txt", triples)} if triples else None

@@ -60,7 +60,7 @@ class Scene:
         return round(middle - 0.125, 4), 0.12, round(middle + 0.125, 4), 0.66
 
 
-def film(stem: Path, scenes: Sequence[Scene]) -> Path:
+def write_video(stem: Path, scenes: Sequence[Scene]) -> Path:
     """Write the scenes as one video, in the first format that this ffmpeg has, and return it."""
     if not (ffmpeg := shutil.which("ffmpeg")):
         raise fault("the demo needs ffmpeg to make its videos", "Install it, and try again.")

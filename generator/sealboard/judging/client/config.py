@@ -1,4 +1,4 @@
-"""What a judge tells sealboard once for a benchmark: where their key and their media are."""
+"""A judge's saved options for a benchmark, such as the paths of their key and media."""
 
 from pathlib import Path
 from typing import Literal
@@ -11,10 +11,11 @@ from sealboard.board.storage import write_file
 from sealboard.errors import SealboardError, fault
 from sealboard.judging.items import Record
 
+_FILE = "binding.json"
 _SSH_KEYS = ("id_ed25519", "id_rsa")
 
 
-class Binding(Record):
+class JudgeConfig(Record):
     """Paths on the judge's machine, and who they judge as. It never holds the key itself."""
 
     format: Literal[1] = 1
@@ -25,9 +26,9 @@ class Binding(Record):
 
     def updated(
         self, key_file: Path | None, media: Path | None, judge: str | None, repository: str | None
-    ) -> "Binding":
-        """Return the binding with what is given now. A new key or board forgets the judge."""
-        return Binding(
+    ) -> "JudgeConfig":
+        """Return a copy with the given options. A new key or repository clears the judge."""
+        return JudgeConfig(
             key_file=key_file.absolute() if key_file else self.key_file,
             media=media.absolute() if media else self.media,
             judge=judge or (None if key_file or repository else self.judge),
@@ -35,27 +36,27 @@ class Binding(Record):
         )
 
 
-def own_folder(slug: str) -> Path:
+def judge_folder(slug: str) -> Path:
     """Return where this user's files for a benchmark are kept."""
     return home() / "judging" / slug
 
 
-def recall(slug: str) -> Binding:
-    """Return what was last given for a benchmark. If that cannot be read, it is asked for again."""
+def load_config(slug: str) -> JudgeConfig:
+    """Return the saved options for a benchmark, or empty ones if they cannot be read."""
     try:
-        return Binding.model_validate_json((own_folder(slug) / "binding.json").read_bytes())
+        return JudgeConfig.model_validate_json((judge_folder(slug) / _FILE).read_bytes())
     except (FileNotFoundError, ValidationError):
-        return Binding()
+        return JudgeConfig()
 
 
-def remember(slug: str, binding: Binding) -> None:
-    """Keep a binding for the next time."""
-    write_file(own_folder(slug) / "binding.json", binding.model_dump_json(indent=1).encode())
+def save_config(slug: str, config: JudgeConfig) -> None:
+    """Save a benchmark's options for the next time."""
+    write_file(judge_folder(slug) / _FILE, config.model_dump_json(indent=1).encode())
 
 
-def own_key(binding: Binding) -> Key:
+def judge_key(config: JudgeConfig) -> Key:
     """Return the key that was named, or that of the environment, or the user's SSH keys."""
-    if key := load_key(binding.key_file):
+    if key := load_key(config.key_file):
         return key
     secrets: list[str] = []
     for name in _SSH_KEYS:

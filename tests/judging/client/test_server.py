@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from sealboard.errors import Report
-from sealboard.judging.desk.server import serving
-from sealboard.judging.desk.sitting import sit
+from sealboard.judging.client.page_data import load_page_data
+from sealboard.judging.client.server import serving
 
 VIDEO = bytes(range(256)) * 12_000
 
@@ -34,14 +34,14 @@ def address(demo):
     media.mkdir()
     for name in ("morning-news.mp4", "private.mp4", "../outside.mp4"):
         (media / name).write_bytes(VIDEO)
-    with serving(sit(demo.desk("organiser"), media, Report())) as address:
+    with serving(load_page_data(demo.workspace("organiser"), media, Report())) as address:
         yield address
 
 
 def test_nothing_is_served_without_the_token_or_to_another_host(address):
     assert address.startswith("http://127.0.0.1:")
     token = urlsplit(address).path
-    for path in ("", "sitting", "pages/app.js", "video?id=morning-news"):
+    for path in ("", "data", "pages/app.js", "video?id=morning-news"):
         assert ask(address, path).status == 200
         assert ask(address, path, Host="localhost:8000").status == 200
         assert ask(address, path, Host="example.org").status == 400
@@ -72,14 +72,14 @@ def test_videos_are_served_in_ranges(address):
 
 
 def test_only_a_fitting_answer_to_an_own_item_is_saved(address, demo, monkeypatch):
-    path = f"answers/{demo.desk('organiser').packet.items[0].slip.ticket}"
+    path = f"answers/{demo.workspace('organiser').packet.items[0].assignment.ticket}"
     good = {"answer": {"name": None}, "seconds": 1}
     assert ask(address, "answers/0123", "PUT", good).status == 404
     for bad in ({"answer": {"name": "A B"}, "seconds": 1}, {"answer": {}}, [1]):
         assert ask(address, path, "PUT", bad).status == 400
-    assert demo.desk("organiser").left == 5
-    assert ask(address, path, "PUT", good).status == 200 and demo.desk("organiser").left == 4
-    assert ask(address, path, "DELETE").status == 200 and demo.desk("organiser").left == 5
+    assert demo.workspace("organiser").left == 5
+    assert ask(address, path, "PUT", good).status == 200 and demo.workspace("organiser").left == 4
+    assert ask(address, path, "DELETE").status == 200 and demo.workspace("organiser").left == 5
     monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
     assert json.loads(ask(address, path, "PUT", good).data) == {"error": "No space left"}
 
@@ -98,26 +98,26 @@ def test_killing_the_command_loses_no_answer(search):
     with start("search", *flags, cwd=search.root) as process:
         try:
             address = next_address(process)
-            ticket = json.loads(ask(address, "sitting").data)["items"][0]["ticket"]
+            ticket = json.loads(ask(address, "data").data)["items"][0]["ticket"]
             ask(address, f"answers/{ticket}", "PUT", {"answer": {"grade": "2"}, "seconds": 1})
         finally:
             process.kill()
-    assert search.desk("red").notebook.replies[ticket].answer == {"grade": "2"}
+    assert search.workspace("red").log.replies[ticket].answer == {"grade": "2"}
 
 
 def test_one_command_starts_the_demo_of_both_pages(tmp_path, videos):
     with start("--demo", cwd=tmp_path) as process:
         try:
-            sittings = [json.loads(ask(next_address(process), "sitting").data) for _ in range(2)]
+            pages = [json.loads(ask(next_address(process), "data").data) for _ in range(2)]
             process.send_signal(signal.SIGINT)
             assert "example-two/judge" in process.stdout.read() and process.wait() == 0
         finally:
             process.kill()
-    assert [sitting["items"][0]["queue"] for sitting in sittings] == ["evidence", "label"]
+    assert [page_data["items"][0]["queue"] for page_data in pages] == ["evidence", "label"]
     assert list(tmp_path.iterdir()) == []
 
 
 def test_without_the_extra_the_command_says_what_to_install(search, monkeypatch):
-    monkeypatch.delitem(sys.modules, "sealboard.judging.desk.server")
+    monkeypatch.delitem(sys.modules, "sealboard.judging.client.server")
     monkeypatch.setitem(sys.modules, "flask", None)
     assert "sealboard[judge]" in search.judge("red", "--media", search.media(), status=1).stderr

@@ -10,7 +10,7 @@ const NUDGE = 0.01;
 const CONTEXT_SECONDS = 5;
 const DIRECTIONS = { a: [-1, 0], d: [1, 0], w: [0, -1], s: [0, 1] };
 
-// Add the people who were proven in this sitting, and so are not yet in the packet.
+// Add the people who were proven since the page opened, and so are not yet in the packet.
 function knownPeople({ context, items, answers }) {
   const people = new Map(Object.entries(context.people));
   for (const item of items) {

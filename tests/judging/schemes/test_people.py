@@ -11,8 +11,11 @@ from tests.judging.campaigns import DEMO_REFERENCES, references, together
 
 
 def asked(demo, who="example-one"):
-    items = demo.desk(who).packet.items
-    return {f"{item.slip.key[0]} {int(item.slip.key[1])}": item.show["names"] for item in items}
+    items = demo.workspace(who).packet.items
+    return {
+        f"{item.assignment.key[0]} {int(item.assignment.key[1])}": item.show["names"]
+        for item in items
+    }
 
 
 def made(demo):
@@ -34,12 +37,12 @@ def enter(demo, label, evidence):
 
 def test_a_shot_waits_for_the_evidence_of_all_its_names(demo):
     assert asked(demo) == {}
-    demo.simulate("organiser", lambda slip: slip.key[2] == RED)
+    demo.simulate("organiser", lambda assignment: assignment.key[2] == RED)
     assert asked(demo) == {"morning-news 1": [RED], "morning-news 4": [RED]}
 
 
 def test_evidence_that_most_shots_wait_on_comes_first(demo):
-    names = [item.slip.key[2] for item in demo.desk("organiser").packet.items]
+    names = [item.assignment.key[2] for item in demo.workspace("organiser").packet.items]
     assert names.index(RED) < names.index(BLUE) < names.index("example_bleu")
 
 
@@ -64,10 +67,10 @@ def test_settled_answers_become_references_that_are_split_by_video(demo):
 def test_a_shot_is_asked_again_only_for_a_new_name(demo):
     finish(demo)
     enter(demo, f"morning-news 1 {RED} 1", f"{RED} morning-news 1 image")
-    assert asked(demo) == {} and not demo.desk("organiser").packet.items
+    assert asked(demo) == {} and not demo.workspace("organiser").packet.items
     enter(demo, f"morning-news 4 {GREEN} 1", f"{GREEN} morning-news 4 audio")
-    desk = demo.desk("organiser")
-    desk.notebook.answer(desk.packet.items[0].slip, {"name": GREEN}, 1)
+    workspace = demo.workspace("organiser")
+    workspace.log.answer(workspace.packet.items[0].assignment, {"name": GREEN}, 1)
     demo.pool()
     assert asked(demo) == {"morning-news 4": [GREEN, RED]}
     finish(demo)
@@ -84,13 +87,15 @@ def test_wrong_evidence_for_a_name_that_is_proven_elsewhere_keeps_its_labels(dem
 
 def test_an_endless_name_is_cut_short_for_the_organiser(demo):
     enter(demo, f"evening-news 4 {'x' * 9000} 1", f"{'x' * 9000} morning-news 2 image")
-    assert "x" * 200 in [item.show["name"] for item in demo.desk("organiser").packet.items]
+    assert "x" * 200 in [item.show["name"] for item in demo.workspace("organiser").packet.items]
 
 
 def add_to_golds_shot(demo, who, **added):
-    desk = demo.desk(who)
-    slip = next(item.slip for item in desk.packet.items if item.slip.asked == (GOLD,))
-    desk.notebook.answer(slip, {"states": {GOLD: "speaking", **added}}, 1)
+    workspace = demo.workspace(who)
+    assignment = next(
+        item.assignment for item in workspace.packet.items if item.assignment.asked == (GOLD,)
+    )
+    workspace.log.answer(assignment, {"states": {GOLD: "speaking", **added}}, 1)
     demo.pool()
 
 
@@ -110,8 +115,8 @@ def test_a_name_with_no_evidence_never_enters_the_reference(demo):
 
 def test_a_judge_learns_only_the_people_of_their_own_videos(demo):
     demo.simulate("organiser")
-    demo.simulate("example-one", lambda slip: slip.key[0] == "evening-news")
-    people = demo.desk("example-one").packet.context["people"]
+    demo.simulate("example-one", lambda assignment: assignment.key[0] == "evening-news")
+    people = demo.workspace("example-one").packet.context["people"]
     assert people.keys() == {BLUE, RED}
     assert people[RED] == {"video": "morning-news", "time": 1, "box": [0.375, 0.12, 0.625, 0.66]}
     figures = monitor(demo.board, SLUG, demo.keys["organiser"], now=datetime.now(UTC))

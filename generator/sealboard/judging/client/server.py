@@ -16,8 +16,8 @@ from typing import Any
 from pydantic import Field, JsonValue, ValidationError
 
 from sealboard.errors import fault
-from sealboard.judging.desk.sitting import Sitting
-from sealboard.judging.desk.videos import PLAYABLE
+from sealboard.judging.client.media import PLAYABLE
+from sealboard.judging.client.page_data import PageData
 from sealboard.judging.intake import read_answer
 from sealboard.judging.items import Record
 from sealboard.judging.schemes import find_scheme
@@ -45,12 +45,12 @@ _HEADERS = {
 _PIECE = 2 * MIB
 
 
-class _Given(Record):
+class _PostedAnswer(Record):
     answer: dict[str, JsonValue]
     seconds: float = Field(ge=0)
 
 
-def make_app(sitting: Sitting, token: str) -> Flask:
+def make_app(page_data: PageData, token: str) -> Flask:
     """Return the application, with every route under `/<token>/`."""
     app = Flask(__name__, static_folder=None)
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MIB)
@@ -69,13 +69,14 @@ def make_app(sitting: Sitting, token: str) -> Flask:
     def explain(error: OSError) -> tuple[Response, int]:
         return jsonify(error=error.strerror), 500
 
-    for routes in (_reading(sitting), _writing(sitting)):
+    for routes in (_read_routes(page_data), _write_routes(page_data)):
         app.register_blueprint(routes, url_prefix=f"/{token}")
     return app
 
 
-def _reading(sitting: Sitting) -> Blueprint:
-    routes, videos = Blueprint("reading", __name__), sitting.videos
+def _read_routes(page_data: PageData) -> Blueprint:
+    """Return the routes that only read."""
+    routes, videos = Blueprint("reading", __name__), page_data.videos
 
     @routes.get("/")
     @routes.get("/pages/<name>")
@@ -83,9 +84,9 @@ def _reading(sitting: Sitting) -> Blueprint:
         path = _PAGES.get(name) or abort(404)
         return send_file(path, _TYPES[path.suffix])
 
-    @routes.get("/sitting")
+    @routes.get("/data")
     def items() -> Response:
-        return jsonify(sitting.for_page())
+        return jsonify(page_data.to_json())
 
     @routes.get("/video")
     def video() -> Response:
@@ -107,40 +108,41 @@ def _reading(sitting: Sitting) -> Blueprint:
     return routes
 
 
-def _writing(sitting: Sitting) -> Blueprint:
-    routes, packet = Blueprint("writing", __name__), sitting.desk.packet
-    slips = {item.slip.ticket: item.slip for item in packet.items}
-    scheme, notebook = find_scheme(packet.task), sitting.desk.notebook
+def _write_routes(page_data: PageData) -> Blueprint:
+    """Return the routes that save and undo answers."""
+    routes, packet = Blueprint("writing", __name__), page_data.workspace.packet
+    assignments = {item.assignment.ticket: item.assignment for item in packet.items}
+    scheme, log = find_scheme(packet.task), page_data.workspace.log
 
     @routes.put("/answers/<ticket>")
     def save(ticket: str) -> tuple[Response, int]:
-        slip = slips.get(ticket) or abort(404)
+        assignment = assignments.get(ticket) or abort(404)
         try:
-            given = _Given.model_validate_json(request.get_data())
+            given = _PostedAnswer.model_validate_json(request.get_data())
         except ValidationError:
             given = None
-        if given is None or read_answer(scheme, slip, given.answer) is None:
+        if given is None or read_answer(scheme, assignment, given.answer) is None:
             return jsonify(error="This is not an answer to this item"), 400
-        notebook.answer(slip, given.answer, round(given.seconds, 2))
+        log.answer(assignment, given.answer, round(given.seconds, 2))
         return jsonify(), 200
 
     @routes.delete("/answers/<ticket>")
     def undo(ticket: str) -> Response:
-        notebook.undo(ticket if ticket in slips else abort(404))
+        log.undo(ticket if ticket in assignments else abort(404))
         return jsonify()
 
     return routes
 
 
 @contextmanager
-def serving(sitting: Sitting, port: int = 0) -> Iterator[str]:
+def serving(page_data: PageData, port: int = 0) -> Iterator[str]:
     """Serve the pages on loopback while the block runs, and yield their address."""
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress").setLevel(logging.ERROR)
     channels: dict[int, Any] = {}
     try:
         server: Any = create_server(
-            make_app(sitting, token), channels, host="127.0.0.1", port=port, threads=8
+            make_app(page_data, token), channels, host="127.0.0.1", port=port, threads=8
         )
     except OSError:
         raise fault(f"port {port} cannot be used", "Choose another, or leave --port out.") from None

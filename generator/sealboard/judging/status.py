@@ -1,4 +1,4 @@
-"""Where each item stands, given the runs and the judgments. It knows no task."""
+"""The status of each pooled item, given its judgments. It is the same for every task."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from sealboard.judging.consensus import DONT_KNOW, QUORUM, Verdict, consensus
-from sealboard.judging.items import Judgment, Key, Question, Queue, team_of
+from sealboard.judging.items import ItemKey, Judgment, Question, Queue, team_of
 
 
 class Status(StrEnum):
-    """What an item needs next."""
+    """An item's status. `board.judging.QueueProgress` explains each."""
 
     WAITING = "waiting"
     OPEN = "open"
@@ -20,19 +20,23 @@ class Status(StrEnum):
 
 
 @dataclass(slots=True)
-class Standing:
-    """An item with each team's last answer. `fresh` are those given on all that is now asked."""
+class PoolItem:
+    """A pooled item with its judgments and status.
+
+    `judgments` has each team's last answer, and `up_to_date` those that cover everything that the
+    question now asks. `ruling` is an organiser's answer, which overrides them.
+    """
 
     queue: Queue
     question: Question
     status: Status
     judgments: Sequence[Judgment] = ()
-    fresh: Sequence[Judgment] = ()
-    last_word: Judgment | None = None
+    up_to_date: Sequence[Judgment] = ()
+    ruling: Judgment | None = None
     verdict: Verdict | None = None
 
     @property
-    def key(self) -> Key:
+    def key(self) -> ItemKey:
         """Return what the item is about."""
         return self.question.key
 
@@ -47,47 +51,54 @@ class Standing:
         return self.status is Status.STUCK or self.queue.for_organisers
 
 
-def stand_all(
-    queue: Queue, questions: Iterable[Question], judgments: Iterable[Judgment], most: int
-) -> list[Standing]:
-    """Return the standing of a queue's items. An item is stuck after `most` judges.
+def evaluate_queue(
+    queue: Queue, questions: Iterable[Question], judgments: Iterable[Judgment], max_judgments: int
+) -> list[PoolItem]:
+    """Return a queue's items with their status. An item is stuck after `max_judgments` judges.
 
-    What was settled stays so when the run that proposed it is withdrawn.
+    A settled item is kept even if the run that proposed it has been withdrawn.
     """
-    given: dict[Key, list[Judgment]] = defaultdict(list)
+    given: dict[ItemKey, list[Judgment]] = defaultdict(list)
     for judgment in sorted(judgments, key=lambda judgment: (judgment.at, judgment.judge)):
         if judgment.queue == queue.name:
             given[judgment.key].append(judgment)
-    asked = [stand(queue, question, given.pop(question.key, []), most) for question in questions]
-    withdrawn = (stand(queue, Question(key), given[key], most) for key in sorted(given))
+    asked = [
+        evaluate_item(queue, question, given.pop(question.key, []), max_judgments)
+        for question in questions
+    ]
+    withdrawn = (
+        evaluate_item(queue, Question(key), given[key], max_judgments) for key in sorted(given)
+    )
     return asked + [item for item in withdrawn if item.status is Status.SETTLED]
 
 
-def stand(queue: Queue, question: Question, given: Sequence[Judgment], most: int) -> Standing:
-    """Return the standing of one item, from its judgments in the order that they were made.
+def evaluate_item(
+    queue: Queue, question: Question, given: Sequence[Judgment], max_judgments: int
+) -> PoolItem:
+    """Return one item with its status, from its judgments in the order that they were made.
 
     A team has one vote, even if the item was reassigned from one of its judges to another.
     """
     wanted = set(question.asked)
     last = list({team_of(each.judge): each for each in given if not each.last_word}.values())
-    fresh = [each for each in last if wanted.issubset(each.asked)]
-    item = Standing(queue, question, Status.OPEN, last, fresh)
+    up_to_date = [each for each in last if wanted.issubset(each.asked)]
+    item = PoolItem(queue, question, Status.OPEN, last, up_to_date)
     rulings = [each for each in given if each.last_word]
     if current := [each for each in rulings if wanted.issubset(each.asked)]:
-        return _ruled(item, current[-1])
-    if not rulings and len(fresh) >= QUORUM:
+        return _apply_ruling(item, current[-1])
+    if not rulings and len(up_to_date) >= QUORUM:
         item.verdict = consensus([each.answer.ballot() for each in last])
     if item.verdict is not None:
         item.status = Status.SETTLED
     elif question.waiting:
         item.status = Status.WAITING
-    elif rulings or len(fresh) >= most:
+    elif rulings or len(up_to_date) >= max_judgments:
         item.status = Status.STUCK
     return item
 
 
-def _ruled(item: Standing, ruling: Judgment) -> Standing:
-    item.last_word = ruling
+def _apply_ruling(item: PoolItem, ruling: Judgment) -> PoolItem:
+    item.ruling = ruling
     votes = ruling.answer.ballot().votes
     if DONT_KNOW in votes.values():
         item.status = Status.UNDECIDABLE

@@ -1,4 +1,4 @@
-// The sitting: which item is shown, saving, undo, and keeping the next items ready.
+// The main loop: which item is shown, saving, undo, and keeping the next items ready.
 //
 // A view has an `element`, `keys`, keys that may be `held`, a `legend` for them, and may be
 // `blocked` from answering. The next item is shown while an answer is being written, and if that
@@ -13,19 +13,19 @@ const VIEWS = { evidence: evidenceView, label: labelView, grade: gradeView };
 const AHEAD = 2;
 const $ = (id) => document.getElementById(id);
 
-const sitting = await (await fetch("sitting")).json();
-const answers = new Map(sitting.answers);
+const pageData = await (await fetch("data")).json();
+const answers = new Map(pageData.answers);
 const page = {
-  ...sitting, answers, submit, hint,
-  conversion: (video) => Object.hasOwn(sitting.conversions, video) && sitting.conversions[video],
+  ...pageData, answers, submit, hint,
+  conversion: (video) => Object.hasOwn(pageData.conversions, video) && pageData.conversions[video],
 };
 const ready = new Map();
 const undone = new Map();
 const skipped = new Set();
-const trail = sitting.answers.map(([ticket]) => sitting.items.find((item) => item.ticket === ticket));
+const trail = pageData.answers.map(([ticket]) => pageData.items.find((item) => item.ticket === ticket));
 let [item, view, shownAt, turn] = [null, null, 0, Promise.resolve()];
 
-const upcoming = () => sitting.items.filter((each) => !answers.has(each.ticket) && !skipped.has(each));
+const upcoming = () => pageData.items.filter((each) => !answers.has(each.ticket) && !skipped.has(each));
 
 function hint(text, serious = false) {
   $("message").textContent = text;
@@ -33,8 +33,8 @@ function hint(text, serious = false) {
 }
 
 function showProgress() {
-  $("count").textContent = `${answers.size} of ${sitting.items.length}`;
-  Object.assign($("progress"), { max: sitting.items.length || 1, value: answers.size });
+  $("count").textContent = `${answers.size} of ${pageData.items.length}`;
+  Object.assign($("progress"), { max: pageData.items.length || 1, value: answers.size });
 }
 
 function prepare(wanted) {
@@ -84,8 +84,8 @@ function advance(next = upcoming()[0]) {
   ready.delete(item);
   if (next) return display(prepare(next), next);
   const send = h("p", {}, "Your answers are saved on this machine. ",
-    sitting.afterwards.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part)));
-  if (!sitting.items.length) return notice("Nothing to judge for now", h("p", {}, "More may come with new runs."));
+    pageData.afterwards.split("`").map((part, at) => (at % 2 ? h("code", {}, part) : part)));
+  if (!pageData.items.length) return notice("Nothing to judge for now", h("p", {}, "More may come with new runs."));
   if (!skipped.size) return notice("That was the last one. Thank you.", send);
   const again = () => (skipped.clear(), advance());
   return notice(`Only ${plural(skipped.size, "skipped item")} left`, send, ["Look again", again]);
@@ -175,9 +175,9 @@ document.addEventListener("pointerdown", () => hint(""));
 document.addEventListener("click", (event) => event.detail && event.target.closest("button")?.blur());
 $("undo").addEventListener("click", undo);
 $("skip").addEventListener("click", skip);
-document.title = `Judging · ${sitting.title}`;
-$("title").textContent = sitting.title;
-$("judge").textContent = sitting.judge;
+document.title = `Judging · ${pageData.title}`;
+$("title").textContent = pageData.title;
+$("judge").textContent = pageData.judge;
 showProgress();
 
 // A browser plays sound only after a key or a click.

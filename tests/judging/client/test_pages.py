@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from sealboard.errors import Report
+from sealboard.judging.client.page_data import load_page_data
+from sealboard.judging.client.server import serving
 from sealboard.judging.demo import BLUE, GOLD, RED, SLUG, right_answer
-from sealboard.judging.desk.server import serving
-from sealboard.judging.desk.sitting import sit
-from sealboard.judging.footage import COLOURS
+from sealboard.judging.demo_videos import COLOURS
 from tests.judging.campaigns import DEMO_REFERENCES, references, together
 from tests.support import node_file
 
@@ -31,11 +31,13 @@ class Seat:
         page.on("console", lambda message: self.errors.append(message.text))
         page.on("request", lambda r: r.url.startswith(self.address) or self.errors.append(r.url))
 
-    def open(self, desk, media):
+    def open(self, workspace, media):
         self.page.goto("about:blank")
         self.servers.close()
         self.errors[:] = [error for error in self.errors if "net::ERR" not in str(error)]
-        self.address = self.servers.enter_context(serving(sit(desk, media, Report())))
+        self.address = self.servers.enter_context(
+            serving(load_page_data(workspace, media, Report()))
+        )
         self.page.goto(self.address)
         self.start()
 
@@ -90,16 +92,16 @@ def seat(browser):
         assert seat.errors == []
 
 
-def answers(desk):
-    return [reply.answer for reply in desk.notebook.replies.values()]
+def answers(workspace):
+    return [reply.answer for reply in workspace.log.replies.values()]
 
 
 def test_evidence_and_labels_judged_in_the_browser_make_the_right_references(seat, demo, videos):
-    desk = demo.desk("organiser")
-    seat.open(desk, videos)
-    for item in desk.packet.items:
-        right = right_answer(item.slip)
-        if item.slip.key[2] == "example_bleu":
+    workspace = demo.workspace("organiser")
+    seat.open(workspace, videos)
+    for item in workspace.packet.items:
+        right = right_answer(item.assignment)
+        if item.assignment.key[2] == "example_bleu":
             seat.answer("e", "ArrowDown", "Enter", "y")  # Blue has a mugshot by now.
         elif right["name"]:
             seat.drag(*right["mugshot"]["box"])
@@ -109,15 +111,15 @@ def test_evidence_and_labels_judged_in_the_browser_make_the_right_references(sea
     expect(seat.page.locator(".notice")).to_contain_text("sealboard judge demo --send")
     demo.pool()
 
-    desk = demo.desk("example-one")
-    seat.open(desk, videos)
-    for item in desk.packet.items:
+    workspace = demo.workspace("example-one")
+    seat.open(workspace, videos)
+    for item in workspace.packet.items:
         seat.shown()
         for name in item.show["names"]:  # The top of each mugshot is that person's hair.
             hair = "canvas => [...canvas.getContext('2d').getImageData(128, 28, 1, 1).data]"
             colour = seat.find(f"[data-name={name}] canvas").evaluate(hair)[:3]
             assert colour == pytest.approx(COLOURS[name], abs=25)
-        right = right_answer(item.slip)
+        right = right_answer(item.assignment)
         keys = [STATE_KEYS[right["states"][name]] for name in item.show["names"]]
         seat.answer(*keys, *"u" * right["unknown"], "Enter")
     demo.simulate("example-two")
@@ -126,8 +128,8 @@ def test_evidence_and_labels_judged_in_the_browser_make_the_right_references(sea
 
 
 def test_the_box_is_right_at_any_window_size(seat, demo, videos):
-    desk = demo.desk("organiser")
-    seat.open(desk, videos)
+    workspace = demo.workspace("organiser")
+    seat.open(workspace, videos)
     for width, height in ((1900, 600), (900, 1200), (360, 740)):
         seat.page.set_viewport_size({"width": width, "height": height})
         seat.drag(0.5, 0.7, 0.2, 0.1)
@@ -135,15 +137,17 @@ def test_the_box_is_right_at_any_window_size(seat, demo, videos):
         seat.drag(0.35, 0.4, 0.45, 0.5)  # Its inside moves it,
         seat.drag(0.6, 0.8, 0.7, 0.9)  # and a corner resizes it.
         seat.answer("y")
-        assert answers(desk)[-1]["mugshot"]["box"] == pytest.approx([0.3, 0.2, 0.7, 0.9], abs=0.01)
+        assert answers(workspace)[-1]["mugshot"]["box"] == pytest.approx(
+            [0.3, 0.2, 0.7, 0.9], abs=0.01
+        )
         assert seat.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_evidence_is_judged_by_keyboard_alone(seat, demo, videos):
-    desk = demo.desk("organiser")
-    assert desk.packet.items[0].slip.key[:3] == ("morning-news", "000001", RED)
+    workspace = demo.workspace("organiser")
+    assert workspace.packet.items[0].assignment.key[:3] == ("morning-news", "000001", RED)
     with seat.page.expect_response("**/rate?id=morning-news"):
-        seat.open(desk, videos)
+        seat.open(workspace, videos)
     seat.shown()
     seat.press("y")
     expect(seat.page.locator("#message")).to_contain_text("Draw a box")
@@ -155,24 +159,24 @@ def test_evidence_is_judged_by_keyboard_alone(seat, demo, videos):
     expect(seat.page.locator("#message")).to_be_empty()
     assert seat.violations() == []
     seat.answer("y")
-    (saved,) = answers(desk)
+    (saved,) = answers(workspace)
     assert saved["name"] == "zoe_d_example_red"
     assert saved["mugshot"]["time"] == pytest.approx(0.35)  # The middle of the fourth frame.
     assert saved["mugshot"]["box"] == pytest.approx([0.41, 0.25, 0.61, 0.67], abs=0.002)
     seat.answer("z")
-    assert answers(desk) == []
+    assert answers(workspace) == []
     expect(seat.find(".box")).to_be_visible()
     seat.answer("y")
-    assert answers(desk) == [saved]
+    assert answers(workspace) == [saved]
     seat.answer("e", *"ann_b__lee", "Enter", "Shift+Y")
-    assert answers(desk)[-1] == {"name": "ann_b__lee", "mugshot": None}
+    assert answers(workspace)[-1] == {"name": "ann_b__lee", "mugshot": None}
 
 
 def test_labels_can_be_added_skipped_and_undone_and_outlive_the_page(seat, demo, videos):
     demo.simulate("organiser")
-    desk = demo.desk("example-one")
-    assert desk.packet.items[0].show["names"] == [BLUE, RED]
-    seat.open(desk, videos)
+    workspace = demo.workspace("example-one")
+    assert workspace.packet.items[0].show["names"] == [BLUE, RED]
+    seat.open(workspace, videos)
     seat.shown()
     seat.press("Enter")
     expect(seat.page.locator("#message")).to_contain_text("Sort a face first")
@@ -181,7 +185,7 @@ def test_labels_can_be_added_skipped_and_undone_and_outlive_the_page(seat, demo,
     assert seat.violations() == []
     seat.answer("ArrowDown", "1", "a", *"gol", "Enter", "2", "Enter")
     first = {"states": {BLUE: "no-face", RED: "speaking", GOLD: "silent"}, "unknown": False}
-    assert answers(desk) == [first]
+    assert answers(workspace) == [first]
 
     seat.page.reload()
     seat.start()
@@ -190,13 +194,13 @@ def test_labels_can_be_added_skipped_and_undone_and_outlive_the_page(seat, demo,
     seat.answer("z")
     expect(seat.find("[aria-pressed=true]")).to_have_count(3)
     seat.answer("u", "Enter")
-    assert answers(desk) == [first | {"unknown": True}]
+    assert answers(workspace) == [first | {"unknown": True}]
 
 
 def test_a_shot_loops_within_its_own_times(seat, demo, videos):
     demo.simulate("organiser")
-    desk = demo.desk("example-one")
-    seat.open(desk, videos)
+    workspace = demo.workspace("example-one")
+    seat.open(workspace, videos)
     seat.shown()
     times = seat.find("video").evaluate(
         """async (video) => {
@@ -209,16 +213,16 @@ def test_a_shot_loops_within_its_own_times(seat, demo, videos):
           return times;
         }"""
     )
-    shot = desk.packet.items[0].show
+    shot = workspace.packet.items[0].show
     assert shot["start"] <= min(times) and max(times) < shot["end"]
 
 
 def test_a_shot_steps_by_its_own_frames_and_stays_in_sight_in_a_small_window(seat, demo, videos):
     demo.simulate("organiser")
-    desk = demo.desk("example-one")
-    shot = desk.packet.items[0].show
+    workspace = demo.workspace("example-one")
+    shot = workspace.packet.items[0].show
     with seat.page.expect_response(f"**/rate?id={shot['video']}"):
-        seat.open(desk, videos)
+        seat.open(workspace, videos)
     seat.shown()
     for width, height in ((640, 520), (360, 640)):
         seat.page.set_viewport_size({"width": width, "height": height})
@@ -233,41 +237,41 @@ def test_a_shot_steps_by_its_own_frames_and_stays_in_sight_in_a_small_window(sea
 
 def test_an_item_that_cannot_be_shown_or_saved_is_not_answered(seat, demo, videos, tmp_path):
     (tmp_path / "morning-news.mp4").write_bytes(b"not a video")
-    desk = demo.desk("organiser")
-    seat.open(desk, tmp_path)
+    workspace = demo.workspace("organiser")
+    seat.open(workspace, tmp_path)
     expect(seat.find(".trouble")).to_contain_text("ffmpeg -i")
     seat.press("n")
     expect(seat.page.locator("#message")).to_contain_text("Press K")
     seat.press("k", "k")
     expect(seat.find(".trouble")).to_contain_text("evening-news is not in your media")
 
-    seat.open(desk, videos)
+    seat.open(workspace, videos)
     seat.shown()
     seat.servers.close()
     seat.press("n")
     expect(seat.page.locator("#message")).to_contain_text("Not saved")
-    assert answers(desk) == [] and seat.page.locator("#count").inner_text() == "0 of 5"
+    assert answers(workspace) == [] and seat.page.locator("#count").inner_text() == "0 of 5"
     seat.page.close()
     seat.errors[:] = [error for error in seat.errors if "net::ERR" not in error]
 
 
 def test_documents_are_graded_with_one_key_and_their_markup_stays_text(seat, search):
-    desk = search.desk("red")
-    seat.open(desk, search.media())
+    workspace = search.workspace("red")
+    seat.open(workspace, search.media())
     expect(seat.find("article")).to_contain_text("<b>On</b>")
     assert seat.find("article b").count() == 0 and seat.find("mark").count() >= 1
     assert seat.violations() == []
     for key in "20d":
         seat.answer(key)
-    assert answers(desk) == [{"grade": grade} for grade in ("2", "0", "dont-know")]
+    assert answers(workspace) == [{"grade": grade} for grade in ("2", "0", "dont-know")]
 
 
 def test_a_document_that_does_not_exist_can_only_be_not_known(seat, search):
-    desk, media = search.desk("red"), search.media()
+    workspace, media = search.workspace("red"), search.media()
     (media / "documents.tsv").write_text("other\tText\n", "utf-8")
-    seat.open(desk, media)
+    seat.open(workspace, media)
     expect(seat.find(".trouble")).to_contain_text("press D")
     seat.press("1")
     expect(seat.page.locator("#message")).to_contain_text("cannot be answered")
     seat.answer("d")
-    assert answers(desk) == [{"grade": "dont-know"}]
+    assert answers(workspace) == [{"grade": "dont-know"}]

@@ -1,4 +1,4 @@
-"""The pool as it stands: the runs and judgments on main, read into queues."""
+"""Reading the runs and judgments on main into a snapshot of the pool."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,51 +12,51 @@ from sealboard.board.repository import Board
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report, fault
-from sealboard.judging.assignment import Dealer
+from sealboard.judging.assignment import Assigner
 from sealboard.judging.intake import Intake, stored_batches
 from sealboard.judging.roster import roster, settings_of
 from sealboard.judging.schemes import find_scheme
-from sealboard.judging.schemes.base import Scheme, Standings
-from sealboard.judging.standing import Standing, stand_all
-from sealboard.judging.state import State, Store, new_state
+from sealboard.judging.schemes.base import Queues, Scheme
+from sealboard.judging.state import PoolState, PoolStore, new_state
+from sealboard.judging.status import PoolItem, evaluate_queue
 from sealboard.scoring.scorer import Scorer
 
 HOUR = 3600
 
 
 @dataclass(frozen=True)
-class Survey:
-    """Every item's standing, and the hands that the judges should hold at `dealer.now`."""
+class PoolSnapshot:
+    """The pool at one moment: every item's status, and who should be judging it."""
 
     scheme: Scheme
-    standings: Standings
+    queues: Queues
     intake: Intake
-    dealer: Dealer
+    assigner: Assigner
     heard: dict[str, tuple[int, int]]
     runs: int
 
     @property
-    def items(self) -> list[Standing]:
+    def items(self) -> list[PoolItem]:
         """Return the items of all queues."""
-        return [item for queue in self.standings.values() for item in queue]
+        return [item for queue in self.queues.values() for item in queue]
 
 
-class Inputs:
-    """What a round depends on. A file at fault is left out and reported, and stops nothing."""
+class PoolInputs:
+    """The files that a round depends on. An invalid one is reported and skipped."""
 
     def __init__(self, board: Board, slug: str, key: Key) -> None:
         self.board, self.key, self.report = board, key, Report()
         self.benchmark = board.benchmark(slug)
         self.settings = settings_of(self.benchmark)
-        self.store = Store(board, slug)
+        self.store = PoolStore(board, slug)
         self.judges = roster(board, self.benchmark, self.report)
         runs = board.runs(slug, self.report)
         self.runs = [run for run in runs if run.id not in self.benchmark.ledger.disqualified]
         self.batches = stored_batches(board, slug, self.report)
 
     @cached_property
-    def state(self) -> State:
-        """Return the pool's memory, or that of a new pool."""
+    def state(self) -> PoolState:
+        """Return the pool's state, or that of a new pool."""
         state = self.store.read(self.key)
         if state is None and self.batches:
             raise fault(
@@ -72,7 +72,7 @@ class Inputs:
         return [each.redacted() for each in (*self.report.errors, *self.report.warnings)]
 
     def digest(self, benchmark: Benchmark) -> str:
-        """Return a digest of these inputs, with the benchmark as given."""
+        """Return a cache key over these inputs, with `benchmark`'s settings and ledger."""
         return sha256(
             __version__,
             benchmark.settings.model_dump_json(),
@@ -83,8 +83,8 @@ class Inputs:
             *(f"{file} {sha256(data)}" for _, file, data in self.batches),
         )
 
-    def survey(self, now: int) -> Survey:
-        """Read every run and judgment, and deal the open items. Nothing is written."""
+    def snapshot(self, now: int) -> PoolSnapshot:
+        """Read every run and judgment, and assign the open items. Nothing is written."""
         kind = find_scheme(self.benchmark.settings.task)
         intake = Intake(self.benchmark.slug, kind, self.state.secret, self.key)
         scheme = kind(self.benchmark, self.settings)
@@ -92,19 +92,19 @@ class Inputs:
         for team, file, data in self.batches:
             with self.report.collecting(file=file):
                 intake.take(team, file, data)
-        standings: dict[str, list[Standing]] = {}
+        queues: dict[str, list[PoolItem]] = {}
         for queue in scheme.queues:
-            questions = scheme.questions(queue, standings)
+            questions = scheme.questions(queue, queues)
             most = self.settings.max_judgments
-            standings[queue.name] = stand_all(queue, questions, intake.judgments, most)
+            queues[queue.name] = evaluate_queue(queue, questions, intake.judgments, most)
 
         heard = {judge.name: self._heard(judge.name, intake, now) for judge in self.judges}
         overdue = now - round(self.settings.reassign_after_hours * HOUR)
         away = {name for name, (_, when) in heard.items() if when <= overdue}
-        dealer = Dealer(self.judges, self.settings.packet_size, now, overdue, away)
-        survey = Survey(scheme, standings, intake, dealer, heard, pooled)
-        dealer.deal(survey.items, {(h.queue, h.key): h.since for h in self.state.holdings})
-        return survey
+        assigner = Assigner(self.judges, self.settings.packet_size, now, overdue, away)
+        snapshot = PoolSnapshot(scheme, queues, intake, assigner, heard, pooled)
+        assigner.assign(snapshot.items, {(h.queue, h.key): h.since for h in self.state.holdings})
+        return snapshot
 
     def _pool(self, scheme: Scheme, runs: Sequence[Run]) -> int:
         sizes, pooled = Counter(run.team for run in runs), 0
@@ -116,6 +116,7 @@ class Inputs:
         return pooled
 
     def _heard(self, judge: str, intake: Intake, now: int) -> tuple[int, int]:
+        """Return how many batches a judge has sent, and when that number last changed."""
         count = len(intake.received.get(judge, ()))
         before = self.state.heard.get(judge)
         return before if before and before[0] == count else (count, now)

@@ -1,43 +1,12 @@
 import gzip
 import shlex
-import shutil
 import subprocess
 
 import pytest
 
 from sealboard.errors import Report, SealboardError
-from sealboard.judging.desk.notebook import Notebook
-from sealboard.judging.desk.sitting import sit
-from sealboard.judging.desk.texts import read_texts
-from sealboard.judging.desk.videos import Videos
-from sealboard.judging.packets import Slip
+from sealboard.judging.client.media import Videos, read_texts
 from tests.support import program
-
-
-def slip(ticket):
-    return Slip(queue="evidence", key=("v",), asked=(), last_word=True, ticket=ticket)
-
-
-def test_a_write_cut_short_loses_no_other_answer(tmp_path):
-    path = tmp_path / "answers.jsonl"
-    notebook = Notebook(path)
-    for ticket in "abc":
-        notebook.answer(slip(ticket), {"name": None}, 1)
-    path.write_bytes(path.read_bytes()[:-20])
-    Notebook(path).answer(slip("d"), {"name": "ann"}, 1)
-    Notebook(path).undo("a")
-    answers = {ticket: reply.answer for ticket, reply in Notebook(path).replies.items()}
-    assert answers == {"b": {"name": None}, "d": {"name": "ann"}}
-
-
-def test_a_later_answer_is_the_last_even_if_the_clock_went_back(tmp_path, monkeypatch):
-    notebook = Notebook(tmp_path / "answers.jsonl")
-    notebook.answer(slip("a"), {}, 1)
-    first = notebook.replies["a"].at
-    monkeypatch.setattr("time.time_ns", lambda: 0)
-    again = Notebook(notebook.path)
-    again.answer(slip("a"), {}, 1)
-    assert again.replies["a"].at > first
 
 
 def test_videos_are_found_at_any_depth_but_never_outside_the_folder(tmp_path):
@@ -48,7 +17,7 @@ def test_videos_are_found_at_any_depth_but_never_outside_the_folder(tmp_path):
     (media / "link.mp4").symlink_to(tmp_path / "outside.mp4")
     (media / "up").symlink_to(tmp_path)
     ids = ["a", "DW/b.1", "c", "link", "outside", "../outside", "up/outside"]
-    videos, report = Videos.bind(media, ids), Report()
+    videos, report = Videos.find(media, ids), Report()
     assert videos.files == {"a": media / "deep/er/a.MP4", "DW/b.1": media / "dw/b.1.webm"}
     videos.check(ids, report, probe=False)
     assert [problem.what[:25] for problem in report.warnings] == ["5 of 7 videos are missing"]
@@ -67,13 +36,13 @@ def test_the_ffmpeg_line_for_a_video_that_will_not_play_mends_it(tmp_path, name,
     source = "-v error -f lavfi -i testsrc=size=32x32:rate=5:duration=0.4"
     subprocess.run([ffmpeg, *source.split(), *options.split(), tmp_path / name], check=True)
     before, after = Report(), Report()
-    Videos.bind(tmp_path, [video]).check([video], before, probe=True)
+    Videos.find(tmp_path, [video]).check([video], before, probe=True)
     (problem,) = before.warnings
     assert problem.what.endswith(cause)
     subprocess.run(
         shlex.split(problem.remedy.removeprefix("Convert it: ")), check=True, capture_output=True
     )
-    videos = Videos.bind(tmp_path, [video])
+    videos = Videos.find(tmp_path, [video])
     videos.check([video], after, probe=True)
     assert after.warnings == [] and videos.rate(video) == 5
 
@@ -112,36 +81,3 @@ def test_a_broken_collection_is_named(tmp_path, name, data, message):
 def test_an_id_with_spaces_ends_at_the_tab(tmp_path):
     (tmp_path / "d.tsv").write_text("Rye bread\tA loaf\n", "utf-8")
     assert read_texts(tmp_path, ["d"], ["Rye", "Rye bread"], Report()) == {"Rye bread": "A loaf"}
-
-
-def test_whoever_judges_without_github_is_told_to_send_without_it(search):
-    def told(who, **how):
-        return sit(search.desk(who), search.media(), Report(), **how).afterwards
-
-    assert told("red").endswith("search --send`")
-    assert told("red", local=True) == told("board") != told("red")
-    assert told("board").endswith("search --send --local`")
-
-
-def test_the_key_and_the_media_are_given_once(search):
-    search.judging(obtain="Ask the archive.")
-    search.pool()
-    assert "your own key" in search.run("judge", "search", status=1).stderr
-    assert "--media FOLDER. Ask the archive." in search.judge("red", status=1).stderr
-    search.judge("red", "--media", search.media(), "--check")
-    assert "red/red-one: 6 of 6 items" in search.run("judge", "search", "--check").stdout
-    (search.outside / "media/documents.tsv").unlink()
-    assert "6 of 6 texts are not in" in search.run("judge", "search", "--check", status=1).stderr
-    shutil.rmtree(search.outside / "media")
-    assert "folder is not there" in search.run("judge", "search", status=1).stderr
-
-
-def test_a_key_that_two_judges_list_needs_a_name(search):
-    public = search.board.team("red").settings.members[0].key
-    search.join("copy", public=public)
-    search.pool()
-    assert "copy/copy-one, red/red-one" in search.judge("red", "--check", status=1).stderr
-    assert (
-        "red/"
-        in search.judge("red", "--as", "Red-One", "--check", "--media", search.media()).stdout
-    )

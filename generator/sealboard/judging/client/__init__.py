@@ -1,0 +1,1 @@
+"""What `sealboard judge` runs on a judge's machine: their packet, media, answers and pages."""

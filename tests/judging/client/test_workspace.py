@@ -1,0 +1,77 @@
+import shutil
+
+from sealboard.errors import Report
+from sealboard.judging.client.page_data import load_page_data
+from sealboard.judging.client.workspace import AnswerLog
+from sealboard.judging.packets import Assignment, Batch
+
+
+def assignment(ticket):
+    return Assignment(queue="evidence", key=("v",), asked=(), last_word=True, ticket=ticket)
+
+
+def test_a_write_cut_short_loses_no_other_answer(tmp_path):
+    path = tmp_path / "answers.jsonl"
+    log = AnswerLog(path)
+    for ticket in "abc":
+        log.answer(assignment(ticket), {"name": None}, 1)
+    path.write_bytes(path.read_bytes()[:-20])
+    AnswerLog(path).answer(assignment("d"), {"name": "ann"}, 1)
+    AnswerLog(path).undo("a")
+    answers = {ticket: reply.answer for ticket, reply in AnswerLog(path).replies.items()}
+    assert answers == {"b": {"name": None}, "d": {"name": "ann"}}
+
+
+def test_a_later_answer_is_the_last_even_if_the_clock_went_back(tmp_path, monkeypatch):
+    log = AnswerLog(tmp_path / "answers.jsonl")
+    log.answer(assignment("a"), {}, 1)
+    first = log.replies["a"].at
+    monkeypatch.setattr("time.time_ns", lambda: 0)
+    again = AnswerLog(log.path)
+    again.answer(assignment("a"), {}, 1)
+    assert again.replies["a"].at > first
+
+
+def test_whoever_judges_without_github_is_told_to_send_without_it(search):
+    def told(who, **how):
+        return load_page_data(search.workspace(who), search.media(), Report(), **how).afterwards
+
+    assert told("red").endswith("search --send`")
+    assert told("red", local=True) == told("board") != told("red")
+    assert told("board").endswith("search --send --local`")
+
+
+def test_the_key_and_the_media_are_given_once(search):
+    search.judging(obtain="Ask the archive.")
+    search.pool()
+    assert "your own key" in search.run("judge", "search", status=1).stderr
+    assert "--media FOLDER. Ask the archive." in search.judge("red", status=1).stderr
+    search.judge("red", "--media", search.media(), "--check")
+    assert "red/red-one: 6 of 6 items" in search.run("judge", "search", "--check").stdout
+    (search.outside / "media/documents.tsv").unlink()
+    assert "6 of 6 texts are not in" in search.run("judge", "search", "--check", status=1).stderr
+    shutil.rmtree(search.outside / "media")
+    assert "folder is not there" in search.run("judge", "search", status=1).stderr
+
+
+def test_a_key_that_two_judges_list_needs_a_name(search):
+    public = search.board.team("red").settings.members[0].key
+    search.join("copy", public=public)
+    search.pool()
+    assert "copy/copy-one, red/red-one" in search.judge("red", "--check", status=1).stderr
+    assert (
+        "red/"
+        in search.judge("red", "--as", "Red-One", "--check", "--media", search.media()).stdout
+    )
+
+
+def test_a_log_of_the_first_release_opens_and_gives_the_same_batch(tmp_path):
+    path = tmp_path / "answers.jsonl"
+    path.write_bytes(
+        b'{"format":1,"reply":{"slip":{"queue":"grade","key":["q","d"],"asked":["0","1"],'
+        b'"last_word":false,"ticket":"t"},"answer":{"grade":"1"},"at":5,"seconds":2.0}}'
+    )
+    log = AnswerLog(path)
+    assert Batch(judge="red/ann", replies=tuple(log.unreceived([]))).name == "08aebc2ca71e7ee0"
+    log.answer(assignment("a"), {}, 1)
+    assert b'"reply":{"slip":{"queue":"evidence"' in path.read_bytes()
