@@ -91,7 +91,7 @@ def _row(view: BenchmarkView, split: SplitView, line: Line) -> dict[str, Any]:
         "intervals": row.entry.intervals,
         "rank_range": row.rank_range,
         "ranks": row.ranks,
-        "rank_ranges": row.rank_ranges,
+        "rank_ranges": {name: row.rank_ranges.get(name) for name in row.ranks},
         **({"live_rank": line.live_rank} if split.split.kind == "final" else {}),
         "team_title": line.team,
         "baseline": row.baseline,

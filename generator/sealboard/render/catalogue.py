@@ -39,6 +39,8 @@ class BenchmarkView:
         self.splits = self._splits({name: team.title for name, team in teams.items()})
         self.main = next(view for view in self.splits if view.folder == self.slug)
         self.published = [view for view in self.splits if view.split.shown]
+        scored = [view for view in self.splits if view.lines] or self.splits
+        self.has_intervals = any(view.has_intervals for view in scored)
 
         self.attempts: dict[str, list[datetime]] = {}
         for team in teams:

@@ -43,12 +43,14 @@ def latex_table(view: BenchmarkView, split: SplitView) -> str:
         latex(heading(metric)) + (r" $\downarrow$" if metric.lower_is_better else r" $\uparrow$")
         for metric in split.table.metrics
     ]
-    header = ["Rank", "Range", "Team", "Run", metrics[0], r"95\,\% interval", *metrics[1:]]
+    rank, scores = ["Rank"], metrics
+    if split.columns[0].has_intervals:
+        rank, scores = ["Rank", "Range"], [metrics[0], r"95\,\% interval", *metrics[1:]]
     lines = [
         rf"% {view.slug}, {split.name} split. Needs \usepackage{{booktabs}}.",
-        rf"\begin{{tabular}}{{rrll{'r' * (len(metrics) + 1)}}}",
+        rf"\begin{{tabular}}{{{'r' * len(rank)}ll{'r' * len(scores)}}}",
         r"\toprule",
-        " & ".join(header) + r" \\",
+        " & ".join([*rank, "Team", "Run", *scores]) + r" \\",
     ]
     for group in filter(None, (split.competitors, split.baselines)):
         lines += [r"\midrule", *map(_latex_row, group)]
@@ -97,11 +99,14 @@ def benchmark_badge(view: BenchmarkView, colour: str) -> str:
 
 def _latex_row(line: Line) -> str:
     main, *others = line.cells
-    ranks = [str(main.rank), span(main.rank_range)] if main.rank and main.rank_range else ["", ""]
-    interval = f"$[{main.interval.replace(' to ', ', ')}]$" if main.interval else ""
-    figures = [_latex_score(main), interval.replace("−", "-"), *map(_latex_score, others)]
-    cells = [ranks[0], ranks[1].replace("–", "--"), latex(line.team), latex(line.run.name)]
-    return " & ".join([*cells, *figures]) + r" \\"
+    rank = [str(main.rank or "")]
+    score = [_latex_score(main)]
+    if main.column.has_intervals:
+        rank.append(span(main.rank_range).replace("–", "--") if main.rank_range else "")
+        ends = main.interval.replace(" to ", ", ").replace("−", "-")
+        score.append(ends and f"$[{ends}]$")
+    cells = [*rank, latex(line.team), latex(line.run.name), *score, *map(_latex_score, others)]
+    return " & ".join(cells) + r" \\"
 
 
 def _latex_score(cell: Cell) -> str:

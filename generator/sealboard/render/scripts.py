@@ -21,12 +21,14 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
     data = {
         "slug": view.slug,
         "precision": split.precision,
+        "hasIntervals": view.has_intervals,
         "metrics": [
             {
                 "name": column.metric.name,
                 "heading": heading(column.metric),
                 "sign": column.metric.sign,
                 "best": column.best,
+                "hasIntervals": column.has_intervals,
                 "low": column.scale.low,
                 "high": column.scale.high,
                 "ticks": column.scale.ticks,

@@ -27,6 +27,8 @@ class Column:
     page: str
     scale: Scale
     best: float | None
+    has_intervals: bool
+    """False if the benchmark switches intervals off, or the metric gives scores alone."""
 
     def share(self, scores: Scores) -> int | None:
         """Return a score as a percentage of the metric's range, if that has two ends."""
@@ -97,6 +99,7 @@ class SplitView:
         self.signature = table.standings.signature if table.standings else None
         self.live_name = live.split.name if live and live.rows else None
         self.columns = [self._column(metric) for metric in table.metrics]
+        self.has_intervals = any(column.has_intervals for column in self.columns)
 
         live_ranks = {row.run.id: row.rank for row in live.rows} if live else {}
         self.lines = [
@@ -126,7 +129,9 @@ class SplitView:
         metric, spans = self.columns[0].metric, []
         for line in self.ranked[:3]:
             if (score := line.cells[0].score) is not None:
-                spans.append((line, score, line.row.entry.intervals[metric.name] or (score, score)))
+                spans.append(
+                    (line, score, line.row.entry.intervals.get(metric.name) or (score, score))
+                )
         scale = score_scale(metric, [ends for _, _, ends in spans])
         return [(line, [scale.at(value) for value in (x, *ends)]) for line, x, ends in spans]
 
@@ -148,7 +153,12 @@ class SplitView:
                 spans.append(row.entry.intervals.get(name) or (score, score))
                 ranked += [score] if row.rank else []
         best = max(ranked, key=lambda score: metric.sign * score, default=None)
-        return Column(metric, self.metric_page(metric), score_scale(metric, spans), best)
+        resampled = any(
+            row.entry.intervals.get(name) or name in row.rank_ranges for row in self.table.rows
+        )
+        has_intervals = resampled if spans else self.table.benchmark.settings.intervals
+        page, scale = self.metric_page(metric), score_scale(metric, spans)
+        return Column(metric, page, scale, best, has_intervals)
 
     def _line(self, row: Row, team: str, live_rank: int | None) -> Line:
         return Line(

@@ -26,11 +26,15 @@
   const intervalText = ({ ends }) => (ends ? ends.map((end) => signed(end)).join(" to ") : "");
 
   const sentence = (a, b, gap) => {
-    const { heading, sign } = metrics[0];
+    const { heading, sign, hasIntervals } = metrics[0];
     if (!gap) return ["No verdict.", `${heading} is undefined for one of these runs.`];
-    if (!gap.ends) return ["No verdict.", "There are too few items to tell a gap from noise."];
+    if (hasIntervals && !gap.ends) return ["No verdict.", "There are too few items to tell a gap from noise."];
     const size = figure(Math.abs(gap.difference));
     const [better, worse] = sign * gap.difference >= 0 ? [a, b] : [b, a];
+    if (!hasIntervals) {
+      const lead = gap.difference ? `${label(better)} is ahead on ${heading} by ${size}.` : `Both runs have the same ${heading}.`;
+      return [lead, metrics.some((metric) => metric.hasIntervals) ? `${heading} has no intervals here, so there is no verdict.` : ""];
+    }
     if (gap.verdict) {
       return ["The gap is real.", `${label(better)} beats ${label(worse)} on ${heading} by ${size}, which is more than noise explains.`];
     }
@@ -41,14 +45,16 @@
 
   const makeRow = (blank, a, b, gap, index) => {
     const row = blank.cloneNode(true);
-    const { heading, sign } = metrics[index];
+    const { heading, sign, hasIntervals } = metrics[index];
     const [name, first, second, difference, , outcome] = row.cells;
     name.textContent = `${heading} ${sign > 0 ? "↑" : "↓"}`;
     first.textContent = figure(a.cells[index].score);
     second.textContent = figure(b.cells[index].score);
     $("b", difference).textContent = gap ? signed(gap.difference) : "–";
     $("small", difference).textContent = gap ? intervalText(gap) : "";
-    outcome.textContent = !gap?.ends ? "No verdict" : ["B is better", "Too close to call", "A is better"][gap.verdict + 1];
+    if (!outcome) return row; // No metric has intervals, so the table ends here.
+
+    outcome.textContent = !hasIntervals ? "No interval" : !gap?.ends ? "No verdict" : ["B is better", "Too close to call", "A is better"][gap.verdict + 1];
     outcome.classList.toggle("real", Boolean(gap?.verdict));
 
     // Metrics have different units, so each row has its own scale, with zero in the middle.
@@ -72,7 +78,7 @@
     $("h2", duel).append(named(a, "A"), " ", named(b, "B"));
     $(".verdict", duel).append(element("strong", {}, verdict), ` ${reason}`);
     $("tbody", duel).replaceChildren(...gaps.map((gap, index) => makeRow(blank, a, b, gap, index)));
-    $(".unpaired", duel).hidden = !gaps.some((gap) => gap?.unpaired);
+    if (!gaps.some((gap) => gap?.unpaired)) $(".unpaired", duel)?.remove();
     return duel;
   };
 

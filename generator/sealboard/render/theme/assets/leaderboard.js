@@ -138,21 +138,28 @@
     return row;
   };
 
+  /** Returns the headline for a metric other than the main one, whose headline the page came with. */
+  const headline = (index) => {
+    const { heading, hasIntervals } = metrics[index];
+    const cells = runs.map((run) => run.cells[index]).filter((cell) => cell.score !== null);
+    const count = cells.filter((cell) => (hasIntervals ? cell.best : cell.rank) === 1).length;
+    const [one, several] = hasIntervals ? ["is clearly first", "could be first"] : ["is first", "share first place"];
+    const lead = ["No ranked run has a score", `One run ${one}`][count] ?? `${number(count)} runs ${several}`;
+    const subject = splitData.hasIntervals ? `${heading} has no intervals here` : "This benchmark has no intervals";
+    const caveat = hasIntervals ? "" : ` ${subject}, so a small gap may be noise.`;
+    return [element("strong", {}, lead), ` on ${heading}, which the ranks below follow.${caveat}`];
+  };
+
   const drawHead = ({ key, ascending, metric }) => {
     for (const th of $$("[data-sort]")) {
       th.ariaSort = th.dataset.sort !== key ? null : ascending ? "ascending" : "descending";
     }
-    const { heading, ticks } = metrics[metric];
+    const { heading, ticks, hasIntervals } = metrics[metric];
     $(".plot-title span").textContent = heading;
     $(".axis").replaceChildren(...ticks.map(([at, label]) => element("span", { style: `left:${at}%` }, label)));
     table.style.setProperty("--steps", ticks.length - 1);
-    if (metric) {
-      const leaders = runs.filter((run) => run.cells[metric].score !== null && run.cells[metric].best === 1);
-      const count = element("strong", {}, ["No run has a score", "One run is clearly first"][leaders.length] ?? `${number(leaders.length)} runs could be first`);
-      $(".verdict").replaceChildren(count, ` on ${heading}, which the ranks below follow.`);
-    } else {
-      $(".verdict").replaceChildren(...verdict);
-    }
+    for (const part of $$("[data-intervals]")) part.hidden = !hasIntervals;
+    $(".verdict").replaceChildren(...(metric ? headline(metric) : verdict));
   };
 
   const drawPager = (page, count) => {
