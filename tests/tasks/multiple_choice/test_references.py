@@ -142,7 +142,7 @@ def test_validation_counts_over_the_public_list_and_keeps_ids_out_of_what_is_pub
 def test_the_sample_run_is_valid():
     public, report = TASK.read_public(files(questions=QUESTIONS)), Report()
     run = TASK.read_run(TASK.sample_run(public), public, report)
-    assert (list(run.entries), report.errors, report.warnings) == (list(TRUTH), [], [])
+    assert (list(run.answers), report.errors, report.warnings) == (list(TRUTH), [], [])
 
 
 def test_dividing_keeps_every_answer_and_each_group_whole():

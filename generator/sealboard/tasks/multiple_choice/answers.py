@@ -1,30 +1,39 @@
-"""One answer in any form: an index, a letter, a reply, or a loss for each option."""
+"""One answer in any form (index, letter, reply or losses), and whether indexes count from 1."""
 
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from typing import Any
 
+from sealboard.errors import Report
 from sealboard.reading.cells import label, parse
+from sealboard.tasks.multiple_choice.fields import BARE, QuestionRecords
 from sealboard.tasks.multiple_choice.labels import MISSING, NO_CHOICE, Reading
-from sealboard.tasks.multiple_choice.questions import MOST_OPTIONS
-from sealboard.tasks.multiple_choice.records import BARE, Records
 from sealboard.tasks.multiple_choice.replies import read_reply
+
+MOST_OPTIONS = 1000
 
 Answer = int | str | tuple[float, ...] | None
 """A number, a reply, a loss for each option, or nothing."""
 
+Numbers = Iterable[tuple[int | None, int]]
+"""For each answer, its number if it is one, and its question's number of options, or 0."""
+
+_ENOUGH_TO_SUSPECT = 20
+_ENOUGH_TO_KNOW = 100
+_USUAL_MOST_OPTIONS = 5
 _INDEX = re.compile(r"-?\d{1,2}")
 _NUMBERS = re.compile(r"\[[\d\s,.eE+-]*+\]")
 
 
 class UnreadableError(ValueError):
-    """A value is no kind of answer. Its message says why, without quoting it."""
+    """A value cannot be an answer. The message says why, and does not quote the value."""
 
 
-def values_of(records: Records, field: str) -> list[Any]:
-    """Return each record's value. A table has only text, so its numbers are told by their look."""
+def values_of(records: QuestionRecords, field: str) -> list[Any]:
+    """Return a field of each record. In a table, parse the cells that spell indexes or lists."""
     values = [row.get(field, row.get(BARE)) for row in records.rows]
     if not records.is_table:
         return values
@@ -90,3 +99,49 @@ def _loss(value: Any) -> float:
     if not math.isfinite(loss):
         raise UnreadableError("a loss is NaN or infinite")
     return loss
+
+
+class FromOne(Enum):
+    """How likely it is that numbers count from 1."""
+
+    NO = auto()
+    MAYBE = auto()
+    SURELY = auto()
+
+
+def counts_from_one(answers: Numbers) -> FromOne:
+    """Tell whether numbers count from 1: none is 0, and some are one past the last index."""
+    pairs = [(number, count) for number, count in answers if number is not None and number >= 0]
+    seen = {number for number, _ in pairs}
+    if not seen or 0 in seen:
+        return FromOne.NO
+    unbroken = len(seen) == max(seen) > 1
+    if any(number == count for number, count in pairs):
+        return FromOne.SURELY if unbroken else FromOne.MAYBE
+    if any(count for _, count in pairs) or not unbroken or len(pairs) < _ENOUGH_TO_SUSPECT:
+        return FromOne.NO
+    sure = len(pairs) >= _ENOUGH_TO_KNOW and max(seen) >= _USUAL_MOST_OPTIONS
+    return FromOne.SURELY if sure else FromOne.MAYBE
+
+
+def check_numbering(answers: Numbers, base: int, report: Report, *, file: str) -> None:
+    """Report a run whose numbers do not count from where option `index-base` says."""
+    if base == 1:
+        if any(number == 0 for number, _ in answers):
+            report.error(
+                "an answer is 0, yet option index-base says that they count from 1",
+                "Add 1 to each, or use index-base=0. Write null for no answer.",
+                file=file,
+            )
+    elif (verdict := counts_from_one(answers)) is not FromOne.NO:
+        report_from_one(report, file, sure=verdict is FromOne.SURELY)
+
+
+def report_from_one(report: Report, file: str, *, sure: bool) -> None:
+    """Name the cause of answers that are all one too high."""
+    (report.error if sure else report.warn)(
+        f"the answers {'' if sure else 'may '}run from 1 to the number of options, "
+        "but an index counts from 0",
+        "Subtract 1 from each, write letters, or give --option index-base=1.",
+        file=file,
+    )

@@ -16,7 +16,7 @@ NO_ANSWER = -1
 
 @dataclass(frozen=True)
 class Choices:
-    """The index that a run chooses for each question, from 0, and what was amiss with it."""
+    """The index that a run chooses for each question, from 0, and the warnings about the run."""
 
     indexes: dict[str, int]
     warnings: list[Problem]
@@ -51,6 +51,6 @@ def read_choices(run: Path, questions: Path | None, options: Mapping[str, object
     with report.collecting():
         read = task.read_run(task.load_run(run), listed, report)
     report.check()
-    choices = {key: read.reading(key).choice for key in listed or read.entries}
+    choices = {key: read.reading(key).choice for key in listed or read.answers}
     indexes = {key: NO_ANSWER if choice is None else choice for key, choice in choices.items()}
     return Choices(indexes, report.warnings)

@@ -1,10 +1,33 @@
-"""Which field of a file's records is the prediction, and which is the truth."""
+"""The named fields of a file's records, and which is the id, the prediction or the truth."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
 from sealboard.errors import Report, SealboardError, fault
-from sealboard.tasks.multiple_choice.records import BARE, ID_FIELDS, Records, field_name
+from sealboard.reading.cells import label
+from sealboard.reading.ids import first_rows
+from sealboard.reading.kinds import kind_of
+from sealboard.reading.source import Source
+from sealboard.tasks.records import (
+    ID_NAMES,
+    ITEM_NOUNS,
+    LOGGED_REPLIES,
+    field_name,
+    is_pair,
+    read_records,
+)
+
+BARE = ""
+"""The field of a value that has no name, as in `{id: answer}`."""
+
+Fields = Mapping[str, Any]
+
+_COLUMNS = ("answer", "prediction", "pred", "response", "reply", "choice", "label", "options")
+"""Names that tell a header from a row, and an answer from a nameless column of ids."""
 
 _KIND = r"(?:_(?:answer|ans|choice|option|letter|label|index|idx|id|text))"
 _PREDICTION = re.compile(
@@ -32,7 +55,159 @@ _KEEP_ONE = "Keep only the right one, or name it with --option field=NAME."
 _NAME_IT = "Call the right field 'prediction', or name it with --option field=NAME."
 
 
-def prediction_field(records: Records, wanted: str, report: Report) -> str:
+@dataclass(frozen=True)
+class QuestionRecords:
+    """The id and the named fields of each record. `metadata` is what JSON holds around them.
+
+    `locate` returns each record's line. That is slow in JSON, so it waits until a message needs it.
+    """
+
+    file: str
+    ids: Sequence[str]
+    rows: Sequence[Fields]
+    locate: Callable[[], Sequence[int]] = tuple
+    unit: str = "line"
+    is_table: bool = False
+    has_ids: bool = True
+    metadata: Fields = field(default_factory=dict)
+
+    @cached_property
+    def fields(self) -> list[str]:
+        """Return the name of each field that any record has."""
+        return list(dict.fromkeys(chain.from_iterable(self.rows)))
+
+    @cached_property
+    def places(self) -> dict[str, Any]:
+        """Return where all records are: by line, or by number unless each has a line of its own."""
+        lines, unit = self.locate(), self.unit
+        if len(set(lines)) < len(self.ids):
+            lines, unit = range(1, len(self.ids) + 1), "record"
+        return {"file": self.file, "lines": lines, "unit": unit}
+
+    def first_rows(self, answers: Sequence[object], report: Report) -> dict[str, int]:
+        """Return the first row of each id. Two different answers for one are an error."""
+        rows = {key: row for row, key in enumerate(self.ids)}
+        if len(rows) == len(self.ids):
+            return rows
+        return first_rows(self.ids, answers, report, item="question", **self.places)
+
+    def place(self, rows: Sequence[int]) -> dict[str, Any]:
+        """Return where some records are, as a report takes it."""
+        return {
+            **self.places,
+            "lines": [self.places["lines"][row] for row in rows],
+            "examples": [self.ids[row] for row in rows if self.ids[row]],
+        }
+
+
+def read_question_records(source: Source, known: Collection[str] = ()) -> QuestionRecords:
+    """Read a table, JSON, JSON Lines or an array. `known` ids tell which field is the id."""
+    read = _from_table if kind_of(source) == "table" else _from_records
+    records = read(source, known)
+    if not records.ids:
+        raise fault(
+            "the file has no questions", "Check that it was written in full.", file=source.name
+        )
+    return records
+
+
+def _from_table(source: Source, known: Collection[str]) -> QuestionRecords:
+    from sealboard.reading.tables import Column, read_table
+
+    report = Report()
+    columns = [Column("id", ID_NAMES[1:]), *(Column(name, required=False) for name in _COLUMNS)]
+    table = read_table(source, columns, report, layouts=[["id"], ["id", "answer"]], others=True)
+    report.check()
+    names = [*table.columns, *table.others]
+    cells = zip(*(table.text(name) for name in names), strict=True)
+    rows = [dict(zip(map(field_name, names), row, strict=True)) for row in cells]
+    ids, spread = _ids(rows, _id_field(rows, known)), list(table.others)
+    if len(spread) > 1 and spread == list(map(str, range(len(spread)))) and "answer" not in table:
+        rows = [{"losses": f"[{' '.join(row[name] for name in spread)}]"} for row in rows]
+    return QuestionRecords(source.name, ids, rows, table.lines.tolist, table.unit, is_table=True)
+
+
+def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
+    read = read_records(source, known=known)
+    ids, values = read.ids, read.values
+    first = values[0] if values else None
+    if kind_of(source) == "array" and isinstance(first, list) and type(first[0]) is not float:
+        raise fault(
+            "the array holds neither an answer nor a row of losses for each question",
+            "Save one dimension of answers, or two of floats.",
+            file=source.name,
+        )
+    rows = list(map(_fields, values))
+    if ids is None and not any(isinstance(value, dict) or is_pair(value) for value in values):
+        positions = list(map(str, range(len(values))))
+        return QuestionRecords(source.name, positions, rows, has_ids=False)
+    if ids is None:
+        name = _id_field(rows, known) or next((n for n in ITEM_NOUNS if n in rows[0]), None)
+        ids = _ids(rows, name)
+        if name in ITEM_NOUNS:
+            rows = [{key: value for key, value in row.items() if key != name} for row in rows]
+    records = QuestionRecords(source.name, ids, rows, read.locate, metadata=read.metadata)
+    if nameless := [row for row, key in enumerate(ids) if not key]:
+        report = Report()
+        report.error(
+            "a record has no id",
+            "Give each record an 'id' or a 'q_uid', as text or a number.",
+            **records.place(nameless),
+        )
+        report.check()
+    return records
+
+
+def _fields(value: Any) -> Fields:
+    if not isinstance(value, dict):
+        return {BARE: value}
+    fields = {field_name(name): inner for name, inner in value.items()}
+    return _from_log(fields) if any(name in fields for name in LOGGED_REPLIES) else fields
+
+
+def _from_log(line: Fields) -> Fields:
+    """Return the parts of a line of lmms-eval's sample log that can be trusted.
+
+    Its own reading of the reply, in `submission` and `score`, may be a random pick.
+    """
+    doc = _fields(line.get("doc"))
+    kept = {
+        name: value
+        for name, value in doc.items()
+        if name in ID_NAMES or name.startswith(("option", "choices"))
+    }
+    submission = line.get("submission")
+    if isinstance(submission, dict) and len(submission) == 1:
+        kept["id"] = next(iter(submission))
+    kept |= {
+        name: line[name] for name in (*ID_NAMES, "target") if name in line and name not in kept
+    }
+    replies = {name: line[name] for name in LOGGED_REPLIES if name in line}
+    return {**kept, "filtered_resps": line.get("resps"), **replies}
+
+
+def _ids(rows: Sequence[Fields], name: str | None) -> list[str]:
+    return [_id(row.get(name)) if name else "" for row in rows]
+
+
+def _id_field(rows: Sequence[Fields], known: Collection[str]) -> str | None:
+    """Return the field that holds the most known ids, or else the most usual one."""
+    present = {name for row in rows for name in row}
+    names = [name for name in ID_NAMES if name in present]
+    if len(names) < 2 or not known:
+        return names[0] if names else None
+    return max(
+        names, key=lambda name: len({_id(row.get(name)) for row in rows}.intersection(known))
+    )
+
+
+def _id(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    return label(value) if isinstance(value, int | float) else ""
+
+
+def prediction_field(records: QuestionRecords, wanted: str, report: Report) -> str:
     """Return the field to read in every record. A run's own copy of the truth is never it.
 
     One field serves the whole file, so a record that lacks its prediction has no answer.
@@ -69,7 +244,7 @@ def prediction_field(records: Records, wanted: str, report: Report) -> str:
     return found[0]
 
 
-def truth_fields(records: Records) -> list[str]:
+def truth_fields(records: QuestionRecords) -> list[str]:
     """Return the fields of a reference that could be the truth."""
     names = records.fields
     found = [
@@ -87,7 +262,9 @@ def truth_fields(records: Records) -> list[str]:
     return found or others
 
 
-def _named(records: Records, name: str, predictions: Sequence[str], others: Sequence[str]) -> str:
+def _named(
+    records: QuestionRecords, name: str, predictions: Sequence[str], others: Sequence[str]
+) -> str:
     if name not in records.fields:
         raise _error(
             records,
@@ -105,7 +282,7 @@ def _named(records: Records, name: str, predictions: Sequence[str], others: Sequ
     return name
 
 
-def _unusual(records: Records, *, beside_answer: bool) -> list[str]:
+def _unusual(records: QuestionRecords, *, beside_answer: bool) -> list[str]:
     """Return fields that could be the prediction though their names do not say so."""
     names = [
         name for name in _others(records.fields) if not (_is_truth(name) or _ANSWER.fullmatch(name))
@@ -120,7 +297,7 @@ def _unusual(records: Records, *, beside_answer: bool) -> list[str]:
     ]
 
 
-def _like_indexes(records: Records, read: str) -> list[str]:
+def _like_indexes(records: QuestionRecords, read: str) -> list[str]:
     """Return the fields beside `answer` that hold indexes, unless the truth is elsewhere."""
     if read != "answer" or any(map(_is_truth, records.fields)):
         return []
@@ -131,7 +308,7 @@ def _like_indexes(records: Records, read: str) -> list[str]:
     ]
 
 
-def _holds(records: Records, name: str, pattern: re.Pattern[str]) -> bool:
+def _holds(records: QuestionRecords, name: str, pattern: re.Pattern[str]) -> bool:
     """Tell whether most values of a field start with a pattern."""
     matches = [pattern.match(str(row.get(name))) for row in records.rows]
     return 2 * matches.count(None) < len(matches)
@@ -148,8 +325,10 @@ def _matching(pattern: re.Pattern[str], names: Sequence[str]) -> list[str]:
 
 
 def _others(names: Sequence[str]) -> list[str]:
-    return [name for name in names if name not in ID_FIELDS]
+    return [name for name in names if name not in ID_NAMES]
 
 
-def _error(records: Records, what: str, remedy: str, names: Sequence[str]) -> SealboardError:
+def _error(
+    records: QuestionRecords, what: str, remedy: str, names: Sequence[str]
+) -> SealboardError:
     return fault(what, remedy, file=records.file, examples=names)

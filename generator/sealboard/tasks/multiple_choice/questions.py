@@ -1,16 +1,33 @@
-"""The list of questions: ids, with options, a category and a group where they are given."""
+"""The questions: their public list, with options, category and group, and their right answers."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sealboard.errors import Report
+from sealboard.errors import Report, fault
 from sealboard.reading.cells import label
+from sealboard.reading.ids import likely_cause
 from sealboard.reading.source import Source, once_per_file
-from sealboard.tasks.multiple_choice.records import BARE, Fields, Records, field_name, read_records
-
-MOST_OPTIONS = 1000
+from sealboard.tasks.multiple_choice.answers import (
+    MOST_OPTIONS,
+    FromOne,
+    UnreadableError,
+    choose,
+    counts_from_one,
+    to_answer,
+    values_of,
+)
+from sealboard.tasks.multiple_choice.fields import (
+    BARE,
+    Fields,
+    QuestionRecords,
+    read_question_records,
+    truth_fields,
+)
+from sealboard.tasks.multiple_choice.labels import LETTERS, NO_CHOICE, Reading
+from sealboard.tasks.records import field_name
 
 _OPTION_LISTS = (
     "options",
@@ -46,14 +63,14 @@ Questions = Mapping[str, Question]
 @once_per_file
 def read_questions(source: Source) -> Questions:
     """Return the questions by id, in the file's order."""
-    records, report = read_records(source), Report()
+    records, report = read_question_records(source), Report()
     if _is_list_of_ids(records):
         return {label(row[BARE]): Question() for row in records.rows}
     rows = [
         {"options": row[BARE]} if _is_list_of_options(row.get(BARE)) else row
         for row in records.rows
     ]
-    questions = list(map(describe, rows))
+    questions = list(map(question_in, rows))
     given = (row for row, fields in enumerate(rows) if fields.get("options") not in (None, "", []))
     if odd := [row for row in given if not questions[row].options]:
         report.error(
@@ -66,7 +83,7 @@ def read_questions(source: Source) -> Questions:
     return {key: questions[row] for key, row in first.items()}
 
 
-def describe(fields: Fields) -> Question:
+def question_in(fields: Fields) -> Question:
     """Return what a record says of its question."""
     if BARE in fields:
         return Question()
@@ -80,10 +97,10 @@ def options_in(fields: Fields) -> tuple[str, ...]:
     for name in _OPTION_LISTS:
         if name in fields and (options := _options(fields[name], count=name == "options")):
             return options
-    return _spread(fields)
+    return _options_from_fields(fields)
 
 
-def fuller(*known: tuple[str, ...]) -> tuple[str, ...]:
+def best_options(*known: tuple[str, ...]) -> tuple[str, ...]:
     """Return the first options that have texts, or else the first whose number is known."""
     best: tuple[str, ...] = ()
     for options in known:
@@ -94,17 +111,17 @@ def fuller(*known: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def write_questions(questions: Questions) -> Source:
-    """Return a list of ids and numbers of options alone, sorted so that it tells no split."""
+    """Return only the ids and the numbers of options, sorted so as to hide each one's split."""
     counts = {key: len(questions[key].options) for key in sorted(questions)}
-    entries = {key: {"options": count} if count else {} for key, count in counts.items()}
-    return Source("questions.json", f"{json.dumps(entries, indent=1)}\n".encode())
+    records = {key: {"options": count} if count else {} for key, count in counts.items()}
+    return Source("questions.json", f"{json.dumps(records, indent=1)}\n".encode())
 
 
 def refuse_answers(source: Source, report: Report) -> None:
     """Report a list of questions that seems to hold their answers too."""
-    records = read_records(source)
+    records = read_question_records(source)
     names = dict.fromkeys(
-        name for row in (records.beside, *records.rows) for name in _answer_fields(row)
+        name for row in (records.metadata, *records.rows) for name in _answer_fields(row)
     )
     if names:
         report.error(
@@ -122,7 +139,7 @@ def refuse_answers(source: Source, report: Report) -> None:
         )
 
 
-def _is_list_of_ids(records: Records) -> bool:
+def _is_list_of_ids(records: QuestionRecords) -> bool:
     values = [row.get(BARE) for row in records.rows]
     plain = not records.has_ids and all(isinstance(value, str | int) for value in values)
     return plain and len(set(values)) == len(values)
@@ -140,8 +157,8 @@ def _could_be_answer(value: Any) -> bool:
 def _answer_fields(value: Any, *, in_options: bool = False) -> Iterator[str]:
     """Yield the names, at any depth, of fields that have a value and sound like an answer."""
     if isinstance(value, list):
-        for entry in value:
-            yield from _answer_fields(entry, in_options=in_options)
+        for element in value:
+            yield from _answer_fields(element, in_options=in_options)
     for written, inner in value.items() if isinstance(value, dict) else ():
         name = field_name(written)
         harmless = name in _HARMLESS or (in_options and name in ("label", "key"))
@@ -164,7 +181,7 @@ def _options(value: Any, *, count: bool) -> tuple[str, ...]:
     if isinstance(value, str):
         value = _parse_cell(value)
     if isinstance(value, dict):
-        value = value.get("text") or _spread(
+        value = value.get("text") or _options_from_fields(
             {f"option_{field_name(k)}": v for k, v in value.items()}
         )
     if count and isinstance(value, int) and 2 <= value <= MOST_OPTIONS:
@@ -188,7 +205,7 @@ def _parse_cell(text: str) -> Any:
         return [(double or single).replace("\\'", "'") for double, single in quoted]
 
 
-def _spread(fields: Fields) -> tuple[str, ...]:
+def _options_from_fields(fields: Fields) -> tuple[str, ...]:
     """Return options that have a field each: `option 0`, `option_a` or `A`, and so on."""
     texts = {}
     for name, value in fields.items():
@@ -210,3 +227,101 @@ def _without_labels(texts: list[str]) -> tuple[str, ...]:
     if len(found) < len(texts):
         return tuple(texts)
     return tuple(label.string[label.end() :] for label in found)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Each question and the index of its right option, by id."""
+
+    questions: dict[str, Question]
+    answers: dict[str, int]
+
+    def write(self, ids: list[str]) -> Source:
+        """Return some of the questions as a reference of their own."""
+        records = {}
+        for key in ids:
+            known = {name: value for name, value in self.questions[key]._asdict().items() if value}
+            answer = self.answers[key]
+            # A letter means the same whatever numbers count from.
+            records[key] = {"answer": LETTERS[answer] if answer < len(LETTERS) else answer, **known}
+        return Source("reference.json", json.dumps(records, ensure_ascii=False, indent=1).encode())
+
+
+def read_reference(source: Source, listed: Questions, *, base: int, count: int) -> Reference:
+    """Read the answers. Numbers count from 0, unless `base` is 1 and they seem to count from 1."""
+    records, report = read_question_records(source, listed), Report()
+    questions = [
+        _merge(listed.get(key, Question()), question_in(fields), count)
+        for key, fields in zip(records.ids, records.rows, strict=True)
+    ]
+    readings = _truth(records, questions, base)
+    # An answer that merely contains an option may be another one, worded differently.
+    choices = [None if reading.rule == "contained" else reading.choice for reading in readings]
+    if unread := [row for row, choice in enumerate(choices) if choice is None]:
+        report.error(
+            "an answer is not one of its question's options",
+            "Give an index from 0, a letter or the option's text. "
+            "Leave out a question that has no answer.",
+            **records.place(unread),
+        )
+    first = records.first_rows(choices, report)
+    if listed and (unlisted := [row for key, row in first.items() if key not in listed]):
+        report.error(
+            f"the list of questions lacks {len(unlisted):,} that the reference has",
+            likely_cause([records.ids[row] for row in unlisted], listed) or "Add them to it.",
+            **records.place(unlisted),
+        )
+    report.check()
+    return Reference(
+        {key: questions[row] for key, row in first.items()},
+        {key: choice for key, row in first.items() if (choice := choices[row]) is not None},
+    )
+
+
+def _merge(listed: Question, own: Question, count: int) -> Question:
+    options = best_options(listed.options, own.options, ("",) * count)
+    return Question(options, listed.category or own.category, listed.group or own.group)
+
+
+def _truth(records: QuestionRecords, questions: list[Question], base: int) -> list[Reading]:
+    """Return the readings of the field that holds the answers. Several such must agree."""
+    fields = {name: _column(records, name, questions, base) for name in truth_fields(records)}
+    choices = {name: [reading.choice for reading in column] for name, column in fields.items()}
+    readable = [name for name in fields if any(c is not None for c in choices[name])]
+    readable = readable or list(fields)
+    if any(choices[name] != choices[readable[0]] for name in readable):
+        raise fault(
+            "several fields could be the answer, and they differ",
+            "Keep only the right one.",
+            file=records.file,
+            examples=readable,
+        )
+    return fields[readable[0]]
+
+
+def _column(
+    records: QuestionRecords, field: str, questions: list[Question], base: int
+) -> list[Reading]:
+    pairs = list(zip(values_of(records, field), questions, strict=True))
+    readings = [_read(value, question, 0) for value, question in pairs]
+    verdict = counts_from_one(
+        (r.number, len(q.options)) for r, q in zip(readings, questions, strict=True)
+    )
+    if base == 1 and verdict is not FromOne.NO:
+        return [_read(value, question, 1) for value, question in pairs]
+    if verdict is FromOne.SURELY:
+        raise fault(
+            "the reference's answers run from 1 to the number of options, "
+            "but an index counts from 0",
+            "Subtract 1 from each, write letters, or give --option index-base=1 "
+            "if runs count from 1 too.",
+            file=records.file,
+        )
+    return readings
+
+
+def _read(value: object, question: Question, base: int) -> Reading:
+    try:
+        return choose(to_answer(value), question.options, base)
+    except UnreadableError:
+        return NO_CHOICE

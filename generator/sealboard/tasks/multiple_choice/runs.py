@@ -12,21 +12,25 @@ from sealboard.reading.source import Source
 from sealboard.tasks.multiple_choice.answers import (
     Answer,
     UnreadableError,
+    check_numbering,
     choose,
     to_answer,
     values_of,
 )
-from sealboard.tasks.multiple_choice.fields import prediction_field
+from sealboard.tasks.multiple_choice.fields import (
+    BARE,
+    QuestionRecords,
+    prediction_field,
+    read_question_records,
+)
 from sealboard.tasks.multiple_choice.labels import MISSING, NO_CHOICE, Reading
-from sealboard.tasks.multiple_choice.numbering import check_numbering
-from sealboard.tasks.multiple_choice.questions import Question, Questions, fuller, options_in
-from sealboard.tasks.multiple_choice.records import BARE, Records, read_records
+from sealboard.tasks.multiple_choice.questions import Question, Questions, best_options, options_in
 
 _UNKNOWN = Question()
 _SHORT = 4
 
 
-class Entry(NamedTuple):
+class ReadAnswer(NamedTuple):
     """An answer, the options that it was read with, and what it chose."""
 
     answer: Answer
@@ -36,51 +40,50 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Run:
-    """A run's entries by id. `listed` is the number of questions that it was checked against."""
+    """A run's answers by id. `listed` is the number of questions that it was checked against."""
 
     file: str
-    entries: dict[str, Entry]
+    answers: dict[str, ReadAnswer]
     base: int
     listed: int
 
     def reading(self, key: str, options: tuple[str, ...] = ()) -> Reading:
         """Return the choice for a question, whose options may have been sealed until now."""
-        entry = self.entries.get(key)
-        if entry is None:
+        given = self.answers.get(key)
+        if given is None:
             return MISSING
-        if options == entry.options or (options := fuller(options, entry.options)) == entry.options:
-            return entry.reading
-        return choose(entry.answer, options, self.base)
+        options = best_options(options, given.options)
+        if options == given.options:
+            return given.reading
+        return choose(given.answer, options, self.base)
 
 
 def read_run(
     source: Source, questions: Questions, report: Report, *, field: str, base: int, count: int
 ) -> Run:
     """Read a run. `count` is the number of options where nothing else tells it, or 0."""
-    records = read_records(source, questions)
+    records = read_question_records(source, questions)
     answers = _answers(records, prediction_field(records, field, report), report)
-    entries = [
-        (_short_entry if _is_short(answer) else _entry)(answer, options, base)
+    read = [
+        (_read_short if _is_short(answer) else _read)(answer, options, base)
         for answer, options in zip(answers, _options(records, questions, count), strict=True)
     ]
-    first = records.first_rows([entry.reading.choice for entry in entries], report)
+    first = records.first_rows([given.reading.choice for given in read], report)
     if questions and first.keys() != questions.keys():
         _check_ids(records, questions, report)
     rows = [row for key, row in first.items() if key in questions or not questions]
-    _check_losses(records, entries, rows, report)
-    numbers = [(entries[row].reading.number, len(entries[row].options)) for row in rows]
+    _check_losses(records, read, rows, report)
+    numbers = [(read[row].reading.number, len(read[row].options)) for row in rows]
     check_numbering(numbers, base, report, file=records.file)
-    _count_blanks(records, entries, rows, report)
-    return Run(
-        records.file, {key: entries[row] for key, row in first.items()}, base, len(questions)
-    )
+    _count_blanks(records, read, rows, report)
+    return Run(records.file, {key: read[row] for key, row in first.items()}, base, len(questions))
 
 
-def _options(records: Records, questions: Questions, count: int) -> list[tuple[str, ...]]:
+def _options(records: QuestionRecords, questions: Questions, count: int) -> list[tuple[str, ...]]:
     """Return each record's options: its question's, or its own, or `count` with no text."""
     known = [questions.get(key, _UNKNOWN).options for key in records.ids]
     if records.fields != [BARE]:
-        known = list(map(fuller, known, map(options_in, records.rows)))
+        known = list(map(best_options, known, map(options_in, records.rows)))
     blank = ("",) * count
     return [options or blank for options in known]
 
@@ -89,15 +92,15 @@ def _is_short(answer: Answer) -> bool:
     return isinstance(answer, int) or (isinstance(answer, str) and len(answer) <= _SHORT)
 
 
-def _entry(answer: Answer, options: tuple[str, ...], base: int) -> Entry:
-    return Entry(answer, options, choose(answer, options, base))
+def _read(answer: Answer, options: tuple[str, ...], base: int) -> ReadAnswer:
+    return ReadAnswer(answer, options, choose(answer, options, base))
 
 
 # The runs of a board give the same few letters and indexes over and over.
-_short_entry = lru_cache(maxsize=1 << 15)(_entry)
+_read_short = lru_cache(maxsize=1 << 15)(_read)
 
 
-def _answers(records: Records, field: str, report: Report) -> list[Answer]:
+def _answers(records: QuestionRecords, field: str, report: Report) -> list[Answer]:
     answers: list[Answer] = []
     for row, value in enumerate(values_of(records, field)):
         try:
@@ -109,7 +112,7 @@ def _answers(records: Records, field: str, report: Report) -> list[Answer]:
     return answers
 
 
-def _check_ids(records: Records, questions: Questions, report: Report) -> None:
+def _check_ids(records: QuestionRecords, questions: Questions, report: Report) -> None:
     if not records.has_ids:
         raise fault(
             "the run has no ids, and the questions are not just as many and numbered from 0",
@@ -120,10 +123,10 @@ def _check_ids(records: Records, questions: Questions, report: Report) -> None:
 
 
 def _check_losses(
-    records: Records, entries: Sequence[Entry], rows: Iterable[int], report: Report
+    records: QuestionRecords, read: Sequence[ReadAnswer], rows: Iterable[int], report: Report
 ) -> None:
-    losses = {row: answer for row in rows if isinstance(answer := entries[row].answer, tuple)}
-    if uneven := [row for row in losses if entries[row].reading.choice is None]:
+    losses = {row: answer for row in rows if isinstance(answer := read[row].answer, tuple)}
+    if uneven := [row for row in losses if read[row].reading.choice is None]:
         report.error(
             "the number of losses is not the number of options",
             "Give one loss for each option, in the options' order.",
@@ -144,17 +147,17 @@ def _check_losses(
 
 
 def _count_blanks(
-    records: Records, entries: Sequence[Entry], rows: Sequence[int], report: Report
+    records: QuestionRecords, read: Sequence[ReadAnswer], rows: Sequence[int], report: Report
 ) -> None:
-    if empty := [row for row in rows if entries[row].answer is None]:
+    if empty := [row for row in rows if read[row].answer is None]:
         report.warn(
             f"{len(empty):,} of {len(rows):,} answers missing: null or empty",
             "They count as wrong.",
             **records.place(empty),
         )
-    if unread := [row for row in rows if entries[row].reading.rule == NO_CHOICE.rule]:
+    if unread := [row for row in rows if read[row].reading.rule == NO_CHOICE.rule]:
         blind = any(
-            isinstance(entries[row].answer, str) and not any(entries[row].options) for row in unread
+            isinstance(read[row].answer, str) and not any(read[row].options) for row in unread
         )
         report.warn(
             f"no choice in {len(unread):,} of {len(rows):,} answers",

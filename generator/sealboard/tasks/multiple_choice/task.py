@@ -12,17 +12,17 @@ from sealboard.metrics.base import Metric
 from sealboard.reading.files import only
 from sealboard.reading.source import Source
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
+from sealboard.tasks.multiple_choice.answers import MOST_OPTIONS, report_from_one
 from sealboard.tasks.multiple_choice.labels import MISSING, Reading
-from sealboard.tasks.multiple_choice.numbering import report_from_one
 from sealboard.tasks.multiple_choice.questions import (
-    MOST_OPTIONS,
     Question,
     Questions,
+    Reference,
     read_questions,
+    read_reference,
     refuse_answers,
     write_questions,
 )
-from sealboard.tasks.multiple_choice.references import Reference, read_reference
 from sealboard.tasks.multiple_choice.runs import Run, read_run
 
 ACCURACY = Metric(
@@ -161,7 +161,7 @@ class MultipleChoice(Task[Questions, Reference, Run]):
 
 
 def _notes(run: Run, reference: Reference, readings: Sequence[Reading]) -> list[Problem]:
-    """Return what only the answers can show: counts over the split, and numbers one too high."""
+    """Return the warnings that need the reference: unanswered counts, and indexes one too high."""
     report = Report()
     blank = [
         key
@@ -184,7 +184,7 @@ def _notes(run: Run, reference: Reference, readings: Sequence[Reading]) -> list[
 def _note_numbering(
     run: Run, truths: list[int], readings: Sequence[Reading], report: Report
 ) -> None:
-    """Warn where too few answers were there to tell, but run and reference seem one apart."""
+    """Warn if the run's numbers and the reference's seem to count from different starts."""
     numbers = [reading.number for reading in readings]
     shifted = {truth + 1 for truth in set(truths)}
     if run.base == 0 and len(shifted) > 1 and 1 in shifted and set(numbers) - {None} == shifted:

@@ -1,105 +1,71 @@
-"""JSON and arrays as tables, so that the same checks serve every form."""
+"""Records as a table, so that the same checks serve JSON, arrays and delimited text."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from sealboard.errors import Report, fault
-from sealboard.reading.arrays import read_npy
 from sealboard.reading.cells import label
 from sealboard.reading.columns import Cells, ListCells
-from sealboard.reading.documents import read_json
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
+from sealboard.tasks.records import WrittenFloat, read_records, tidy_cell, whole_characters
 
 POSITION = "#"
-"""Starts the name of a column that has only a position, as a list's entries do."""
+"""Starts the name of a column that has only a position, as the elements of a list do."""
 
 _MOST_CELLS_PER_BYTE = 4
 
 
-def read_records(source: Source, answer: str, report: Report) -> Table:
-    """Read `{id: value}`, records, or a list or an array, whose ids are its indices."""
-    if kind_of(source) == "array":
-        array = read_npy(source)
-        if array.ndim not in (1, 2) or not array.size:
-            remedy = "Give one value or one row for each item."
-            raise fault("the array is empty, or has the wrong shape", remedy, file=source.name)
-        data = (array[:, 0] if array.shape[1:] == (1,) else array).tolist()
-        return _table(source, data, answer, range(1, len(data) + 1), "row", report)
-    document = read_json(source)
-    data = document.data
-    if not isinstance(data, dict | list) or not data:
-        remedy = "Write an object with a value for each id, or a list of records."
-        raise fault("the JSON is empty, or holds no items", remedy, file=source.name)
-    if isinstance(data, dict):
-        data = _by_item(data)
-    if document.is_lines:
-        return _table(source, data, answer, document.lines(), "line", report)
-    return _table(source, data, answer, range(1, len(data) + 1), "record", report)
+class JsonCells(ListCells):
+    """A column that keeps its JSON `values`, which tell a list from a text that looks like one."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        super().__init__([tidy_cell(_list_or_cell(value)) for value in values])
+        self.values = values
+
+    def verbatim(self) -> list[str]:
+        return list(map(as_written, self.values))
 
 
-def _by_item(data: dict[str, Any]) -> dict[str, Any] | list[Any]:
-    """Return records for an object that is one record, holds a list of them, or holds columns."""
-    ids, first = data.get("id"), next(iter(data.values()))
-    if len(data) == 1:
-        wraps = isinstance(first, list) and first and all(isinstance(one, dict) for one in first)
-        return first if wraps else data
-    if isinstance(ids, str | int):
-        return [data] if len(data) == 2 else data
-    if isinstance(ids, list) and all(_fits(cells, ids) for cells in data.values()):
-        return [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
-    return data
-
-
-def _fits(cells: Any, ids: list[Any]) -> bool:
-    return isinstance(cells, list) and len(cells) == len(ids) > 0
-
-
-def _table(
-    source: Source,
-    data: Mapping[str, Any] | list[Any],
-    answer: str,
-    lines: Sequence[int],
-    unit: str,
-    report: Report,
+def records_table(
+    source: Source, answer: str, report: Report, *, verbatim: bool = False, lists: bool = False
 ) -> Table:
-    values = list(data.values()) if isinstance(data, Mapping) else data
-    keys = list(data) if isinstance(data, Mapping) else list(map(str, range(len(data))))
-    columns: dict[str, Cells] = {"id": ListCells([key.strip() for key in keys])}
+    """Read JSON or an array as a table. Records with no id of their own have their position.
+
+    Args:
+        answer: The name for the column of bare values, or "" for a file that only lists items.
+        verbatim: Keep the values as they were written, in `JsonCells`.
+        lists: Keep a list in one cell. Otherwise each element gets a column, as probabilities do.
+    """
+    records = read_records(source, literal=True, verbatim=verbatim)
+    values, ids = records.values, records.ids
+    if not values:
+        remedy = "Give a value for each id, or a list of records."
+        raise fault("the file is empty, or holds no items", remedy, file=source.name)
+    # A list of items keeps all its values, so that they can be searched for answers.
+    lists = lists or not answer
+    cells = JsonCells if verbatim or lists else _plain_cells
+    columns: dict[str, Cells] = {"id": ListCells(list(ids or map(str, range(len(values)))))}
     others: dict[str, Cells] = {}
-    if not any(isinstance(value, dict | list) for value in values):
-        if answer != "id" or isinstance(data, list):
-            columns[answer] = ListCells(list(map(as_cell, values)))
-    elif answer != "id" or any(isinstance(value, dict) for value in values):
-        others = _fields(source, values)
-        if isinstance(data, list) and not all(name.startswith(POSITION) for name in others):
+    kinds = set(map(type, values)) - {type(None)}
+    nested = {dict} if lists else {dict, list}
+    if kinds & nested and (kinds <= nested or not answer):
+        others = _columns(source, values, lists, cells)
+        if ids is None and not all(name.startswith(POSITION) for name in others):
             others = {"": columns.pop("id"), **others}
+    elif answer:
+        columns[answer] = cells(values)
+    elif ids is None and list not in kinds:
+        columns["id"] = cells(values)
+    else:
+        others = {f"{POSITION}0": cells(values)}
+    lines = records.locate() if records.is_lines else range(1, len(values) + 1)
+    unit = "line" if records.is_lines else "row" if kind_of(source) == "array" else "record"
     return Table(source.name, np.array(lines, np.int32), columns, report, None, others, ",", unit)
-
-
-def _fields(source: Source, values: Sequence[Any]) -> dict[str, Cells]:
-    records = [_flat(value) for value in values]
-    names = dict.fromkeys(name for record in records for name in record)
-    if not names or len(names) * len(records) > _MOST_CELLS_PER_BYTE * len(source.data):
-        remedy = "Give each record the same fields."
-        raise fault("the records have no fields in common", remedy, file=source.name)
-    return {name: ListCells([as_cell(record.get(name)) for record in records]) for name in names}
-
-
-def _flat(value: Any) -> dict[str, Any]:
-    """Return a record's fields, with those of a list or an object in it, such as probabilities."""
-    if isinstance(value, list):
-        return {f"{POSITION}{index}": entry for index, entry in enumerate(value)}
-    if not isinstance(value, dict):
-        return {}
-    plain = {key: entry for key, entry in value.items() if not isinstance(entry, dict | list)}
-    for key, entry in value.items():
-        if key not in plain and key.lower().startswith(("prob", "pred", "score")):
-            plain = _flat(entry) | plain
-    return plain
 
 
 def as_cell(value: Any) -> str:
@@ -107,3 +73,52 @@ def as_cell(value: Any) -> str:
     if value is None or isinstance(value, dict | list):
         return ""
     return value.strip() if isinstance(value, str) else label(value)
+
+
+def as_written(value: Any) -> str:
+    """Return a JSON string without its quotes, null as "", and any other value as JSON."""
+    if isinstance(value, WrittenFloat):
+        return value.spelling
+    if isinstance(value, str):
+        return value if value.isascii() else whole_characters(value)
+    return "" if value is None else json.dumps(value)
+
+
+def _plain_cells(values: Sequence[Any]) -> Cells:
+    return ListCells(list(map(as_cell, values)))
+
+
+def _list_or_cell(value: Any) -> str:
+    return json.dumps(value) if isinstance(value, list) else as_cell(value)
+
+
+def _columns(
+    source: Source, values: Sequence[Any], lists: bool, cells: Callable[[Sequence[Any]], Cells]
+) -> dict[str, Cells]:
+    """Return a column for each field. With `lists`, those of lists come last, as they are no ids.
+
+    A field that is plain in one record has a cell in all, so that a stray list is not overlooked.
+    """
+    records = [_fields(value, lists) for value in values]
+    fields = dict.fromkeys((n, type(cell)) for record in records for n, cell in record.items())
+    names = dict.fromkeys(name for name, kind in fields if kind not in (dict, list))
+    if lists:
+        names |= dict.fromkeys(name for name, kind in fields if kind is list)
+    if not names or len(names) * len(records) > _MOST_CELLS_PER_BYTE * len(source.data):
+        remedy = "Give each record the same fields."
+        raise fault("the records have no fields in common", remedy, file=source.name)
+    return {name: cells([record.get(name) for record in records]) for name in names}
+
+
+def _fields(value: Any, lists: bool) -> dict[str, Any]:
+    """Return a record's fields, with the parts of one that holds probabilities spread out."""
+    if isinstance(value, list):
+        return {f"{POSITION}{index}": element for index, element in enumerate(value)}
+    if not isinstance(value, dict):
+        return {}
+    fields = value
+    for name, inner in value.items():
+        nested = isinstance(inner, dict) or (isinstance(inner, list) and not lists)
+        if nested and name.lower().startswith(("prob", "pred", "score")):
+            fields = _fields(inner, lists) | fields
+    return fields

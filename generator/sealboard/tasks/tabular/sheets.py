@@ -14,8 +14,9 @@ from sealboard.reading.schema import Schema, header_key, is_nameless
 from sealboard.reading.source import Source
 from sealboard.reading.table import empty
 from sealboard.reading.tables import Column, Table, read_table
+from sealboard.tasks.records import ID_NAMES, ITEM_NOUNS, PLAIN_ID_NAMES
 from sealboard.tasks.tabular.headings import unnoticed_header
-from sealboard.tasks.tabular.records import POSITION, read_records
+from sealboard.tasks.tabular.records import POSITION, records_table
 
 PREDICTIONS = (
     *("prediction", "predictions", "predicted", "pred", "preds", "y_pred", "y_hat"),
@@ -26,8 +27,6 @@ ANSWERS = ("label", "labels", "target", "class", "answer")
 BOOKKEEPING = ("usage", "split", "fold", "index", "group")
 """Columns that are never the answer."""
 
-_IDS = ("id", "uid", "ids")
-_USUAL_IDS = ("item", "image", "img", "file", "filename", "sample", "example", "row", "key", "name")
 _LIKE_ID = re.compile(r"(?i:.*[ _.-]u?id)|.*[a-z](Id|ID)")
 
 
@@ -43,6 +42,7 @@ class Wanted:
     id_names: Sequence[str] = ()
     numeric: bool = False
     verbatim: bool = False
+    lists: bool = False
 
 
 def read_sheet(source: Source, wanted: Wanted, report: Report) -> Table:
@@ -50,11 +50,13 @@ def read_sheet(source: Source, wanted: Wanted, report: Report) -> Table:
 
     Its `header` has the names that the file gives to the id and the answer.
     """
-    ids = [*wanted.id_names, *_IDS]
+    ids = [*wanted.id_names, *PLAIN_ID_NAMES]
     if kind_of(source) == "table":
-        table = _read_delimited(source, wanted, [*ids, *_USUAL_IDS], report)
+        table = _read_delimited(source, wanted, [*ids, *ITEM_NOUNS], report)
     else:
-        table = read_records(source, wanted.answer or "id", report)
+        table = records_table(
+            source, wanted.answer, report, verbatim=wanted.verbatim, lists=wanted.lists
+        )
     if table.others:
         table = _choose_columns(table, wanted, ids)
     table.error(empty("id"), "Fill it in, or remove the row.", table.columns["id"].blanks())
@@ -109,8 +111,9 @@ def _id_name(columns: Mapping[str, Cells], wanted: Wanted, ids: Sequence[str]) -
     if (named := find_name(columns, ids)) is not None:
         return named
     titled = without(filter(None, columns), wanted.names)
-    usual = without(titled, without(titled, _USUAL_IDS))
-    for name in (*filter(_LIKE_ID.fullmatch, titled), *usual, *titled[:1]):
+    usual = without(titled, without(titled, ITEM_NOUNS))
+    known = without(titled, without(titled, ID_NAMES))
+    for name in (*filter(_LIKE_ID.fullmatch, titled), *usual, *titled[:1], *known):
         leaves_an_answer = len(columns) - ("" in columns) > 1 or not wanted.answer
         if leaves_an_answer and _could_be_ids(columns[name].text()):
             return name
@@ -142,7 +145,7 @@ def _read_delimited(source: Source, wanted: Wanted, ids: Sequence[str], report: 
         others = {POSITION + name: cells for name, cells in table.others.items()}
         return replace(table, others=others, report=report)
     found = {**table.others, **{names[column]: cells for column, cells in table.columns.items()}}
-    if is_nameless(table.header[0]) and "" not in found and not find_name(found, _IDS):
+    if is_nameless(table.header[0]) and "" not in found and not find_name(found, PLAIN_ID_NAMES):
         found[""] = _read(source, Wanted(), table.header[:1])[0].columns["id"]
     in_order = {name: found[name] for name in ("", *table.header) if name in found}
     return replace(table, columns={}, others=in_order, report=report)
