@@ -75,7 +75,7 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: shard-${{ matrix.shard }}
-          path: results/*/items
+          path: results/*/scores
           if-no-files-found: ignore
           overwrite: true
           retention-days: 1

@@ -12,7 +12,7 @@ from sealboard.reading.files import load
 from sealboard.results.attempts import Receipt
 from sealboard.scoring.pending import PendingRun
 from sealboard.scoring.scorer import Scorer
-from sealboard.scoring.store import Store
+from sealboard.scoring.store import ResultStore
 from tests.boards import LIVE, Sandbox, answers
 from tests.github.stage import Stage
 
@@ -29,8 +29,8 @@ def attempt(box, name, live, *, hour, merge=False, waived=False):
     board, files = box.board, load(box.file("run.json", answers(live, 13)))
     run, _ = prepare_run(board, "quiz", "red", name, files, RunSettings())
     scorer, time = Scorer(board.benchmark("quiz"), box.key), NOON + timedelta(hours=hour)
-    trial = PendingRun(board, scorer, scorer.read(run))
-    trial.record(Receipt(pull_request=hour, commit="c" * 40, time=time), time, waived=waived)
+    pending = PendingRun(board, scorer, scorer.read(run))
+    pending.record(Receipt(pull_request=hour, commit="c" * 40, time=time), time, waived=waived)
     if merge:
         write_run(board, run)
         box.score()
@@ -168,14 +168,17 @@ def test_a_run_that_is_dropped_from_the_standings_is_caught(box, key):
     assert ("run", STANDINGS, "red/a is left out") in found(box, key=key)
 
 
-def test_forged_values_of_the_final_split_are_caught_and_no_final_score_is_told(box):
+def test_a_forged_result_of_the_final_split_is_caught_and_no_final_score_is_told(box):
     board = box.board
     scorer = Scorer(board.benchmark("quiz"), box.key)
-    store, run = Store(scorer.splits[1], board.keyring.recipients), board.run("quiz", "red", "a")
+    store, run = (
+        ResultStore(scorer.splits[1], board.keyring.recipients),
+        board.run("quiz", "red", "a"),
+    )
     true = store.read(run)
-    store.write(run, replace(true, values={"accuracy": 1 - true.values["accuracy"]}))
-    file = f"results/quiz/items/final/{store.name(run)}"
-    assert found(box) == [("score", file, "these are not the per-item values of red/a")]
+    store.write(run, replace(true, scores={"accuracy": 1 - true.scores["accuracy"]}))
+    file = f"results/quiz/scores/final/{store.name(run)}"
+    assert found(box) == [("score", file, "this is not the Result of red/a")]
 
 
 @with_and_without_key

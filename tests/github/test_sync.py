@@ -280,7 +280,7 @@ def test_no_score_answers_pull_requests_and_leaves_main(stage):
     stage.sync("--no-score")
     assert "**0.7500**" in stage.comment(pull)
     assert stage.outputs["outdated"] == "2"
-    assert not [path for path in stage.repository.paths("results") if "/items/" in path]
+    assert not [path for path in stage.repository.paths("results") if "/scores/" in path]
 
 
 def test_a_shallow_partial_checkout_is_enough(stage):

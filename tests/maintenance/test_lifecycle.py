@@ -53,7 +53,7 @@ def test_runs_stay_sealed_unless_the_benchmark_said_otherwise_from_the_start(sco
     scored.configure({"runs": "sealed-until-retired"})
     scored.run("retire", "quiz", "--early", key=True)
     assert scored.board.run("quiz", "red", "a").sealed
-    assert all(name.endswith(".age") for name in scored.files() if "/items/" in name)
+    assert all(name.endswith(".age") for name in scored.files() if "/scores/" in name)
 
 
 def test_a_disqualified_run_loses_its_rank_at_once(scored):

@@ -23,14 +23,14 @@ def propose(box, name, live, team="red"):
 
 
 def attempt(box, name, live, *, merge=False):
-    """Record a trial, and return the live score that it shows."""
-    trial, time = propose(box, name, live), NOON + timedelta(hours=len(attempts(box)))
-    trial.record(Receipt(pull_request=1, commit="c" * 40, time=time), time)
-    (showing,) = trial.feedback()
+    """Record an attempt, and return the live score that it shows."""
+    pending, time = propose(box, name, live), NOON + timedelta(hours=len(attempts(box)))
+    pending.record(Receipt(pull_request=1, commit="c" * 40, time=time), time)
+    (feedback,) = pending.feedback()
     if merge:
-        write_run(box.board, trial.run)
+        write_run(box.board, pending.run)
         box.score()
-    return showing.entry and showing.entry.scores["accuracy"]
+    return feedback.entry and feedback.entry.scores["accuracy"]
 
 
 def attempts(box):
@@ -38,20 +38,20 @@ def attempts(box):
 
 
 def test_no_secret_score_is_shown_before_it_is_recorded(quiz):
-    trial = propose(quiz, "a", 30)
-    assert trial.feedback(secret=False) == []
+    pending = propose(quiz, "a", 30)
+    assert pending.feedback(secret=False) == []
     with pytest.raises(RuntimeError, match="recorded before"):
-        trial.feedback()
+        pending.feedback()
 
 
-def test_a_trial_tells_the_place_that_the_run_would_take(quiz):
+def test_a_pending_run_tells_the_place_that_the_run_would_take(quiz):
     quiz.submit("blue", "high", answers(40))
     quiz.submit("blue", "low", answers(2))
     quiz.score()
-    trial = propose(quiz, "a", 20)
-    trial.record(Receipt(pull_request=1, commit="c" * 40, time=NOON), NOON)
-    (showing,) = trial.feedback()
-    assert (showing.split.kind, showing.rank, showing.ranked, showing.rank_range) == (
+    pending = propose(quiz, "a", 20)
+    pending.record(Receipt(pull_request=1, commit="c" * 40, time=NOON), NOON)
+    (feedback,) = pending.feedback()
+    assert (feedback.split.kind, feedback.rank, feedback.ranked, feedback.rank_range) == (
         "live",
         2,
         3,
@@ -126,7 +126,7 @@ def test_switching_the_ladder_on_hides_the_old_standings_at_once(quiz):
 
 def test_damaged_values_on_main_hold_up_no_attempt(quiz):
     attempt(quiz, "a", 30, merge=True)
-    (values,) = (quiz.root / "results/quiz/items/live/red").iterdir()
+    (values,) = (quiz.root / "results/quiz/scores/live/red").iterdir()
     values.write_bytes(b"")
     assert attempt(quiz, "b", 20) == 0.5
 
@@ -139,8 +139,8 @@ def test_the_ladder_starts_afresh_on_another_metric(tmp_path):
     box.configure({"splits": {"live": {"ladder": True}}})
     box.submit("red", "a", table.format(*range(2, 22)))
     scorer = Scorer(box.board.benchmark("quiz"), box.key)
-    trial = PendingRun(box.board, scorer, scorer.read(box.board.run("quiz", "red", "a")))
-    trial.record(Receipt(pull_request=1, commit="c" * 40, time=NOON), NOON)
+    pending = PendingRun(box.board, scorer, scorer.read(box.board.run("quiz", "red", "a")))
+    pending.record(Receipt(pull_request=1, commit="c" * 40, time=NOON), NOON)
     box.configure({"metrics": ["mae"]})
     box.score()
     assert box.scores() == {"red/a": 2.0}

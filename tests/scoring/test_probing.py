@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from perf.probing import draw, gains, modelled_scores, shown_scores
 from sealboard.board.submission import OpenedRun
 from sealboard.reading.source import Source
 from tests.boards import answers
+from tests.scoring.probing import draw, gains, modelled_scores, shown_scores
 
 
 @pytest.mark.parametrize("ladder", [False, True])

@@ -5,7 +5,7 @@ import pytest
 from sealboard.board.keys import new_key
 from sealboard.board.sealing import Content, Label, decrypt, encrypt, seal
 from sealboard.board.storage import write_file
-from sealboard.scoring import summary
+from sealboard.scoring import standings
 from sealboard.tasks.multiple_choice import MultipleChoice
 from tests.boards import LIVE, Sandbox, answers
 
@@ -39,14 +39,18 @@ def test_only_what_is_out_of_date_is_scored(busy):
     assert busy.scores()["red/a"] == 0.25
     shutil.rmtree(busy.root / "submissions/blue/quiz/d")
     busy.score()
-    assert len([name for name in busy.files() if "/items/" in name]) == 3 * 2
+    assert len([name for name in busy.files() if "/scores/" in name]) == 3 * 2
 
 
 def test_a_new_scorer_version_scores_everything_again(busy, monkeypatch):
     busy.score()
     monkeypatch.setattr(MultipleChoice, "version", MultipleChoice.version + 1)
-    assert busy.scores() == {}
+    old = busy.leaderboard().standings.signature
+    assert f"|v{MultipleChoice.version - 1}|" in old, "they stand under their own signature"
+    assert "another version" in busy.run("audit", key=True).output
     assert busy.score().stdout == "Scored 4 runs.\n"
+    assert f"|v{MultipleChoice.version}|" in busy.leaderboard().standings.signature
+    assert "another version" not in busy.run("audit", key=True).output
 
 
 def test_a_bad_run_is_reported_without_its_content_and_stops_no_other(busy):
@@ -124,7 +128,7 @@ def test_a_secret_split_has_no_breakdown_of_a_small_group(tmp_path):
 
 
 def test_shards_jobs_and_increments_give_the_bytes_of_one_process(busy, monkeypatch):
-    monkeypatch.setattr(summary, "PAIRED", 2)
+    monkeypatch.setattr(standings, "PAIRED", 2)
     busy.score()
     whole = busy.files()
 
@@ -190,10 +194,10 @@ def test_labels_that_were_sealed_make_no_breakdown(tmp_path):
 
 
 @pytest.mark.parametrize("damage", ["cut", "empty", "swapped", "old key"])
-def test_values_that_do_not_open_are_made_again(busy, damage):
+def test_results_that_do_not_open_are_made_again(busy, damage):
     busy.score()
     before = busy.files()[STANDINGS]
-    first, second = sorted((busy.root / "results/quiz/items/live/red").iterdir())
+    first, second = sorted((busy.root / "results/quiz/scores/live/red").iterdir())
     spoilt = {
         "cut": first.read_bytes()[:-9],
         "empty": b"",

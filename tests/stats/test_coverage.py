@@ -2,7 +2,7 @@
 
 import pytest
 
-from perf.uncertainty import WORLDS, simulate
+from tests.stats.worlds import WORLDS, simulate
 
 WORLD = {world.name: world for world in WORLDS}
 
@@ -15,8 +15,9 @@ def test_what_is_shown_of_twenty_close_runs_holds_the_truth(name):
     assert found.ranges >= found.boards >= 0.95
 
 
-def test_intervals_hold_the_truth_for_a_metric_that_is_no_mean():
-    assert 0.93 <= simulate(WORLD["RMSE"], trials=120, runs=6).intervals <= 0.97
+@pytest.mark.parametrize("name", ["RMSE", "ROC AUC"])
+def test_intervals_hold_the_truth_for_a_metric_that_is_no_mean(name):
+    assert 0.93 <= simulate(WORLD[name], trials=120, runs=6).intervals <= 0.97
 
 
 def test_ranges_hold_the_truth_where_only_the_leaders_are_paired():

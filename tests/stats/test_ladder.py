@@ -6,13 +6,13 @@ import pytest
 from sealboard.metrics.base import Metric
 from sealboard.metrics.regression import MAE, RMSE
 from sealboard.stats.ladder import beats
-from sealboard.stats.resampling import Resampler
+from tests.stats.support import results_of
 
 ACCURACY = Metric("accuracy", "Accuracy")
 
 
 def moves(metric, new, best):
-    return beats(metric, np.array(new, float), np.array(best, float), Resampler(b"salt", len(new)))
+    return beats(metric, *results_of(metric, [new, best]))
 
 
 def test_a_gain_must_pass_its_standard_error():

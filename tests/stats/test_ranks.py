@@ -8,12 +8,12 @@ from scipy import stats
 
 from sealboard.metrics.base import Metric
 from sealboard.stats.ranks import agreement, difference, rank_ranges, ranks
-from sealboard.stats.resampling import Resampler, interval, spread
+from sealboard.stats.resampling import interval, spread
+from tests.stats.support import resamples_of
 
 HIGH = Metric("accuracy", "Accuracy")
 LOW = Metric("error", "Error", lower_is_better=True)
 ITEMS = 400
-RESAMPLER = Resampler(b"salt", ITEMS)
 
 
 def right_on(count):
@@ -23,7 +23,7 @@ def right_on(count):
 
 def ranges_of(runs, metric=HIGH, paired=None, decimals=None):
     scores = np.array([metric.reduce(run) for run in runs])
-    resampled = [RESAMPLER.scores(metric, run) for run in runs]
+    resampled = [resamples_of(metric, run) for run in runs]
     leaders = {run: resampled[run] for run in (range(len(runs)) if paired is None else paired)}
     shown = None if decimals is None else scores.round(decimals)
     spreads = np.array(list(map(spread, resampled)))
@@ -44,7 +44,7 @@ def test_a_range_leaves_room_for_runs_that_are_too_close_to_call():
 
 def test_pairing_tells_runs_apart_whose_intervals_overlap():
     better, worse = right_on(220), right_on(200)
-    assert interval(HIGH, 0.5, RESAMPLER.scores(HIGH, worse))[1] > 0.54
+    assert interval(HIGH, 0.5, resamples_of(HIGH, worse))[1] > 0.54
     assert ranges_of([better, worse]) == [[1, 1], [2, 2]]
     assert ranges_of([better, worse], paired=[]) == [[1, 2], [1, 2]]
 
@@ -93,14 +93,14 @@ def test_boards_of_one_run_and_of_none_have_ranges():
 
 def test_a_difference_has_the_interval_of_the_paired_items():
     a, b = right_on(240), right_on(200)
-    gap, low, high = difference(HIGH, 0.6, 0.5, *(RESAMPLER.scores(HIGH, run) for run in (a, b)))
+    gap, low, high = difference(HIGH, 0.6, 0.5, *(resamples_of(HIGH, run) for run in (a, b)))
     assert gap == pytest.approx(0.1)
     paired = stats.ttest_rel(a, b).confidence_interval()
     assert (low, high) == pytest.approx(tuple(paired), abs=0.004)
 
 
 def test_a_difference_from_an_undefined_score_is_undefined():
-    unknown = RESAMPLER.scores(HIGH, np.full(ITEMS, math.nan))
+    unknown = resamples_of(HIGH, np.full(ITEMS, math.nan))
     assert np.isnan(difference(HIGH, math.nan, 0.5, unknown, np.zeros(1000))).all()
 
 

@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sealboard.metrics.base import Metric, weighted_mean
-from sealboard.stats.resampling import RESAMPLES, Resampler, breakdown, interval, spread
+from sealboard.metrics.base import Metric
+from sealboard.stats.resampling import RESAMPLES, interval, spread
+from tests.stats.support import resamples_of, results_of
 
 MEAN = Metric("accuracy", "Accuracy")
 COINS = (np.random.default_rng(0).random(400) < 0.7).astype(float)
 
 
 def resample(values, metric=MEAN, seed=b"salt", groups=None):
-    return Resampler(seed, len(values), groups).scores(metric, np.asarray(values, dtype=float))
+    return resamples_of(metric, values, seed=seed, groups=groups)
 
 
 def interval_of(values, metric=MEAN, **more):
@@ -48,6 +49,10 @@ def test_few_items_get_an_interval_as_wide_as_students():
     values = np.array([0.40, 0.44, 0.47, 0.49, 0.51, 0.53, 0.56, 0.60])
     student = stats.t.interval(0.95, 7, values.mean(), stats.sem(values))
     assert interval_of(values) == pytest.approx(student, abs=0.005)
+
+
+def weighted_mean(values, weights):
+    return weights @ np.nan_to_num(values) / (weights @ ~np.isnan(values))
 
 
 @pytest.mark.parametrize("fast", [None, weighted_mean])
@@ -96,6 +101,12 @@ def test_an_interval_keeps_to_the_bounds_of_its_metric():
 def test_resamples_with_no_score_are_left_out():
     low, high = interval_of([0.2, 0.4, *[math.nan] * 20])
     assert 0.15 < low < 0.3 < high < 0.45
+
+
+def breakdown(metric, values, labels, smallest=1):
+    (result,) = results_of(metric, [values], labels=labels, smallest=smallest)
+    groups = result.breakdowns.get("label", {})
+    return {label: (size, scores[metric.name]) for label, (size, scores) in groups.items()}
 
 
 def groups_shown(sizes, smallest):

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from sealboard.audit.findings import Findings
+from sealboard.audit.findings import RESCORE, Findings
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind
 from sealboard.board.run import Run
 from sealboard.progress import Advance
 from sealboard.results.standings import Entry, Standings, standings_file
-from sealboard.scoring.scorer import Measured, Scorer, SplitScorer, ValidRun
-from sealboard.scoring.standings import make_standings
-from sealboard.scoring.store import Store
-from sealboard.scoring.summary import summarise
+from sealboard.scoring.scorer import Scorer, SplitScorer, ValidRun
+from sealboard.scoring.standings import make_entry, make_standings
+from sealboard.scoring.store import ResultStore
+from sealboard.stats.result import Result
 
 _AGAIN = "Find out who changed it, then run `sealboard score --again`."
 
@@ -39,71 +39,85 @@ def recompute(
         return
     with findings.checking("references"):
         scorer = Scorer(benchmark, key, splits)
-        recounts = [_Recount(s, published.get(s.split.kind), findings) for s in scorer.splits]
+        audits = [_SplitAudit(s, published.get(s.split.kind), findings) for s in scorer.splits]
         for done, run in enumerate(readable, 1):
             with findings.checking("run"):
                 valid = scorer.read(run)
-                for recount in recounts:
-                    recount.add(valid)
+                for audit in audits:
+                    audit.add(valid)
             progress(done, len(readable))
-        for recount in recounts:
+        for audit in audits:
             with findings.checking("score"):
-                recount.finish(runs)
+                audit.finish(runs)
 
 
-class _Recount:
-    """One split, scored again. It keeps no run's values, so a long board fits in memory."""
+class _SplitAudit:
+    """One split, scored again. It keeps no run's Result, so a long board fits in memory."""
 
     def __init__(
         self, scorer: SplitScorer, standings: Standings | None, findings: Findings
     ) -> None:
         self._scorer, self._standings, self._findings = scorer, standings, findings
-        self._store = Store(scorer, recipients=())
-        self._present = self._store.names()
+        self._store = ResultStore(scorer, recipients=())
+        self._current = standings is not None and standings.made_by(scorer.signature)
         self._proved: set[str] = set()
         self._entries: dict[str, Entry] = {}
 
     def add(self, valid: ValidRun) -> None:
-        """Compare one run's stored values and its entry."""
-        run, measured = valid.run, self._scorer.measure(valid)
+        """Compare one run's stored Result and its entry."""
+        run, scorer, store = valid.run, self._scorer, self._store
+        result = scorer.score(valid)
         self._findings.checked.recomputed += 1
-        if (name := self._store.name(run)) in self._present:
+        if store.has(run):
             with self._findings.checking("score"):
-                if _same(self._store.read(run), measured):
+                if _same(store.read(run), result):
                     self._proved.add(run.id)
                 else:
-                    what = f"these are not the per-item values of {run.id}"
-                    self._findings.differ("score", what, _AGAIN, file=self._store.folder / name)
+                    what, file = (
+                        f"this is not the Result of {run.id}",
+                        store.folder / store.name(run),
+                    )
+                    self._findings.differ("score", what, _AGAIN, file=file)
         entry = self._standings.entries.get(run.id) if self._standings else None
         if entry and entry.digest == run.digest:
-            fresh = self._entries[run.id] = summarise(self._scorer, run, measured)
-            self._compare(entry.model_dump(), fresh.model_dump(), f"entries.{run.id}")
+            fresh = self._entries[run.id] = make_entry(scorer.benchmark, scorer.split, run, result)
+            # Another version may have resampled in another way, but must have the same scores.
+            unchecked = set() if self._current else {"intervals", "spreads"}
+            old, new = (each.model_dump(exclude=unchecked) for each in (entry, fresh))
+            self._compare(old, new, f"entries.{run.id}")
 
     def finish(self, runs: Sequence[Run]) -> None:
-        """Compare all that depends on several runs, if the stored values of each are proved."""
+        """Compare all that depends on several runs, if the stored Result of each is proved."""
         if self._standings and len(self._proved) == len(runs):
-            fresh = make_standings(self._scorer, runs, self._store.read, self._entries)
-            # The basis only saves work: it moves with each attempt, also where no figure does.
-            old, new = (s.model_dump(exclude={"basis"}) for s in (self._standings, fresh))
+            fresh = make_standings(self._store, runs, self._entries)
+            # The cache keys move with each attempt, also where no figure does.
+            old, new = (s.model_dump(exclude={"basis", "teams"}) for s in (self._standings, fresh))
             self._compare(old, new, "")
 
     def _compare(self, published: Any, fresh: Any, where: str) -> None:
         file = standings_file(self._scorer.benchmark, self._scorer.split)
         for what in _disagreements(published, fresh, where):
-            self._findings.differ("score", what, _AGAIN, file=file)
+            self._findings.differ("score", what, _AGAIN if self._current else RESCORE, file=file)
 
 
-def _same(stored: Measured, fresh: Measured) -> bool:
-    """Return whether values agree but for their last bits, which can vary with the processor."""
+def _same(stored: Result, fresh: Result) -> bool:
+    """Return whether Results agree but for their last bits, which can vary with the processor."""
+    first, second = _numbers(stored), _numbers(fresh)
     return (
-        stored.fingerprint == fresh.fingerprint
-        and stored.values.keys() == fresh.values.keys()
-        and all(
-            stored.values[name].shape == values.shape
-            and np.allclose(stored.values[name], values, rtol=1e-10, atol=1e-14, equal_nan=True)
-            for name, values in fresh.values.items()
-        )
+        (stored.signature, stored.fingerprint) == (fresh.signature, fresh.fingerprint)
+        and first.keys() == second.keys()
+        and all(np.allclose(first[k], second[k], 1e-9, 1e-11, equal_nan=True) for k in first)
     )
+
+
+def _numbers(result: Result) -> dict[tuple[str, ...], Any]:
+    numbers: dict[tuple[str, ...], Any] = {("size",): [result.items, result.units]}
+    numbers |= {("score", name): score for name, score in result.scores.items()}
+    numbers |= {("resamples", name): scores for name, scores in result.resamples.items()}
+    for attribute, groups in result.breakdowns.items():
+        for label, (size, scores) in groups.items():
+            numbers |= {(attribute, label, name): [size, score] for name, score in scores.items()}
+    return numbers
 
 
 def _disagreements(published: Any, fresh: Any, where: str) -> Iterator[str]:

@@ -10,7 +10,8 @@ from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX
 from sealboard.results.attempts import Attempt, History
 from sealboard.results.standings import Entry, Standings, standings_file, view_digest
-from sealboard.scoring.store import Shelf
+from sealboard.scoring.store import ResultPaths
+from sealboard.tasks.signature import without_versions
 
 _EDITED = "Audit with the key to see which is right. `sealboard score --again` makes scores anew."
 
@@ -28,7 +29,7 @@ def audit_results(
                 _audit_entries(benchmark, split, standings, runs, findings)
                 _audit_against_attempts(benchmark, split, standings, runs, attempts, findings)
     for split in benchmark.scored_splits:
-        _audit_shelf(benchmark, split, runs, findings)
+        _audit_stored(benchmark, split, runs, findings)
     return published
 
 
@@ -45,7 +46,7 @@ def _read_standings(
         findings.differ("score", what, "Delete the file, and see whether it was pushed.", file=path)
         return None
     standings, signature = Standings.read(path), benchmark.signature(split)
-    if standings.signature != signature:
+    if without_versions(standings.signature) != without_versions(signature):
         what = f"the signature is {standings.signature}, but the benchmark's is {signature}"
         findings.differ("references", what, RESCORE, file=path)
     elif standings.view != view_digest(benchmark, split):
@@ -55,20 +56,26 @@ def _read_standings(
     return None
 
 
-def _audit_shelf(
+def _audit_stored(
     benchmark: Benchmark, split: Split, runs: Sequence[Run], findings: Findings
 ) -> None:
-    shelf = Shelf(benchmark, split)
-    present = shelf.names()
+    paths = ResultPaths(benchmark, split)
+    if older := paths.scored_by_other_software(runs):
+        findings.note(
+            "another version of sealboard or of a library scored these runs, so their intervals "
+            "and rank ranges were not checked",
+            "Run `sealboard score` to score them with this version.",
+            file=benchmark.folder,
+        )
     for run in runs:
-        if shelf.name(run) not in present:
+        if not paths.has(run) and run.id not in older:
             what = "this run has not been scored as it is now, or not against these references"
             findings.differ("run", what, RESCORE, file=run.folder)
-    for name in sorted(present):
+    for name in sorted(paths.present):
         if split.secret and not name.endswith(SUFFIX):
-            what = "values of a secret split are not sealed"
+            what = "a Result of a secret split is not sealed"
             remedy = "Delete the file, and see whether it was pushed."
-            findings.differ("score", what, remedy, file=shelf.folder / name)
+            findings.differ("score", what, remedy, file=paths.folder / name)
 
 
 def _audit_entries(

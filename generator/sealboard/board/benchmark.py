@@ -19,6 +19,7 @@ from sealboard.reading.files import only, unpack
 from sealboard.reading.source import Limits, Source
 from sealboard.tasks.base import AnyTask, Files
 from sealboard.tasks.registry import find_task, load_task_file
+from sealboard.tasks.signature import signature, without_versions
 
 
 @dataclass(frozen=True)
@@ -168,10 +169,14 @@ class Benchmark:
         files = sorted(self.public_files.items())
         return sha256(*(f"{role} {sha256(file.data)}" for role, file in files))
 
-    def signature(self, split: Split) -> str:
-        """Return what a split's scores depend on. Public files can change scores, so they count."""
+    def signature(self, split: Split, *, versions: bool = True) -> str:
+        """Return what a split's scores depend on, with or without the software's versions."""
+        # Public files can change scores, so they count as part of the references.
         digest = sha256(split.reference.digest, self._public_digest)
-        return self.task.signature(f"v{split.reference.version}.{digest[:10]}")
+        reference = f"v{split.reference.version}.{digest[:10]}"
+        if versions:
+            return signature(self.task, self.metrics, reference)
+        return without_versions(self.task.signature(reference))
 
     def record(self, **changes: object) -> "Benchmark":
         """Write changes to the ledger, and return the benchmark as it is now."""

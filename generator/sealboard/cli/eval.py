@@ -44,9 +44,9 @@ from sealboard.progress import unwatched
     "--per-item", is_flag=True, help="Show the values of each question, query or predicate."
 )
 @click.option(
-    "--intervals",
-    is_flag=True,
-    help="Give 95 % intervals for a single run too. Several runs always get them.",
+    "--intervals/--no-intervals",
+    default=None,
+    help="Give 95 % intervals, or leave them out. By default, only several runs get them.",
 )
 def command(
     task: str,
@@ -57,7 +57,7 @@ def command(
     as_json: bool,
     as_csv: bool,
     per_item: bool,
-    intervals: bool,
+    intervals: bool | None,
 ) -> None:
     """Score runs against references that you hold. Needs no board.
 
@@ -74,14 +74,15 @@ def command(
     from sealboard.evaluation.evaluator import Evaluator
     from sealboard.tasks.registry import open_task
 
-    evaluator = Evaluator(open_task(task, options), references, metrics)
     several = len(runs) > 1
+    intervals = several if intervals is None else intervals
+    evaluator = Evaluator(open_task(task, options), references, metrics, intervals=intervals)
     with progress("Scoring") if several else nullcontext(unwatched) as advance:
         scored, problems = evaluator.score_all(runs, advance)
     for run in scored:
         warn(*(_naming(run.name, warning) if several else warning for warning in run.warnings))
     if scored:
-        output = Output(evaluator, scored, per_item=per_item, intervals=intervals or several)
+        output = Output(evaluator, scored, per_item=per_item, intervals=intervals)
         (output.json if as_json else output.csv if as_csv else output.tables)()
     if problems:
         raise SealboardError(*problems)

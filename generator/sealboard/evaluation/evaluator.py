@@ -10,14 +10,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from sealboard.errors import Problem, Report, SealboardError
 from sealboard.metrics.base import Metric, Values, mean
 from sealboard.progress import Advance, unwatched
 from sealboard.reading.files import load_one
 from sealboard.reading.memory import as_source
 from sealboard.reading.source import Source
+from sealboard.stats.resampling import Estimate, Resampler
+from sealboard.stats.result import Estimator, Result
 from sealboard.tasks.base import AnyTask, Files, Items, Outcome
 from sealboard.tasks.registry import StrPath, open_task
+from sealboard.tasks.signature import signature
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +36,18 @@ _EXTENSIONS = re.compile(r"(?i)(\.[a-z][a-z0-9]{0,7})?(\.tar)?(\.(gz|bz2|xz|zip)
 class Evaluation:
     """One run's scores, unrounded. A score or a value that is undefined is None.
 
-    Only scores with equal `signature` are comparable.
+    Attributes:
+        run: The name of the run's file without extensions, or `run` for data in memory.
+        scores: The score on each metric.
+        signature: All that the scores depend on. Compare only scores with equal signatures.
+        warnings: What was amiss, such as missing ids. Nothing is printed, so read these.
+
+    Example:
+        >>> result = evaluate("regression", {"a": 1, "b": 5}, {"reference": {"a": 1, "b": 2}})
+        >>> result.scores["mae"]
+        1.5
+        >>> result.items["b"]["mae"]
+        3.0
     """
 
     run: str
@@ -61,11 +77,26 @@ def evaluate(
     options: Mapping[str, object] | None = None,
     metrics: Sequence[str] | None = None,
 ) -> Evaluation:
-    """Score one run, or raise a `SealboardError` that says what is wrong with the input.
+    """Score one run against references that you hold, with the same code as a board.
 
-    `task` is a task's name, or the path of a Python file that defines one. `references` has a
-    file for each of its roles. The run and each reference is a path, a data frame, an array, a
-    list or a dict.
+    Args:
+        task: A task's name, as `sealboard tasks` lists them, or the path of a Python file that
+            defines one. That file is run.
+        run: The path of a file, a folder or an archive, or else a data frame, a series, an array,
+            a list or a dict. A string is always a path.
+        references: The same for each of the task's roles, such as `{"reference": "truth.csv"}`.
+        options: The task's options, such as `{"strict": True}`.
+        metrics: The names of the metrics to score, in place of the task's usual ones.
+
+    Raises:
+        SealboardError: The input is not valid. It has a problem for each fault, with its place
+            and its remedy.
+
+    Example:
+        >>> truth = {"a": "cat", "b": "dog", "c": "dog", "d": "cat"}
+        >>> run = {"a": "cat", "b": "dog", "c": "dog", "d": "dog"}
+        >>> evaluate("classification", run, {"reference": truth}, metrics=["accuracy"]).scores
+        {'accuracy': 0.75}
     """
     evaluator = Evaluator(open_task(task, options), references, metrics)
     name = run_names([Path(run)])[0] if isinstance(run, str | os.PathLike) else "run"
@@ -73,11 +104,12 @@ def evaluate(
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredRun:
     """A run's per-item values, and the scores that they reduce to. NaN means undefined."""
 
     name: str
     outcome: Outcome
+    estimates: Sequence[Estimate]
     scores: dict[str, float]
     warnings: list[str]
 
@@ -86,7 +118,12 @@ class Evaluator:
     """A task with its references, prepared once for any number of runs."""
 
     def __init__(
-        self, task: AnyTask, references: Mapping[str, object], metrics: Sequence[str] | None = None
+        self,
+        task: AnyTask,
+        references: Mapping[str, object],
+        metrics: Sequence[str] | None = None,
+        *,
+        intervals: bool = False,
     ) -> None:
         task.check_roles(list(references))
         self.task = task
@@ -94,13 +131,20 @@ class Evaluator:
         self.metrics = task.choose_metrics(self._asked)
         files = load_references(references)
         self.digest = _digest(files)
-        self.signature = task.signature(self.digest.hex()[:_SHORT_DIGEST])
+        self.signature = signature(task, self.metrics, self.digest.hex()[:_SHORT_DIGEST])
         public = public_part(task, files)
         self._public = task.read_public(public)
         self._reference = task.read_reference({**public, **files}, self.metrics)
-        self.items = task.items(self._reference)
+        self.items = items = task.items(self._reference)
+        self._estimator = Estimator(
+            self.signature,
+            self.metrics,
+            Resampler(self.digest, len(items.ids), items.groups),
+            items.attributes,
+            resampled=[metric.name for metric in self.metrics if intervals],
+        )
 
-    def score(self, name: str, run: object) -> Scored:
+    def score(self, name: str, run: object) -> ScoredRun:
         """Validate and score a run, which is a path or data in memory."""
         files, report = load_run(self.task, name, run), Report()
         with report.collecting():
@@ -108,21 +152,22 @@ class Evaluator:
         if report.errors:  # A reader that stops early raises again what it had noted.
             raise SealboardError(*dict.fromkeys(report.errors))
         outcome = self.task.score(read, self._reference, self.metrics)
-        scores = {}
+        estimates = self._estimator.estimate(outcome.values)
+        found, scores = {e.metric.name: e.score for e in estimates}, {}
         for metric in self.metrics:
-            if metric.name in outcome.values:
-                scores[metric.name] = float(metric.reduce(outcome.values[metric.name]))
+            if metric.name in found:
+                scores[metric.name] = found[metric.name]
             elif self._asked:
                 scores[metric.name] = math.nan
                 report.warn(
                     f"this run cannot be scored on {metric.name}", "See the task's run format."
                 )
         warnings = dict.fromkeys(map(str, (*report.warnings, *outcome.notes)))
-        return Scored(name, outcome, scores, list(warnings))
+        return ScoredRun(name, outcome, estimates, scores, list(warnings))
 
     def score_all(
         self, paths: Sequence[Path], progress: Advance = unwatched
-    ) -> tuple[list[Scored], list[Problem]]:
+    ) -> tuple[list[ScoredRun], list[Problem]]:
         """Return the runs that can be scored, and every problem of the others."""
         scored, problems = [], []
         for done, (name, path) in enumerate(zip(run_names(paths), paths, strict=True)):
@@ -133,7 +178,12 @@ class Evaluator:
                 problems += [_in_run(p, path) if len(paths) > 1 else p for p in error.problems]
         return scored, problems
 
-    def evaluation(self, scored: Scored) -> Evaluation:
+    def result(self, scored: ScoredRun) -> Result:
+        """Return a scored run's Result, on resamples that the references' digest seeds."""
+        self._estimator.announce(scored.estimates, "To do without intervals, add --no-intervals.")
+        return replace(self._estimator.result(scored.estimates), scores=scored.scores)
+
+    def evaluation(self, scored: ScoredRun) -> Evaluation:
         """Return a scored run as the public API shows it."""
         scores = {name: defined(score) for name, score in scored.scores.items()}
         return Evaluation(
@@ -181,7 +231,7 @@ def item_table(
     columns: dict[str, Sequence[Any]] = {
         metric.name: _item_scores(metric, values)
         for metric in metrics
-        if (values := outcome.values.get(metric.name)) is not None and values.ndim == 1
+        if (values := outcome.values.get(metric.name)) is not None and np.ndim(values) == 1
     }
     columns |= {name: column for name, column in outcome.details.items() if name not in columns}
     return {

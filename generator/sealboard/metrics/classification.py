@@ -10,26 +10,35 @@ from functools import partial
 
 import numpy as np
 
-from sealboard.metrics.base import Metric, Values, Weights
-from sealboard.metrics.weighted import ratio, totals, unweighted
+from sealboard.metrics.base import Additive, FirstOrder, Metric, Statistics, Values, ratio
+from sealboard.metrics.ordering import Ordering
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
-Tally = Callable[[Values, Values, Values], Values]
-"""A score from how often each class is true, predicted and both, a resample to a row."""
+OfCounts = Callable[[Values, Values, Values], Values]
+"""A score from how often each class is true, predicted and both, with a row for each resample."""
 
 
 def log_losses(rows: Values) -> Values:
-    """Return each item's surprise at its true class, which the clipping keeps finite."""
+    """Return each item's negative log probability of its true class, clipped to stay finite."""
     given = rows[np.arange(len(rows)), 1 + rows[:, 0].astype(np.intp)]
     return -np.log(np.clip(given, _EPSILON, 1 - _EPSILON))
 
 
-def _by_class(tally: Tally, pairs: Values, weights: Weights) -> Values:
-    classes, codes = np.unique(pairs, return_inverse=True)
-    truth, predicted = codes.reshape(-1, 2).T
-    right = np.where(truth == predicted, truth, len(classes))
-    return tally(*(totals(groups, weights, len(classes)) for groups in (truth, predicted, right)))
+def _class_counts(pairs: Values) -> Statistics:
+    """Return three blocks of a column for each class: true, predicted, and both."""
+    from scipy.sparse import csr_array
+
+    classes, items = np.unique(pairs), len(pairs)
+    truth, predicted = np.searchsorted(classes, pairs).T
+    columns = np.column_stack([truth, predicted + len(classes), truth + 2 * len(classes)])
+    counts = np.column_stack([np.ones((items, 2)), truth == predicted])
+    row_starts = np.arange(0, 3 * items + 1, 3)
+    return csr_array((counts.ravel(), columns.ravel(), row_starts), (items, 3 * len(classes)))
+
+
+def _from_blocks(score: OfCounts, sums: Values) -> Values:
+    return score(*np.hsplit(sums, 3))
 
 
 def _macro_f1(true: Values, predicted: Values, right: Values) -> Values:
@@ -48,40 +57,43 @@ def _mcc(true: Values, predicted: Values, right: Values) -> Values:
     return ratio(together, np.sqrt(apart), 0.0)
 
 
-def _roc_auc(rows: Values, weights: Weights) -> Values:
+def _roc_auc(rows: Values) -> tuple[float, Values]:
+    """Return the mean area over the true classes, and each item's influence on it."""
     truth, probabilities = rows[:, 0].astype(np.intp), rows[:, 1:]
-    # Of two classes only the second is scored: 1 - p would round tiny probabilities into ties.
-    classes = [1] if probabilities.shape[1] == 2 else np.unique(truth).tolist()
-    by_item = np.ascontiguousarray(weights.T)
-    areas = np.array([_area(probabilities[:, c], truth == c, by_item) for c in classes])
-    return ratio(np.nansum(areas, axis=0), np.count_nonzero(~np.isnan(areas), axis=0))
+    classes = np.flatnonzero(np.bincount(truth))
+    area, influences = 0.0, np.zeros(len(rows))
+    if len(classes) < 2:
+        return math.nan, influences
+    if probabilities.shape[1] == 2:  # Scoring 1 - p too would round tiny probabilities into ties.
+        classes = classes[1:]
+    for label in classes:
+        own_area, own_influences = _area(probabilities[:, label], truth == label)
+        area += own_area
+        influences += own_influences
+    return area / len(classes), influences / len(classes)
 
 
-def _area(scores: Values, positive: np.ndarray, by_item: Values) -> Values:
-    """Return the share of (positive, negative) pairs in the right order, ties counting half."""
-    negatives = np.flatnonzero(~positive)
-    negatives = negatives[np.argsort(scores[negatives], kind="stable")]
-    passed = np.zeros((len(negatives) + 1, by_item.shape[1]))
-    np.cumsum(by_item[negatives], axis=0, out=passed[1:])
-    below = passed[np.searchsorted(scores[negatives], scores[positive], side="left")]
-    up_to = passed[np.searchsorted(scores[negatives], scores[positive], side="right")]
-    drawn = by_item[positive]
-    return ratio((drawn * (below + up_to)).sum(axis=0), 2 * drawn.sum(axis=0) * passed[-1])
+def _area(scores: Values, positive: np.ndarray) -> tuple[float, Values]:
+    """Return the share of (positive, negative) pairs in the right order, ties counting half.
+
+    An item's influence follows from its placement: the share of its own pairs that are in the
+    right order (DeLong, DeLong and Clarke-Pearson, 1988).
+    """
+    order, items = Ordering(scores), len(scores)
+    positives = np.count_nonzero(positive)
+    negatives = items - positives
+    negatives_below = order.below(~positive)[positive]
+    area = float(negatives_below.sum() / (positives * negatives))
+    influences = (1 - area - order.below(positive) / positives) * (items / negatives)
+    influences[positive] = (negatives_below / negatives - area) * (items / positives)
+    return area, influences
 
 
 def _of_classes(
-    name: str, title: str, summary: str, formula: str, tally: Tally, lowest: float = 0.0
+    name: str, title: str, summary: str, formula: str, score: OfCounts, lowest: float = 0.0
 ) -> Metric:
-    weighted = partial(_by_class, tally)
-    return Metric(
-        name,
-        title,
-        summary,
-        formula,
-        bounds=(lowest, 1.0),
-        reduce=unweighted(weighted),
-        reduce_weighted=weighted,
-    )
+    reduce = Additive(_class_counts, partial(_from_blocks, score))
+    return Metric(name, title, summary, formula, bounds=(lowest, 1.0), reduce=reduce)
 
 
 ACCURACY = Metric(
@@ -121,8 +133,7 @@ ROC_AUC = Metric(
     "The chance that an item of a class gets a higher probability for it than an item of another "
     "class does, averaged over the true classes. Ties count half, and guessing scores 0.5.",
     r"\frac{1}{|C|} \sum_{c \in C} P(p_{ic} > p_{jc} \mid y_i = c, y_j \neq c)",
-    reduce=unweighted(_roc_auc),
-    reduce_weighted=_roc_auc,
+    reduce=FirstOrder(_roc_auc),
 )
 LOG_LOSS = Metric(
     "log-loss",

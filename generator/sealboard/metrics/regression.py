@@ -8,41 +8,55 @@ import math
 
 import numpy as np
 
-from sealboard.metrics.base import Metric, Values, Weights, mean, weighted_mean
-from sealboard.metrics.weighted import ratio, totals, unweighted
+from sealboard.metrics.base import (
+    Additive,
+    FirstOrder,
+    Metric,
+    Values,
+    mean_of_sums,
+    ratio,
+    sum_and_count,
+)
+from sealboard.metrics.ordering import Ordering
+
+_ROUNDING = 1e-9
+"""A variance this small, relative to the sum of squares that it came from, is 0."""
 
 
-def _rmse(squares: Values) -> float:
-    return math.sqrt(mean(squares))
+def _root_of_mean(sums: Values) -> Values:
+    return np.sqrt(mean_of_sums(sums))
 
 
-def _weighted_rmse(squares: Values, weights: Weights) -> Values:
-    return np.sqrt(weighted_mean(squares, weights))
-
-
-def _r2(pairs: Values, weights: Weights) -> Values:
+def _r2_statistics(pairs: Values) -> Values:
     truth, predicted = pairs.T
-    count = weights.sum(axis=1)
-    # Measured from an item that was drawn, a constant truth has a spread of exactly 0.
-    offsets = truth - truth[weights.argmax(axis=1), None]
-    offsets -= ratio((weights * offsets).sum(axis=1), count)[:, None]
-    spread = (weights * offsets**2).sum(axis=1)
-    missed = (weights * (truth - predicted) ** 2).sum(axis=1)
-    return np.where(count < 2, np.nan, 1 - ratio(missed, spread, np.sign(missed)))
+    offsets = truth - truth[0]  # So a constant truth has offsets of exactly 0.
+    offsets -= offsets.mean()
+    return np.stack([np.ones(len(pairs)), offsets, offsets**2, (truth - predicted) ** 2]).T
 
 
-def _spearman(pairs: Values, weights: Weights) -> Values:
-    first, second = (_centred_ranks(column, weights) for column in pairs.T)
-    spreads = (weights * first**2).sum(axis=1) * (weights * second**2).sum(axis=1)
-    return np.clip(ratio((weights * first * second).sum(axis=1), np.sqrt(spreads)), -1.0, 1.0)
+def _r2(sums: Values) -> Values:
+    count, offset, squares, missed = sums.T
+    variation = squares - ratio(offset**2, count, 0.0)
+    variation = np.where(variation > _ROUNDING * squares, variation, 0.0)
+    return np.where(count < 2, np.nan, 1 - ratio(missed, variation, np.sign(missed)))
 
 
-def _centred_ranks(numbers: Values, weights: Weights) -> Values:
-    """Return each item's rank in each resample, less the mean rank. Ties share their mean."""
-    distinct, groups = np.unique(numbers, return_inverse=True)
-    sizes = totals(groups, weights, len(distinct))
-    up_to = np.cumsum(sizes, axis=1)
-    return np.take(up_to - (sizes + up_to[:, -1:]) / 2, groups, axis=1)
+def _spearman(pairs: Values) -> tuple[float, Values]:
+    """Return the correlation of the ranks, and each item's influence on it."""
+    items = len(pairs)
+    first, second = (Ordering(column) for column in pairs.T)
+    u, v = (order.below() / items - 0.5 for order in (first, second))
+    variance_u, variance_v = float(np.mean(u * u)), float(np.mean(v * v))
+    if not (scale := math.sqrt(variance_u * variance_v)):
+        return math.nan, np.zeros(items)
+    rho = float(np.clip(np.mean(u * v) / scale, -1, 1))
+    # An item adds its own term to each moment, and also moves the ranks of the others.
+    on_covariance = u * v - (first.below(v) + second.below(u)) / items
+    on_variance_u = u * u - 2 * first.below(u) / items
+    on_variance_v = v * v - 2 * second.below(v) / items
+    influences = on_covariance / scale
+    influences -= rho / 2 * (on_variance_u / variance_u + on_variance_v / variance_v)
+    return rho, influences - influences.mean()
 
 
 RMSE = Metric(
@@ -53,8 +67,7 @@ RMSE = Metric(
     r"\sqrt{\frac{1}{n} \sum_{i=1}^{n} (\hat{y}_i - y_i)^2}",
     lower_is_better=True,
     bounds=(0.0, math.inf),
-    reduce=_rmse,
-    reduce_weighted=_weighted_rmse,
+    reduce=Additive(sum_and_count, _root_of_mean),
 )
 MAE = Metric(
     "mae",
@@ -71,8 +84,7 @@ R2 = Metric(
     "as always predicting the mean, and less is worse than that.",
     r"1 - \frac{\sum_i (\hat{y}_i - y_i)^2}{\sum_i (y_i - \bar{y})^2}",
     bounds=(-math.inf, 1.0),
-    reduce=unweighted(_r2),
-    reduce_weighted=_r2,
+    reduce=Additive(_r2_statistics, _r2),
 )
 SPEARMAN = Metric(
     "spearman",
@@ -81,6 +93,5 @@ SPEARMAN = Metric(
     "of the ranks. It is undefined if all predictions or all truths are equal.",
     r"\frac{\mathrm{cov}(R(\hat{y}), R(y))}{\sigma_{R(\hat{y})} \sigma_{R(y)}}",
     bounds=(-1.0, 1.0),
-    reduce=unweighted(_spearman),
-    reduce_weighted=_spearman,
+    reduce=FirstOrder(_spearman),
 )

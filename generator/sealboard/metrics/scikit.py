@@ -86,6 +86,7 @@ def scikit_metric(name: str) -> Metric:
         lower_is_better=lower,
         bounds=(0.0 if lower else -math.inf, math.inf),
         reduce=call,
+        library="scikit-learn",
     )
 
 

@@ -62,7 +62,7 @@ class History:
         return sorted(map(Attempt.read, paths), key=lambda attempt: attempt.number)
 
     def attempt_file(self, team: str, number: int, suffix: str = ".json") -> Path:
-        """Return an attempt's record, or with another suffix its sealed per-item values."""
+        """Return an attempt's record, or with another suffix the sealed Result of its step."""
         return self.folder / "attempts" / team / f"{number:05}{suffix}"
 
     def next_link(self, team: str) -> tuple[int, str | None]:

@@ -4,23 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
-
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.run import Run
-from sealboard.metrics.base import Metric, Values
+from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History, Receipt
 from sealboard.results.standings import (
     Entry,
-    RankRanges,
-    Scores,
     Standings,
     best_first,
+    by_run,
     contenders,
+    current_entries,
     read_standings,
     shown_metrics,
 )
-from sealboard.stats.ranks import rank_ranges, ranks
+from sealboard.stats.comparison import Comparison
 
 
 @dataclass(frozen=True)
@@ -70,16 +68,17 @@ class Leaderboard:
 def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Leaderboard:
     """Return a split's leaderboard, given all the benchmark's runs."""
     standings, metrics = read_standings(benchmark, split), shown_metrics(benchmark, split)
-    scored, withheld = (standings.entries, standings.withheld) if standings else ({}, {})
     eligible = benchmark.eligible(runs)
-    entries = {i: e for i, e in scored.items() if i in eligible and e.digest == eligible[i].digest}
+    entries = current_entries(standings, eligible)
+    withheld = standings.withheld if standings else {}
     hidden = {i for i, digest in withheld.items() if i in eligible and digest == eligible[i].digest}
 
     ranked = contenders(benchmark, split, runs, entries)
-    places = place(metrics, ranked, entries)
+    unpaired = Comparison({run: entries[run] for run in ranked}, results={})
+    places = by_run(ranked, metrics, unpaired.ranks)
     ranges = standings.rank_ranges if standings else {}
-    if ranges.keys() != set(ranked):
-        ranges = _unpaired_ranges(metrics, ranked, entries)
+    if ranges.keys() != set(ranked):  # Runs have changed since `score`: wider ranges stand in.
+        ranges = by_run(ranked, metrics, unpaired.rank_ranges)
 
     history, main = History(benchmark), metrics[0].name
     rows = [
@@ -105,34 +104,3 @@ def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Lead
         withheld=[run for i, run in eligible.items() if i in hidden],
         disqualified=[run for run in runs if run.id not in eligible],
     )
-
-
-def column(metric: Metric, scores: Sequence[Scores]) -> Values:
-    """Return one metric's scores as an array, with NaN where they are undefined."""
-    return np.array([row.get(metric.name) for row in scores], dtype=np.float64)
-
-
-def place(
-    metrics: Sequence[Metric], ranked: Sequence[str], entries: Mapping[str, Entry]
-) -> dict[str, dict[str, int]]:
-    """Return each ranked run's rank on each metric."""
-    shown = [entries[run].scores for run in ranked]
-    columns = {metric.name: ranks(metric, column(metric, shown)).tolist() for metric in metrics}
-    return {
-        run: {name: places[index] for name, places in columns.items()}
-        for index, run in enumerate(ranked)
-    }
-
-
-def _unpaired_ranges(
-    metrics: Sequence[Metric], ranked: Sequence[str], entries: Mapping[str, Entry]
-) -> RankRanges:
-    """Return wider ranges from public figures, for runs that have changed since `score` ran."""
-    ranges: RankRanges = {run: {} for run in ranked}
-    for metric in metrics if ranked else ():
-        scores = column(metric, [entries[run].scores for run in ranked])
-        spreads = column(metric, [entries[run].spreads for run in ranked])
-        found = rank_ranges(metric, scores, spreads, {}).tolist()
-        for run, (best, worst) in zip(ranked, found, strict=True):
-            ranges[run][metric.name] = (best, worst)
-    return ranges

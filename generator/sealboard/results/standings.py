@@ -1,17 +1,26 @@
 """All that is public about a split's scores. An unrevealed split has no standings."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import Field
 
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.records import RESULTS, Part, Record
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.metrics.base import Metric
+from sealboard.tasks.signature import without_versions
+
+T = TypeVar("T")
 
 Scores = dict[str, float | None]
 """By metric, rounded to the benchmark's precision. None is undefined."""
+
+Interval = tuple[float, float] | None
+"""The ends of a 95 % interval, or None where there is none."""
 
 RankRanges = dict[str, dict[str, tuple[int, int]]]
 """By run, then by metric: the best and the worst rank that the run could hold."""
@@ -30,7 +39,7 @@ class Entry(Part):
     digest: str
     fingerprint: str
     scores: Scores
-    intervals: dict[str, tuple[float, float] | None]
+    intervals: dict[str, Interval]
     spreads: Scores
     """Standard errors, rounded up."""
     breakdowns: dict[str, dict[str, Group]]
@@ -40,20 +49,28 @@ class Entry(Part):
 class Standings(Record):
     """A split's entries by `team/run`, and how they compare."""
 
+    format: Literal[1, 2] = 2  # type: ignore[assignment]
+    """Format 1 has the same figures, made from per-item values instead of Results."""
     signature: str
     view: str
     """A digest of the settings that decide what is shown."""
     basis: str
-    """A digest of all that the standings were made from."""
+    """A cache key over the runs, baselines, disqualifications and the ranking rule."""
+    teams: dict[str, str] = Field(default={})
+    """With the Ladder on, a cache key over each team's attempts and runs."""
     items: int
     entries: dict[str, Entry]
     withheld: dict[str, str]
     """The digest of each run that is scored, but that the Ladder does not show."""
     rank_ranges: RankRanges
-    differences: dict[str, dict[str, dict[str, tuple[float, float] | None]]]
+    differences: dict[str, dict[str, dict[str, Interval]]]
     """`[a][b][metric]` is the 95 % interval of a − b, for leading runs with a before b."""
     agreement: Scores
     """Kendall's tau between each metric's ranking and the main metric's."""
+
+    def made_by(self, signature: str) -> bool:
+        """Return whether today's format and this very signature made them, versions included."""
+        return self.format == 2 and self.signature == signature
 
 
 def standings_file(benchmark: Benchmark, split: Split) -> Path:
@@ -62,13 +79,22 @@ def standings_file(benchmark: Benchmark, split: Split) -> Path:
 
 
 def read_standings(benchmark: Benchmark, split: Split) -> Standings | None:
-    """Return a split's standings, unless they were made for other references or settings."""
+    """Return a split's standings, unless they were made for other references or settings.
+
+    Those that another version of the task or of a library made stand until `score` replaces them.
+    """
     path = standings_file(benchmark, split)
     if not (split.shown and split.versions and path.is_file()):
         return None
     standings = Standings.read(path)
-    current = (benchmark.signature(split), view_digest(benchmark, split))
-    return standings if (standings.signature, standings.view) == current else None
+    same = without_versions(standings.signature) == benchmark.signature(split, versions=False)
+    return standings if same and standings.view == view_digest(benchmark, split) else None
+
+
+def current_entries(standings: Standings | None, runs: Mapping[str, Run]) -> dict[str, Entry]:
+    """Return the entries of those runs whose files have not changed since they were scored."""
+    entries = standings.entries if standings else {}
+    return {i: e for i, e in entries.items() if i in runs and e.digest == runs[i].digest}
 
 
 def shown_metrics(benchmark: Benchmark, split: Split) -> list[Metric]:
@@ -76,11 +102,31 @@ def shown_metrics(benchmark: Benchmark, split: Split) -> list[Metric]:
     return benchmark.metrics[:1] if split.ladder else benchmark.metrics
 
 
+def resampled_metrics(benchmark: Benchmark, split: Split) -> list[str]:
+    """Return the metrics whose Results have resamples. The Ladder always needs the main one's."""
+    count = len(benchmark.metrics) if benchmark.settings.intervals else int(split.ladder)
+    return [metric.name for metric in benchmark.metrics[:count]]
+
+
+def smallest_group(benchmark: Benchmark, split: Split) -> int:
+    """Return the fewest items that a split's breakdown may give a score for."""
+    return benchmark.settings.smallest_group if split.secret else 1
+
+
 def view_digest(benchmark: Benchmark, split: Split) -> str:
     """Return a digest of the settings that decide what a split shows."""
     settings = benchmark.settings
-    parts = [settings.precision, settings.smallest_group, split.secret, split.ladder]
+    parts: list[object] = [settings.precision, settings.smallest_group, split.secret, split.ladder]
+    parts += [] if settings.intervals else ["no intervals"]
     return sha256(*map(str, parts), *(metric.name for metric in benchmark.metrics))[:16]
+
+
+def by_run(
+    runs: Sequence[str], metrics: Sequence[Metric], column: Callable[[Metric], Mapping[str, T]]
+) -> dict[str, dict[str, T]]:
+    """Return figures by run and then by metric, from a function that gives each metric's by run."""
+    columns = {metric.name: column(metric) for metric in metrics} if runs else {}
+    return {run: {m: cells[run] for m, cells in columns.items() if run in cells} for run in runs}
 
 
 def best_first(metric: Metric, entries: Mapping[str, Entry]) -> list[str]:

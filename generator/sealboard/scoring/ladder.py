@@ -4,81 +4,100 @@ What an attempt showed is history, and stands whether or not its run was merged.
 attempt has shown on this metric and these references takes its turn by the time at which it came.
 """
 
-from collections.abc import Mapping, Sequence
+import io
+import math
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
+import numpy as np
+
 from sealboard.board.run import Run
-from sealboard.board.sealing import SUFFIX, Label
-from sealboard.metrics.base import Values
+from sealboard.board.sealing import SUFFIX, Content, Label
 from sealboard.results.attempts import Attempt, History
-from sealboard.scoring.guard import guarded
-from sealboard.scoring.scorer import Measured, SplitScorer
-from sealboard.scoring.store import read_values
+from sealboard.scoring.scorer import SplitScorer
+from sealboard.scoring.store import decode, open_file, write_result
 from sealboard.stats.ladder import beats
+from sealboard.stats.result import Result
+from sealboard.tasks.signature import without_versions
 
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Ladder:
-    """One team's climb, given its runs on main and their values by `team/run`."""
+    """One team's steps, given its runs on main with their Results."""
 
-    def __init__(
-        self, scorer: SplitScorer, team: str, runs: Sequence[Run], values: Mapping[str, Measured]
-    ) -> None:
-        self._scorer, self._history = scorer, History(scorer.benchmark)
+    def __init__(self, scorer: SplitScorer, team: str, runs: Sequence[tuple[Run, Result]]) -> None:
+        self._scorer, self._team, self._history = scorer, team, History(scorer.benchmark)
         self._metric = scorer.benchmark.metrics[0]
-        self._best: Values | None = None
+        self._best: Result | None = None
         self._steps: dict[str, float] = {}
+        """The score of each step by its fingerprint, signed so that higher is better."""
 
+        # An upgrade does not start the Ladder afresh: that would show runs that it had hidden.
+        signature = without_versions(scorer.signature)
         attempts = [
             attempt
             for attempt in self._history.attempts(team)
-            if attempt.ladder and attempt.signature == scorer.signature
+            if attempt.ladder and without_versions(attempt.signature) == signature
             if attempt.scores is None or self._metric.name in attempt.scores
         ]
         tried = {attempt.fingerprint for attempt in attempts}
-        turns: list[tuple[datetime, Attempt | Run]] = [
-            *((self._time(run), run) for run in runs if values[run.id].fingerprint not in tried),
+        on_main = {result.fingerprint: result for _, result in runs}
+        turns: list[tuple[datetime, Attempt | Result]] = [
+            *((self._time(run), result) for run, result in runs if result.fingerprint not in tried),
             *((attempt.time, attempt) for attempt in attempts if attempt.scores is not None),
         ]
         for _, turn in sorted(turns, key=lambda turn: turn[0]):
             if isinstance(turn, Attempt):
-                path = self._history.attempt_file(team, turn.number, SUFFIX)
-                label = attempt_label(scorer.benchmark.slug, team, turn.number)
-                self._step(read_values(path, label, scorer.key))
-            elif self.is_beaten_by(values[turn.id]):
-                self._step(values[turn.id])
+                self._step(on_main.get(turn.fingerprint) or self._read_step(turn.number))
+            elif self.is_beaten_by(turn):
+                self._step(turn)
 
-        climbed = [run for run in runs if self.has_shown(values[run.id])]
-        self.top = max(climbed, key=lambda r: self._steps[values[r.id].fingerprint], default=None)
-        """The run that stands for the team."""
+        shown = [pair for pair in runs if self.has_shown(pair[1])]
+        self.top = max(shown, key=lambda pair: self._steps[pair[1].fingerprint], default=None)
+        """The run that stands for the team, with its Result."""
 
-    def has_shown(self, measured: Measured) -> bool:
+    def has_shown(self, result: Result) -> bool:
         """Return whether a run was one of the team's steps."""
-        return measured.fingerprint in self._steps
+        return result.fingerprint in self._steps
 
-    def is_beaten_by(self, measured: Measured) -> bool:
+    def is_beaten_by(self, result: Result) -> bool:
         """Return whether a run would be the team's next step."""
-        new = measured.values.get(self._metric.name)
-        if new is None or self._best is None:
-            return new is not None
-        with guarded("comparing runs", file=self._scorer.benchmark.folder):
-            return beats(self._metric, new, self._best, self._scorer.resampler)
+        if self._metric.name not in result.scores:
+            return False
+        return self._best is None or beats(self._metric, result, self._best)
 
-    def _step(self, measured: Measured) -> None:
-        values = measured.values[self._metric.name]
-        with guarded("comparing runs", file=self._scorer.benchmark.folder):
-            gain = self._metric.sign * self._metric.reduce(values)
-        gain = gain if gain == gain else float("-inf")  # An undefined score is the lowest step.
-        if gain >= max(self._steps.values(), default=gain):
-            self._best = values
-        self._steps[measured.fingerprint] = gain
+    def write_step(self, number: int, result: Result, recipients: Sequence[str]) -> None:
+        """Keep a step's Result beside its attempt, as the run may never be merged."""
+        path = self._history.attempt_file(self._team, number, SUFFIX)
+        write_result(path, self._label(number), result, self._scorer.estimator, recipients)
+
+    def _read_step(self, number: int) -> Result:
+        path = self._history.attempt_file(self._team, number, SUFFIX)
+        self._scorer.benchmark.worktree.fetch([path])
+        content = open_file(path, self._label(number), self._scorer)
+        return decode(content) if "result" in content.notes else self._from_format_1(content)
+
+    def _from_format_1(self, content: Content) -> Result:
+        """Return the Result of a step that is stored as per-item values."""
+        from sealboard.tasks.own.format_1 import unpack_format_1
+
+        scorer, name = self._scorer, self._metric.name
+        stored = np.load(io.BytesIO(content.files[f"{name}.npy"]), allow_pickle=False)
+        values = {name: unpack_format_1(scorer.benchmark.task, name, stored)}
+        return scorer.result_of(values, content.notes["fingerprint"])
+
+    def _step(self, result: Result) -> None:
+        gain = self._metric.sign * result.scores.get(self._metric.name, math.nan)
+        gain = -math.inf if math.isnan(gain) else gain
+        if self._metric.name in result.scores and gain >= max(self._steps.values(), default=gain):
+            self._best = result
+        self._steps[result.fingerprint] = gain
+
+    def _label(self, number: int) -> Label:
+        slug = self._scorer.benchmark.slug
+        return Label("attempt", slug, self._team, split="live", version=str(number))
 
     def _time(self, run: Run) -> datetime:
         receipt = self._history.receipt(run)
         return receipt.time if receipt else run.settings.submitted or _LONG_AGO
-
-
-def attempt_label(slug: str, team: str, number: int) -> Label:
-    """Return the label of the values that are kept beside an attempt that was a step."""
-    return Label("attempt", slug, team, split="live", version=str(number))

@@ -1,29 +1,32 @@
-"""Scoring a run that is not on main yet. Record first, tell second: see `PendingRun.record`."""
+"""Scoring a run that is not on main yet. Its attempt is recorded before its score is told."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from sealboard.board.benchmark import Split
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
-from sealboard.board.sealing import SUFFIX
 from sealboard.errors import Report
 from sealboard.results.attempts import Attempt, History, Receipt
-from sealboard.results.leaderboard import leaderboard, place
-from sealboard.results.standings import Entry, contenders
-from sealboard.scoring.ladder import Ladder, attempt_label
-from sealboard.scoring.scorer import Measured, Scorer, SplitScorer, ValidRun
-from sealboard.scoring.store import Store, write_values
-from sealboard.scoring.summary import Comparison, summarise
+from sealboard.results.standings import Entry, contenders, current_entries, read_standings
+from sealboard.scoring.guard import InvalidRunError
+from sealboard.scoring.ladder import Ladder
+from sealboard.scoring.scorer import Scorer, SplitScorer, ValidRun
+from sealboard.scoring.standings import PAIRED, compare, make_entry
+from sealboard.scoring.store import ResultStore
+from sealboard.stats.result import Result
 
 
 @dataclass(frozen=True)
 class SplitFeedback:
-    """What a team may be told of one split. Under the Ladder, `entry` is None but for a step."""
+    """What a team may be told of one split."""
 
     split: Split
     entry: Entry | None
+    """With the Ladder on, this is None unless the run beat the team's best."""
     rank: int | None = None
     """The place that the run would take, among `ranked` runs. None if it would get no rank."""
     ranked: int = 0
@@ -43,32 +46,23 @@ class PendingRun:
         self._history = History(scorer.benchmark)
         self._main = board.runs(self.run.benchmark, Report()) if main is None else main
         # The final split is scored too, so that a failure there is found before the merge.
-        measured = [(split, split.measure(valid)) for split in scorer.splits]
-        self._shown = [(split, values) for split, values in measured if split.split.shown]
-        self._live = next((pair for pair in self._shown if pair[0].split.secret), None)
+        splits = [_OnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
+        self._shown = [on for on in splits if on.split.shown]
+        self._live = next((on for on in self._shown if on.split.secret), None)
 
         self.earlier: Attempt | None = None
         """The team's last attempt with the same content."""
         self.costs_attempt = False
-        self._stepped = False
-        if self._live:
-            split, values = self._live
+        self._ladder: Ladder | None = None
+        if live := self._live:
             attempts = self._history.attempts(self.run.team)
-            same = [attempt for attempt in attempts if attempt.fingerprint == values.fingerprint]
+            same = [attempt for attempt in attempts if attempt.fingerprint == live.fingerprint]
             self.earlier = same[-1] if same else None
-            runs, own = self._team_on_main(split)
-            on_main = any(other.fingerprint == values.fingerprint for other in own.values())
+            own = self._team_on_main(live.store)
+            on_main = any(result.fingerprint == live.fingerprint for _, result in own)
             self.costs_attempt = not (same or on_main)
-            if split.split.ladder:
-                ladder = Ladder(split, self.run.team, runs, own)
-                new_step = self.costs_attempt and ladder.is_beaten_by(values)
-                self._stepped = new_step or ladder.has_shown(values)
-        self._entries = {
-            split: None
-            if split.split.ladder and not self._stepped
-            else summarise(split, self.run, values)
-            for split, values in self._shown
-        }
+            self._ladder = Ladder(live.scorer, self.run.team, own) if live.split.ladder else None
+        self._is_new = self.costs_attempt
 
     def record(
         self, receipt: Receipt, now: datetime, *, account: int | None = None, waived: bool = False
@@ -76,13 +70,11 @@ class PendingRun:
         """Write the run's receipt, and its attempt if it costs one. Push these before telling."""
         run, history = self.run, self._history
         number = self.earlier.number if self.earlier else None
-        if self._live and self.costs_attempt:
-            (split, values), (number, previous) = self._live, history.next_link(run.team)
-            if self._stepped:
-                path = history.attempt_file(run.team, number, SUFFIX)
-                label = attempt_label(run.benchmark, run.team, number)
-                write_values(path, label, values, self.board.keyring.recipients)
-            entry = self._entries[split]
+        if (live := self._live) and self.costs_attempt:
+            number, previous = history.next_link(run.team)
+            entry = self._entry(live)
+            if self._ladder and entry:
+                self._ladder.write_step(number, live.result, self.board.keyring.recipients)
             self.earlier = Attempt(
                 number=number,
                 previous=previous,
@@ -92,11 +84,11 @@ class PendingRun:
                 pull_request=receipt.pull_request,
                 commit=receipt.commit,
                 digest=run.digest,
-                fingerprint=values.fingerprint,
-                signature=split.signature,
-                ladder=split.split.ladder,
+                fingerprint=live.fingerprint,
+                signature=live.scorer.signature,
+                ladder=live.split.ladder,
                 scores=entry.scores if entry else None,
-                precision=split.benchmark.settings.precision,
+                precision=live.scorer.benchmark.settings.precision,
                 account=account,
                 waived=waived,
             )
@@ -109,40 +101,63 @@ class PendingRun:
         """Return what can be told: of open splits, and if asked of secret ones, once recorded."""
         if secret and self.costs_attempt:
             raise RuntimeError("an attempt must be recorded before its score is shown")
-        return [self._show(*pair) for pair in self._shown if secret or not pair[0].split.secret]
+        return [self._feedback(on) for on in self._shown if secret or not on.split.secret]
 
-    def _show(self, scorer: SplitScorer, values: Measured) -> SplitFeedback:
-        benchmark, split, run = scorer.benchmark, scorer.split, self.run
-        entry = self._entries[scorer]
+    def _entry(self, on: "_OnSplit") -> Entry | None:
+        if on.split.ladder and not self._is_step(on.result):
+            return None
+        return make_entry(on.scorer.benchmark, on.split, self.run, on.result)
+
+    def _is_step(self, result: Result) -> bool:
+        if self._ladder is None:
+            return False
+        return self._ladder.has_shown(result) or (self._is_new and self._ladder.is_beaten_by(result))
+
+    def _feedback(self, on: "_OnSplit") -> SplitFeedback:
+        benchmark, split, run, entry = on.scorer.benchmark, on.split, self.run, self._entry(on)
         if entry is None:
             return SplitFeedback(split, None)
-        store = Store(scorer, self.board.keyring.recipients)
-        present = store.names()
+        standings = read_standings(benchmark, split)
+        if standings and standings.signature != on.scorer.signature:
+            return SplitFeedback(split, entry)  # The others have yet to be scored by this version.
         rivals = {
-            row.run.id: row
-            for row in leaderboard(benchmark, split, self._main).rows
-            if row.run.id != run.id
-            and not (split.ladder and row.run.team == run.team)
-            and store.name(row.run) in present
+            name: other
+            for name, other in benchmark.eligible(self._main).items()
+            if name != run.id and not (split.ladder and other.team == run.team)
         }
-        entries = {**{name: row.entry for name, row in rivals.items()}, run.id: entry}
-        ranked = contenders(benchmark, split, [*(row.run for row in rivals.values()), run], entries)
+        entries = current_entries(standings, rivals) | {run.id: entry}
+        ranked = contenders(benchmark, split, [*rivals.values(), run], entries)
         if run.id not in ranked:
             return SplitFeedback(split, entry, ranked=len(ranked))
-        comparison = Comparison(
-            scorer,
-            entries,
-            lambda name: values if name == run.id else store.values(rivals[name].run),
-        )
+        leading = [rivals[name] for name in ranked[:PAIRED] if name != run.id]
+        own = {run.id: on.result} if run.id in ranked[:PAIRED] else {}
+        comparison = compare(on.store, ranked, entries, list(filter(on.store.has, leading)), own)
         main = benchmark.metrics[0]
-        rank = place([main], ranked, entries)[run.id][main.name]
-        return SplitFeedback(
-            split, entry, rank, len(ranked), comparison.rank_ranges(ranked)[run.id][main.name]
-        )
+        rank, ranges = comparison.ranks(main)[run.id], comparison.rank_ranges(main)
+        return SplitFeedback(split, entry, rank, len(ranked), ranges.get(run.id))
 
-    def _team_on_main(self, scorer: SplitScorer) -> tuple[Sequence[Run], dict[str, Measured]]:
-        """Return the team's runs on main that have been scored, and their values."""
-        store = Store(scorer, self.board.keyring.recipients)
-        present = store.names()
-        runs = [r for r in self._main if r.team == self.run.team and store.name(r) in present]
-        return runs, {run.id: store.values(run) for run in runs}
+    def _team_on_main(self, store: ResultStore) -> list[tuple[Run, Result]]:
+        """Return the team's runs on main that have been scored, by this version or another."""
+        own = [run for run in self._main if run.team == self.run.team]
+        found, older = (
+            list(store.results(list(filter(store.has, own)))),
+            store.scored_by_other_software(own),
+        )
+        for run in own:
+            with suppress(InvalidRunError):
+                found += store.results([run]) if run.id in older else []
+        return found
+
+
+class _OnSplit:
+    """The run on one split. It is scored at once, and resampled only if it is to be shown."""
+
+    def __init__(self, scorer: SplitScorer, valid: ValidRun, recipients: Sequence[str]) -> None:
+        self.scorer, self.split = scorer, scorer.split
+        self.store = ResultStore(scorer, recipients)
+        self.fingerprint = scorer.fingerprint(valid)
+        self._estimates = scorer.estimate(valid)
+
+    @cached_property
+    def result(self) -> Result:
+        return self.scorer.resample(self._estimates, self.fingerprint)

@@ -1,4 +1,4 @@
-"""Runs and references to per-item values. This is where secrets meet task code."""
+"""Runs and references to Results. This is where secrets meet task code."""
 
 import hmac
 from collections.abc import Mapping, Sequence
@@ -7,23 +7,23 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-import numpy as np
-
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.keys import Key
 from sealboard.board.references import open_references
 from sealboard.board.run import Run
 from sealboard.board.submission import open_run, validate
 from sealboard.errors import Problem, SealboardError
-from sealboard.metrics.base import Values
+from sealboard.results.standings import resampled_metrics, smallest_group
 from sealboard.scoring.guard import InvalidRunError, ScorerError, guarded
-from sealboard.stats.resampling import Resampler
+from sealboard.stats.resampling import Estimate, Resampler
+from sealboard.stats.result import Estimator, Result
 from sealboard.tasks.base import Items
 
-# These tell which of a sealed run's files is meant. Any other could be a secret itself.
+# A message may name a sealed run's file by one of these. Any other suffix could be a secret.
 _COMMON_SUFFIXES = frozenset(
     {".csv", ".evidence", ".json", ".jsonl", ".label", ".npy", ".npz", ".parquet", ".tsv", ".txt"}
 )
+_FOR_LADDER = "The Ladder needs them, even with intervals off."
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,6 @@ class ValidRun:
     parsed: Any = field(repr=False)
     content_digest: str = field(repr=False)
     warnings: Sequence[Problem]
-
-
-@dataclass(frozen=True)
-class Measured:
-    """A run's per-item values on one split, by metric."""
-
-    values: Mapping[str, Values] = field(repr=False)
-    fingerprint: str
 
 
 class SplitScorer:
@@ -81,27 +73,51 @@ class SplitScorer:
         return self._prepared[1]
 
     @cached_property
-    def resampler(self) -> Resampler:
-        """Return the split's resamples, which its salt seeds."""
-        seed = bytes.fromhex(self._references.salt)
-        return Resampler(seed, len(self.items.ids), self.items.groups)
+    def estimator(self) -> Estimator:
+        """Return the maker of the split's Results, whose resamples the salt seeds."""
+        benchmark, items = self.benchmark, self.items
+        return Estimator(
+            self.signature,
+            benchmark.metrics,
+            Resampler(bytes.fromhex(self._references.salt), len(items.ids), items.groups),
+            items.attributes,
+            resampled=resampled_metrics(benchmark, self.split),
+            smallest_group=smallest_group(benchmark, self.split),
+        )
 
-    def measure(self, valid: ValidRun) -> Measured:
-        """Score a run."""
-        (reference, items), metrics = self._prepared, self.benchmark.metrics
+    def score(self, valid: ValidRun) -> Result:
+        """Return a run's Result."""
+        return self.resample(self.estimate(valid), self.fingerprint(valid))
+
+    def estimate(self, valid: ValidRun) -> list[Estimate]:
+        """Return a run's scores, which are not resampled yet."""
+        reference, estimator, benchmark = self._prepared[0], self.estimator, self.benchmark
         with guarded("scoring the run", file=valid.run.folder):
-            found = self.benchmark.task.score(valid.parsed, reference, metrics).values
-            values = {
-                metric.name: np.asarray(found[metric.name], dtype=np.float64)
-                for metric in metrics
-                if metric.name in found
-            }
-            if any(len(column) != len(items.ids) for column in values.values()):
-                raise ValueError("a task must give one value, or one row, for each item")
-        # The first version's salt keeps a run's fingerprint the same through corrections.
+            outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
+            return estimator.estimate(outcome.values)
+
+    def resample(self, estimates: Sequence[Estimate], fingerprint: str) -> Result:
+        """Return the Result of a run's scores."""
+        benchmark = self.benchmark
+        remedy = f"To do without intervals, set `intervals: false` in {benchmark.settings_file}."
+        self.estimator.announce(estimates, remedy if benchmark.settings.intervals else _FOR_LADDER)
+        with guarded("resampling the scores", file=benchmark.folder):
+            return self.estimator.result(estimates, fingerprint)
+
+    def result_of(self, values: Mapping[str, Any], fingerprint: str) -> Result:
+        """Return the Result of per-item values."""
+        estimator = self.estimator
+        with guarded("reducing the scores", file=self.benchmark.folder):
+            estimates = estimator.estimate(values)
+        return self.resample(estimates, fingerprint)
+
+    def fingerprint(self, valid: ValidRun) -> str:
+        """Return a keyed digest of a run's team and content.
+
+        Its key is the salt of the first version, so it stays the same through corrections.
+        """
         message = f"{valid.run.team}\n{valid.content_digest}".encode()
-        fingerprint = hmac.digest(bytes.fromhex(self._first_salt), message, "sha256").hex()[:32]
-        return Measured(values, fingerprint)
+        return hmac.digest(bytes.fromhex(self._first_salt), message, "sha256").hex()[:32]
 
 
 class Scorer:
@@ -128,6 +144,7 @@ def read_run(benchmark: Benchmark, run: Run, key: Key) -> ValidRun:
         _ = benchmark.public
     except SealboardError as error:
         raise ScorerError(*error.problems) from None
+    benchmark.worktree.fetch([benchmark.root / run.folder])
     with guarded("reading the run", file=run.folder):
         try:
             opened = open_run(benchmark, run, key)

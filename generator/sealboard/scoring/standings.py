@@ -1,70 +1,170 @@
-"""Making a split's public standings from its runs' per-item values."""
+"""Making a split's public standings from its runs' Results. Every public figure is rounded here."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 
+from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.results.attempts import History
-from sealboard.results.standings import Entry, Standings, contenders, view_digest
+from sealboard.results.standings import (
+    Entry,
+    Group,
+    Interval,
+    Standings,
+    best_first,
+    by_run,
+    contenders,
+    shown_metrics,
+    view_digest,
+)
 from sealboard.scoring.ladder import Ladder
-from sealboard.scoring.scorer import Measured, SplitScorer
-from sealboard.scoring.summary import Comparison, summarise
+from sealboard.scoring.store import ResultStore
+from sealboard.stats.comparison import Comparison
+from sealboard.stats.result import Result
+
+PAIRED = 100
+"""How many leading runs get rank ranges from paired differences. The rest get wider ones."""
+
+COMPARED = 25
+"""How many leading runs have their paired differences published."""
+
+
+def make_entry(benchmark: Benchmark, split: Split, run: Run, result: Result) -> Entry:
+    """Return what may be published of a run's Result."""
+    precision, metrics = benchmark.settings.precision, shown_metrics(benchmark, split)
+    # With intervals off, the Ladder still has resamples, of which nothing is shown.
+    resampled = result.resamples if benchmark.settings.intervals else {}
+    return Entry(
+        digest=run.digest,
+        fingerprint=result.fingerprint,
+        scores={m.name: rounded(result.scores.get(m.name, math.nan), precision) for m in metrics},
+        intervals={
+            m.name: _rounded_pair(result.interval(m), precision) if m.name in resampled else None
+            for m in metrics
+        },
+        spreads={  # One unit more covers the rounding of both the score and its error.
+            m.name: rounded(result.spreads[m.name] + 10**-precision, precision)
+            if m.name in resampled
+            else None
+            for m in metrics
+        },
+        breakdowns={
+            attribute: {
+                label: Group(
+                    items=None if split.secret else size,
+                    scores={name: rounded(score, precision) for name, score in scores.items()},
+                )
+                for label, (size, scores) in groups.items()
+            }
+            for attribute, groups in ({} if split.ladder else result.breakdowns).items()
+        },
+    )
 
 
 def make_standings(
-    scorer: SplitScorer,
+    store: ResultStore,
     runs: Sequence[Run],
-    values_of: Callable[[Run], Measured],
-    known: Mapping[str, Entry],
+    fresh: Mapping[str, Entry],
+    old: Standings | None = None,
 ) -> Standings:
-    """Return the standings of scored runs. `known` entries are reused if their run is the same."""
+    """Return the standings of scored runs.
+
+    The `fresh` entries and the `old` standings only save work: with them, the Results of most
+    runs need not be read.
+    """
+    scorer = store.scorer
     benchmark, split = scorer.benchmark, scorer.split
-    eligible = benchmark.eligible(runs)
-    shown = _tops(scorer, list(eligible.values()), values_of) if split.ladder else eligible
-    entries = {
-        run.id: known[run.id]
-        if run.id in known and known[run.id].digest == run.digest
-        else summarise(scorer, run, values_of(run))
-        for run in shown.values()
-    }
+    eligible, metrics = benchmark.eligible(runs), shown_metrics(benchmark, split)
+    teams = _ladder_keys(benchmark, runs) if split.ladder else {}
+    shown = _ladder_tops(store, eligible, teams, old) if split.ladder else eligible
+
+    known = {**(old.entries if old else {}), **fresh}
+    unknown = [r for i, r in shown.items() if i not in known or known[i].digest != r.digest]
+    for run, result in store.results(unknown):
+        known[run.id] = make_entry(benchmark, split, run, result)
+    entries = {name: known[name] for name in shown}
+
     ranked = contenders(benchmark, split, runs, entries)
-    comparison = Comparison(scorer, entries, lambda run: values_of(eligible[run]))
+    leading = best_first(metrics[0], entries)[:COMPARED]
+    paired = dict.fromkeys([*ranked[:PAIRED], *leading])
+    comparison = compare(store, ranked, entries, [eligible[name] for name in paired])
+    differences: dict[str, dict[str, dict[str, Interval]]] = defaultdict(dict)
+    for a, b in combinations(leading if benchmark.settings.intervals else (), 2):
+        differences[a][b] = {
+            m.name: _rounded_pair(comparison.difference(m, a, b)[1:], benchmark.settings.precision)
+            for m in metrics
+        }
     return Standings(
         signature=scorer.signature,
         view=view_digest(benchmark, split),
-        basis=basis(scorer, runs),
-        items=len(scorer.items.ids),
+        basis=cache_key(benchmark, split, runs),
+        teams=teams,
+        items=old.items if old else len(scorer.items.ids),
         entries=entries,
         withheld={run.id: run.digest for run in eligible.values() if run.id not in shown},
-        rank_ranges=comparison.rank_ranges(ranked),
-        differences=comparison.differences(),
-        agreement=comparison.agreement(ranked),
+        rank_ranges=by_run(ranked, metrics, comparison.rank_ranges),
+        differences=differences,
+        agreement={m.name: rounded(comparison.agreement(metrics[0], m), 4) for m in metrics},
     )
 
 
-def basis(scorer: SplitScorer, runs: Sequence[Run]) -> str:
-    """Return a digest of all but signature and view that the standings of these runs rest on."""
-    benchmark = scorer.benchmark
+def compare(
+    store: ResultStore,
+    ranked: Sequence[str],
+    entries: Mapping[str, Entry],
+    paired: Sequence[Run],
+    unstored: Mapping[str, Result] = {},
+) -> Comparison:
+    """Return the comparison of the ranked runs. It reads the Results of the `paired` ones only."""
+    results = {}
+    if store.scorer.benchmark.settings.intervals:
+        results = {run.id: result for run, result in store.results(paired)} | dict(unstored)
+    return Comparison({name: entries[name] for name in ranked}, results)
+
+
+def cache_key(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> str:
+    """Return a digest of the runs, baselines, disqualifications and the ranking rule."""
     parts = [benchmark.settings.ranked, *benchmark.settings.baselines, ""]
     parts += [*benchmark.ledger.disqualified, ""]
     parts += [f"{run.id} {run.digest} {run.settings.primary}" for run in runs]
-    if scorer.split.ladder:
-        history = History(benchmark)
-        parts += [str(history.next_link(team)) for team in sorted({run.team for run in runs})]
-        parts += [f"{history.receipt(run)} {run.settings.submitted}" for run in runs]
+    if split.ladder:
+        parts += _ladder_keys(benchmark, runs).values()
     return sha256(*parts)[:16]
 
 
-def _tops(
-    scorer: SplitScorer, runs: Sequence[Run], values_of: Callable[[Run], Measured]
+def rounded(score: float, precision: int) -> float | None:
+    """Return a score as it is published. Rounding twice hides the last bits, which vary by CPU."""
+    return round(round(float(score), 12), precision) + 0.0 if math.isfinite(score) else None
+
+
+def _rounded_pair(pair: tuple[float, float], precision: int) -> Interval:
+    low, high = (rounded(end, precision) for end in pair)
+    return None if low is None or high is None else (low, high)
+
+
+def _ladder_keys(benchmark: Benchmark, runs: Sequence[Run]) -> dict[str, str]:
+    """Return, for each team, a digest of the attempts and runs that its Ladder follows from."""
+    history, parts = History(benchmark), defaultdict(list)
+    for run in benchmark.eligible(runs).values():
+        arrival = history.receipt(run), run.settings.submitted
+        parts[run.team].append(f"{run.id} {run.digest} {arrival}")
+    return {team: sha256(str(history.next_link(team)), *own)[:16] for team, own in parts.items()}
+
+
+def _ladder_tops(
+    store: ResultStore, runs: Mapping[str, Run], keys: Mapping[str, str], old: Standings | None
 ) -> dict[str, Run]:
-    """Return the run that the Ladder shows for each team."""
+    """Return the run that the Ladder shows for each team. An unchanged team keeps its old one."""
     by_team = defaultdict(list)
-    for run in runs:
+    for run in runs.values():
         by_team[run.team].append(run)
-    ladders = (
-        Ladder(scorer, team, own, {run.id: values_of(run) for run in own})
-        for team, own in by_team.items()
-    )
-    return {ladder.top.id: ladder.top for ladder in ladders if ladder.top}
+    tops = []
+    for team, own in by_team.items():
+        if old and old.teams.get(team) == keys[team]:
+            tops += [run for run in own if run.id in old.entries]
+        elif top := Ladder(store.scorer, team, list(store.results(own))).top:
+            tops.append(top[0])
+    return {run.id: run for run in tops}

@@ -1,108 +1,206 @@
-"""Per-item values in `results/`, sealed unless both the run and the answers are public.
+"""Results as files in `results/`, sealed unless both the run and the answers are public.
 
-A file's name holds a digest of all that went into it, so a file that exists is up to date. It is
-not compressed and has numbers of fixed width, so its size says nothing of the score.
+A file's name holds digests of all that went into it, so a file that exists is up to date. Its size
+is the same for every run of a split, so it tells nothing of a run or its scores.
 """
 
 import io
-from collections.abc import Iterable, Sequence
+import json
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from sealboard.board.benchmark import Benchmark, Split
-from sealboard.board.keys import Key
 from sealboard.board.records import RESULTS
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX, Content, Label, decrypt, encrypt, pack, unpack
 from sealboard.board.storage import sha256, write_file
 from sealboard.errors import Problem, SealboardError
+from sealboard.results.standings import resampled_metrics, smallest_group
 from sealboard.scoring.guard import ScorerError
-from sealboard.scoring.scorer import Measured, SplitScorer, read_run
+from sealboard.scoring.scorer import SplitScorer, read_run
+from sealboard.stats.resampling import RESAMPLES
+from sealboard.stats.result import Estimator, Group, Result
+
+FORMAT = 2
+"""Format 1 had no Results. It kept each run's per-item values, in the folder `items`."""
+
+_FIGURES, _RESAMPLES = "result.json", "resamples.npy"
+_KEPT_IN_MEMORY = 256
 
 
-class Shelf:
-    """Where the per-item values of one split's runs belong. This needs no key."""
+class ResultPaths:
+    """Where the Results of one split's runs belong, and which are there. This needs no key."""
 
     def __init__(self, benchmark: Benchmark, split: Split) -> None:
-        self.folder = benchmark.root / RESULTS / benchmark.slug / "items" / split.kind
-        self._secret = split.secret
-        metrics = (metric.name for metric in benchmark.metrics)
-        limits = (str(limit) for limit in astuple(benchmark.limits))  # They decide what is valid.
-        self._basis = sha256(benchmark.signature(split), *metrics, *limits)
+        results = benchmark.root / RESULTS / benchmark.slug
+        self.folder = results / "scores" / split.kind
+        self._format_1 = results / "items" / split.kind
+        self._worktree, self._secret = benchmark.worktree, split.secret
+        self._software = sha256(benchmark.signature(split))[:6]
+        settings = [
+            benchmark.signature(split, versions=False),
+            [metric.name for metric in benchmark.metrics],
+            resampled_metrics(benchmark, split),
+            smallest_group(benchmark, split),
+            astuple(benchmark.limits),  # They decide which runs are valid.
+        ]
+        self._settings = sha256(json.dumps(settings))
+
+    @cached_property
+    def present(self) -> set[str]:
+        """Return the paths in `folder` of all the Results that are there."""
+        return self._worktree.files(self.folder)
 
     def name(self, run: Run) -> str:
-        """Return the path in `folder` of a run's up-to-date values."""
+        """Return the path in `folder` of a run's up-to-date Result."""
         suffix = SUFFIX if run.sealed or self._secret else ".zip"
-        return f"{run.id}.{self._inputs(run)}{suffix}"
+        return f"{run.id}.{self._inputs(run)}-{self._software}{suffix}"
 
-    def names(self) -> set[str]:
-        """Return the paths in `folder` of all the values that are there."""
-        return {f"{path.parent.name}/{path.name}" for path in self.folder.glob("*/*")}
+    def has(self, run: Run) -> bool:
+        """Return whether a run has an up-to-date Result."""
+        return self.name(run) in self.present
+
+    def scored_by_other_software(self, runs: Iterable[Run]) -> set[str]:
+        """Return the runs that another version of the task, a library or the format has scored."""
+        current = {name.rpartition("-")[0] for name in self.present}
+        format_1 = {
+            name.removesuffix(".age").rsplit(".", 2)[0]
+            for name in self._worktree.files(self._format_1)
+        }
+        return {
+            run.id
+            for run in runs
+            if not self.has(run)
+            if run.id in format_1 or f"{run.id}.{self._inputs(run)}" in current
+        }
+
+    def prune(self, keep: Iterable[Run]) -> None:
+        """Delete the Results of runs that have changed or gone, and what format 1 stored."""
+        stale = self._worktree.files(self.folder) - set(map(self.name, keep))
+        self._worktree.delete([self.folder / name for name in stale])
+        if values := self._worktree.files(self._format_1):
+            self._worktree.delete([self._format_1 / name for name in values])
+            shutil.rmtree(self._format_1, ignore_errors=True)
+            if not self._worktree.files(self._format_1.parent):
+                shutil.rmtree(self._format_1.parent, ignore_errors=True)
 
     def _inputs(self, run: Run) -> str:
-        return sha256(self._basis, run.digest)[:16]
+        return sha256(self._settings, run.digest)[:16]
 
 
-class Store(Shelf):
-    """The per-item values of one split's runs."""
+class ResultStore(ResultPaths):
+    """The Results of one split's runs."""
 
     def __init__(self, scorer: SplitScorer, recipients: Sequence[str]) -> None:
         super().__init__(scorer.benchmark, scorer.split)
         self.scorer, self.recipients = scorer, recipients
+        self._open = lru_cache(_KEPT_IN_MEMORY)(self._open_file)
 
-    def write(self, run: Run, measured: Measured) -> None:
-        """Keep a run's values."""
-        write_values(self.folder / self.name(run), self._label(run), measured, self.recipients)
+    def write(self, run: Run, result: Result) -> None:
+        """Keep a run's Result."""
+        path = self.folder / self.name(run)
+        write_result(path, self._label(run), result, self.scorer.estimator, self.recipients)
 
-    def read(self, run: Run) -> Measured:
-        """Return a run's values as they are stored."""
-        return read_values(self.folder / self.name(run), self._label(run), self.scorer.key)
+    def read(self, run: Run) -> Result:
+        """Return a run's Result as it is stored."""
+        return self._open(self.name(run), self._label(run))
 
-    def values(self, run: Run) -> Measured:
-        """Return a run's values. They are derived, so a file that does not open is made again."""
-        try:
-            return self.read(run)
-        except ScorerError:
-            measured = self.scorer.measure(read_run(self.scorer.benchmark, run, self.scorer.key))
-        self.write(run, measured)
-        return measured
+    def results(self, runs: Sequence[Run]) -> Iterator[tuple[Run, Result]]:
+        """Yield each run with its Result. One that is missing or does not open is made again."""
+        self._worktree.fetch([self.folder / self.name(run) for run in runs])
+        for run in runs:
+            try:
+                result = self.read(run)
+            except ScorerError:
+                result = self.scorer.score(read_run(self.scorer.benchmark, run, self.scorer.key))
+                self.write(run, result)
+            yield run, result
 
-    def prune(self, keep: Iterable[Run]) -> None:
-        """Delete the values of runs that have changed or gone."""
-        for name in self.names() - set(map(self.name, keep)):
-            (self.folder / name).unlink()
+    def _open_file(self, name: str, label: Label) -> Result:
+        return decode(open_file(self.folder / name, label, self.scorer))
 
     def _label(self, run: Run) -> Label:
-        kind = self.scorer.split.kind
-        return Label("result", run.benchmark, run.team, run.name, kind, self._inputs(run))
+        version = f"{self._inputs(run)}-{self._software}"
+        return Label("result", run.benchmark, run.team, run.name, self.scorer.split.kind, version)
 
 
-def write_values(path: Path, label: Label, measured: Measured, recipients: Sequence[str]) -> None:
-    """Write per-item values as one `.npy` for each metric. The path's suffix says if sealed."""
-    files = {}
-    for name, values in measured.values.items():
-        buffer = io.BytesIO()
-        np.save(buffer, values, allow_pickle=False)
-        files[f"{name}.npy"] = buffer.getvalue()
-    archive = pack(label, Content(files, {"fingerprint": measured.fingerprint}), compress=False)
+def write_result(
+    path: Path, label: Label, result: Result, estimator: Estimator, recipients: Sequence[str]
+) -> None:
+    """Write a Result, sealed if the path's suffix says so."""
+    undefined = np.full(RESAMPLES, np.nan)
+    rows = [result.resamples.get(name, undefined) for name in estimator.resampled]
+    resamples = io.BytesIO()
+    np.save(resamples, np.array(rows, "<f8").reshape(-1, RESAMPLES), allow_pickle=False)
+    figures = {
+        "items": result.items,
+        "units": result.units,
+        "scores": result.scores,
+        "rows": {name: i for i, name in enumerate(estimator.resampled) if name in result.resamples},
+        "breakdowns": result.breakdowns,
+    }
+    files = {
+        _FIGURES: json.dumps(figures).encode().ljust(_padded_size(estimator)),
+        _RESAMPLES: resamples.getvalue(),
+    }
+    notes = {
+        "result": str(FORMAT),
+        "signature": result.signature,
+        "fingerprint": result.fingerprint,
+    }
+    archive = pack(label, Content(files, notes), compress=False)
     write_file(path, encrypt(archive, recipients) if path.name.endswith(SUFFIX) else archive)
 
 
-def read_values(path: Path, label: Label, key: Key) -> Measured:
-    """Return what `write_values` wrote."""
+def open_file(path: Path, label: Label, scorer: SplitScorer) -> Content:
+    """Return the content of a file in `results/`, if it is what the label says."""
     try:
         data = path.read_bytes()
-        archive = decrypt(data, key, file=str(path)) if path.name.endswith(SUFFIX) else data
-        content = unpack(archive, label, file=str(path))
+        archive = decrypt(data, scorer.key, file=str(path)) if path.name.endswith(SUFFIX) else data
+        return unpack(archive, label, file=str(path))
     except FileNotFoundError:
         remedy = "Restore it from the history of the results branch."
-        raise ScorerError(Problem("these values are missing", remedy, str(path))) from None
+        raise ScorerError(Problem("this file is missing", remedy, str(path))) from None
     except SealboardError as error:
         raise ScorerError(*error.redacted().problems) from None
-    values = {
-        name.removesuffix(".npy"): np.load(io.BytesIO(data), allow_pickle=False)
-        for name, data in content.files.items()
-    }
-    return Measured(values, content.notes["fingerprint"])
+
+
+def decode(content: Content) -> Result:
+    """Return the Result that `write_result` wrote."""
+    if content.notes.get("result") != str(FORMAT):
+        raise ScorerError(Problem("a newer sealboard stored this Result", "Upgrade sealboard."))
+    figures = json.loads(content.files[_FIGURES])
+    resamples = np.load(io.BytesIO(content.files[_RESAMPLES]), allow_pickle=False)
+    return Result(
+        signature=content.notes["signature"],
+        items=figures["items"],
+        units=figures["units"],
+        scores=figures["scores"],
+        resamples={name: resamples[row] for name, row in figures["rows"].items()},
+        breakdowns={
+            attribute: {label: Group(*group) for label, group in groups.items()}
+            for attribute, groups in figures["breakdowns"].items()
+        },
+        fingerprint=content.notes["fingerprint"],
+    )
+
+
+@lru_cache(maxsize=8)
+def _padded_size(estimator: Estimator) -> int:
+    """Return a size that any run's figures fit in.
+
+    It is a power of two, so that it says next to nothing of which labels a secret split has.
+    """
+    scores = sum(len(metric.name) + 32 for metric in estimator.metrics)
+    groups = (
+        len(json.dumps([attribute, label])) + 32 + scores
+        for attribute, breakdown in estimator.breakdowns.items()
+        for label in breakdown.labels
+    )
+    least = 8192 if estimator.breakdowns else 1024
+    return max(least, 1 << (256 + 2 * scores + sum(groups)).bit_length())

@@ -12,9 +12,8 @@ from sealboard.errors import Problem, Report, SealboardError
 from sealboard.progress import Advance, unwatched
 from sealboard.results.standings import Entry, read_standings, standings_file
 from sealboard.scoring.scorer import Scorer
-from sealboard.scoring.standings import basis, make_standings
-from sealboard.scoring.store import Store
-from sealboard.scoring.summary import summarise
+from sealboard.scoring.standings import cache_key, make_entry, make_standings
+from sealboard.scoring.store import ResultStore
 
 _CHUNKS_PER_JOB = 8
 
@@ -45,6 +44,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class _Done:
+    """A run that was scored, with its entries by split, or the problems that stopped that."""
+
     run: str
     entries: dict[str, Entry]
     problems: Sequence[Problem] = ()
@@ -92,8 +93,7 @@ class _Update:
     def __init__(self, board: Board, slug: str, key: Key, *, again: bool = False) -> None:
         self.board, self.again = board, again
         self.scorer = Scorer(board.benchmark(slug), key)
-        self.stores = [Store(split, board.keyring.recipients) for split in self.scorer.splits]
-        self.present = {store: set() if again else store.names() for store in self.stores}
+        self.stores = [ResultStore(split, board.keyring.recipients) for split in self.scorer.splits]
 
     def outdated(self, runs: Sequence[Run]) -> list[Run]:
         return [run for run in runs if self._lacking(run)]
@@ -110,14 +110,15 @@ class _Update:
         tally.waiting += len(outdated) - len(mine)
         for store in self.stores if mine else ():
             _ = store.scorer.items  # References that cannot be read are no fault of any run.
+        self.board.worktree.fetch([self.board.root / run.folder for run in mine])
         done: dict[str, _Done] = {}
-        for result in self._in_parallel(mine, jobs) if jobs != 1 else map(self.score, mine):
-            done[result.run] = result
+        for one in self._in_parallel(mine, jobs) if jobs != 1 else map(self.score, mine):
+            done[one.run] = one
             progress(len(done), len(mine))
-        failed = {result.run for result in done.values() if result.problems}
+        failed = {one.run for one in done.values() if one.problems}
         tally.scored += len(done) - len(failed)
         tally.failed += len(failed)
-        tally.problems += [problem for result in done.values() for problem in result.problems]
+        tally.problems += [problem for one in done.values() for problem in one.problems]
         # Standings compare all the runs, so they wait until no shard has work left.
         if len(mine) == len(outdated):
             scored = [run for run in runs if run.id not in failed]
@@ -128,23 +129,21 @@ class _Update:
                 self._publish(store, scored, fresh)
 
     def score(self, run: Run) -> _Done:
-        """Score a run on each split that lacks it, and keep the values only if all went well."""
+        """Score a run on each split that lacks it, and keep the Results only if all went well."""
         try:
             valid = self.scorer.read(run)
-            measured = {store: store.scorer.measure(valid) for store in self._lacking(run)}
-            entries: dict[str, Entry] = {
-                store.scorer.split.kind: summarise(store.scorer, run, values)
-                for store, values in measured.items()
-                if store.scorer.split.shown and not store.scorer.split.ladder
-            }
+            results = {store: store.scorer.score(valid) for store in self._lacking(run)}
+            entries: dict[str, Entry] = {}
+            for store, result in results.items():
+                store.write(run, result)
+                if (split := store.scorer.split).shown and not split.ladder:
+                    entries[split.kind] = make_entry(self.scorer.benchmark, split, run, result)
         except SealboardError as error:
             return _Done(run.id, {}, error.problems)
-        for store, values in measured.items():
-            store.write(run, values)
         return _Done(run.id, entries)
 
-    def _lacking(self, run: Run) -> list[Store]:
-        return [store for store in self.stores if store.name(run) not in self.present[store]]
+    def _lacking(self, run: Run) -> list[ResultStore]:
+        return [store for store in self.stores if self.again or not store.has(run)]
 
     def _in_parallel(self, runs: Sequence[Run], jobs: int) -> Iterator[_Done]:
         import joblib
@@ -159,7 +158,7 @@ class _Update:
         for chunk in joblib.Parallel(n_jobs=jobs, return_as="generator")(chunks):
             yield from chunk
 
-    def _publish(self, store: Store, runs: Sequence[Run], fresh: dict[str, Entry]) -> None:
+    def _publish(self, store: ResultStore, runs: Sequence[Run], fresh: dict[str, Entry]) -> None:
         scorer = store.scorer
         path = standings_file(scorer.benchmark, scorer.split)
         if not scorer.split.shown:
@@ -169,9 +168,10 @@ class _Update:
             old = None if self.again else read_standings(scorer.benchmark, scorer.split)
         except SealboardError:
             old = None  # Standings are derived, so damaged ones are simply made again.
-        if fresh or old is None or old.basis != basis(scorer, runs):
-            known = {**(old.entries if old else {}), **fresh}
-            make_standings(scorer, runs, store.values, known).write(path)
+        if old and not old.made_by(scorer.signature):
+            old = None
+        if fresh or old is None or old.basis != cache_key(scorer.benchmark, scorer.split, runs):
+            make_standings(store, runs, fresh, old).write(path)
 
 
 def _score_chunk(

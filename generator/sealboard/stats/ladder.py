@@ -2,31 +2,29 @@
 
 import math
 
-import numpy as np
+from sealboard.metrics.base import Metric
+from sealboard.stats.resampling import spread, student_over_normal
+from sealboard.stats.result import Result
 
-from sealboard.metrics.base import Metric, Values, mean
-from sealboard.stats.resampling import Resampler, spread
-
-# A gain on one single item equals its standard error exactly. Rounding must not let it through,
-# as that would give away the item's answer.
-_BEYOND_ROUNDING = 1 + 1e-6
+_MARGIN = 1.1
+"""A gain on one single item equals its standard error, and a step would give that item's answer
+away. The resamples estimate the error to within about 3 %, so the bar is set a tenth higher."""
 
 
-def beats(metric: Metric, new: Values, best: Values, resampler: Resampler) -> bool:
+def beats(metric: Metric, new: Result, best: Result) -> bool:
     """Return whether a run beats the best so far by more than the standard error of their gap.
 
-    For a mean that is s/√n, where s is the standard deviation of the per-item differences. For
-    any other metric it comes from the paired bootstrap.
+    For a mean that error is s/√n, where s is the standard deviation of the per-item differences.
+    A score that has no per-item values has no such error, so any gain counts.
     """
-    new_score, best_score = metric.reduce(new), metric.reduce(best)
+    name = metric.name
+    new_score, best_score = new.scores[name], best.scores[name]
     gain = metric.sign * (new_score - best_score)
     if not math.isfinite(gain):
         return gain > 0 or (math.isnan(best_score) and not math.isnan(new_score))
-    if gain <= 0:
+    if name not in new.resamples or name not in best.resamples:
+        return gain > 0
+    if gain <= 0 or new.units < 2:
         return False
-    if metric.reduce is mean:
-        differences = new - best
-        error = spread(differences) / math.sqrt(max(np.isfinite(differences).sum(), 1))
-    else:
-        error = spread(resampler.scores(metric, new) - resampler.scores(metric, best))
-    return gain > error * _BEYOND_ROUNDING
+    error = spread(new.resamples[name] - best.resamples[name]) / student_over_normal(new.units)
+    return gain > error * _MARGIN

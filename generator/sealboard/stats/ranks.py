@@ -99,27 +99,32 @@ def _sure_wins(gains: Values, resampled: Values, level: float) -> NDArray[np.boo
     It does if their gap, in standard errors, is beyond the largest error among all pairs in
     `level` of the resamples: Tukey's method, with the bootstrap in place of his tables.
     """
+    moves, counts = _centre(resampled)
+    freedom = np.minimum.outer(counts, counts) - 1
     errors = np.full((len(gains), len(gains)), np.inf)
     largest = np.zeros(resampled.shape[1])
     rounding = _ROUNDING * np.maximum.outer(np.abs(gains), np.abs(gains)) + np.finfo(float).tiny
     for run in range(len(gains) - 1):
         others = slice(run + 1, None)
-        moves, error = _centre(resampled[run] - resampled[others])
-        errors[run, others] = errors[others, run] = np.maximum(error, rounding[run, others])
-        largest = np.maximum(largest, (np.abs(moves) / errors[run, others, None]).max(axis=0))
+        gaps = np.abs(moves[run] - moves[others])
+        variances = np.einsum("ij,ij->i", gaps, gaps) / np.maximum(freedom[run, others], 1)
+        error = np.maximum(np.sqrt(variances), rounding[run, others])
+        errors[run, others] = errors[others, run] = np.where(
+            freedom[run, others] > 0, error, np.inf
+        )
+        gaps /= errors[run, others, None]
+        largest = np.maximum(largest, gaps.max(axis=0))
     bar = max(*quantiles(largest, [level]), NormalDist().inv_cdf((1 + level) / 2))
     wins: NDArray[np.bool_] = np.subtract.outer(gains, gains) > bar * errors
     return wins
 
 
-def _centre(rows: Values) -> tuple[Values, Values]:
-    """Return rows less their means, with 0 for NaN, and each one's standard deviation."""
+def _centre(rows: Values) -> tuple[Values, NDArray[np.intp]]:
+    """Return rows less their means, with 0 for NaN, and how many defined numbers each has."""
     known = np.isfinite(rows)
     counts = known.sum(axis=1)
     means = np.where(known, rows, 0).sum(axis=1) / np.maximum(counts, 1)
-    moves = np.where(known, rows - means[:, None], 0)
-    variances = (moves * moves).sum(axis=1) / np.maximum(counts - 1, 1)
-    return moves, np.where(counts > 1, np.sqrt(variances), np.inf)
+    return np.where(known, rows - means[:, None], 0), counts
 
 
 def _tied_pairs(codes: NDArray[np.intp]) -> int:

@@ -2,14 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.metrics.base import Metric, Values, Weights, mean
+from sealboard.metrics.base import Decomposition, Metric, Statistics, Values, Weights
 
 CONFIDENCE = 0.95
 RESAMPLES = 1000
@@ -20,73 +21,116 @@ MOST_UNITS = 2048
 The piles are independent and alike, so they give the same uncertainty in bounded time and memory.
 """
 
-_MOST_WEIGHTS = 2**21  # How many a metric is handed at once: 16 MB.
+_BLOCK = 2**21  # How many numbers a metric is handed at once: 16 MB.
 _EXACT_BITS = 40  # MOST_UNITS whole numbers of this size add up exactly in a float.
+_NARROW = 128  # Up to this many statistics, a dense product is quicker than a sparse one.
 _NORMAL = NormalDist()
 _Z = _NORMAL.inv_cdf((1 + CONFIDENCE) / 2)
 
 Indices = NDArray[np.intp]
 
 
+class Estimate:
+    """One metric's score for one run, ready to be resampled.
+
+    `values` are the run's per-item values, or a single number for a score that has none.
+    """
+
+    def __init__(self, metric: Metric, values: Values) -> None:
+        self.metric, self.values, start = metric, values, time.process_time()
+        self.decomposition = metric.decompose(values) if values.ndim else None
+        if self.decomposition:
+            self.score = self.decomposition.score
+        else:
+            self.score = float(metric.reduce(values) if values.ndim else values)
+        self._seconds = time.process_time() - start
+
+    @property
+    def resampling_seconds(self) -> float:
+        """Return about how long it will take to call a whole-set metric on each resample."""
+        quick = self.decomposition or self.metric.reduce_weighted or not self.values.ndim
+        return 0.0 if quick else self._seconds * RESAMPLES
+
+
 class Resampler:
     """The resamples of one split. Every run gets the same ones, so that runs can be paired.
 
-    They depend on the seed, the number of items and the grouping alone: only the raw stream of
-    PCG64 is used, which NumPy promises never to change.
+    What is drawn are *units*: items, groups of items, or piles of either. The draws depend on the
+    seed, the number of items and the grouping alone: only the raw stream of PCG64 is used, which
+    NumPy promises never to change.
     """
 
     def __init__(self, seed: bytes, items: int, groups: Sequence[str] | None = None) -> None:
-        self._seed = seed
-        units = np.arange(items) if groups is None else _factorise(groups)[1]
-        count = int(units.max(initial=-1)) + 1
-        if count > MOST_UNITS:
-            shuffled = np.argsort(self._random(b"piles", count), kind="stable")
-            units = shuffled[units] % MOST_UNITS
-        self._unit_of_item: Indices = units
-        self._units = min(count, MOST_UNITS)
+        self._seed, self.items = seed, items
+        self._group_of_item = np.arange(items) if groups is None else factorise(groups)[1]
+        self._groups = int(self._group_of_item.max(initial=-1)) + 1
+        self.units = min(self._groups, MOST_UNITS)
 
-    def scores(self, metric: Metric, values: Values) -> Values:
+    def resample(self, estimate: Estimate) -> Values:
         """Return one score for each resample, or NaN where it is undefined.
 
         A bootstrap of few units is too narrow, so the scores are stretched about the true one as
         Student's t would have it. One unit says nothing of uncertainty: all is then NaN.
         """
-        score = metric.reduce(values) if self._units > 1 else math.nan
-        if not math.isfinite(score):
+        if self.units < 2 or not math.isfinite(estimate.score):
             return np.full(RESAMPLES, np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):
-            if metric.reduce is mean:
-                moves = self._means(values - score)
+            if estimate.decomposition:
+                moves = self._moves_of_sums(estimate.decomposition)
             else:
-                moves = self._reduce(metric, values) - score
-        return np.where(np.isfinite(moves), score + moves * _stretch(self._units), np.nan)
+                moves = self._call_again(estimate.metric, estimate.values) - estimate.score
+        stretch = student_over_normal(self.units) * math.sqrt(self.units / (self.units - 1))
+        return np.where(np.isfinite(moves), estimate.score + moves * stretch, np.nan)
 
-    def _means(self, values: Values) -> Values:
-        """Return the mean of each resample. Its sums are exact, so their order cannot matter."""
-        defined = ~np.isnan(values)
-        units = self._unit_of_item[defined]
-        totals = np.bincount(units, values[defined], self._units)
-        sizes = np.bincount(units, minlength=self._units)
-        shift = _EXACT_BITS - math.frexp(np.abs(totals).max())[1]
-        # Unlike `@`, `vecdot` starts no threads, which would fight those of `score --jobs`.
-        sums = np.vecdot(self._draws, np.rint(np.ldexp(totals, shift)))
-        counts = len(units) if sizes.min() == sizes.max() else np.vecdot(self._draws, sizes * 1.0)
-        means: Values = np.ldexp(sums, -shift) / counts
-        return means
+    def _moves_of_sums(self, parts: Decomposition) -> Values:
+        """Return how far the score moves on each resample, by a matrix product."""
+        totals = self._unit_totals(parts.statistics)
+        scores = [parts.of_sums(draws @ totals) for draws in self._blocks(totals.shape[1])]
+        moves: Values = np.concatenate(scores) - parts.of_sums(totals.sum(axis=0)[None])
+        return moves
 
-    def _reduce(self, metric: Metric, values: Values) -> Values:
-        step = max(1, _MOST_WEIGHTS // len(values))
-        blocks = (self._draws[start : start + step] for start in range(0, RESAMPLES, step))
-        return np.concatenate(
-            [metric.reduce_many(values, block.take(self._unit_of_item, axis=1)) for block in blocks]
-        )
+    def _unit_totals(self, statistics: Statistics) -> Statistics:
+        """Sum the statistics in each unit.
+
+        The totals are rounded so that sums of them are exact. The order in which a processor
+        adds them up then cannot change a result. Sparse ones are counts, and exact already.
+        """
+        if not isinstance(statistics, np.ndarray):
+            totals = self._members @ statistics
+            return totals.toarray() if totals.shape[1] <= _NARROW else totals
+        by_column = np.array([np.bincount(self._unit_of_item, c, self.units) for c in statistics.T])
+        shifts = _EXACT_BITS - np.frexp(np.abs(by_column).max(axis=1, keepdims=True))[1]
+        return np.ldexp(np.rint(np.ldexp(by_column, shifts)), -shifts).T
+
+    def _call_again(self, metric: Metric, values: Values) -> Values:
+        weights = (draws.take(self._unit_of_item, axis=1) for draws in self._blocks(len(values)))
+        return np.concatenate([metric.reduce_many(values, block) for block in weights])
+
+    def _blocks(self, width: int) -> Iterator[Weights]:
+        """Yield the draws of as many resamples at a time as fit, if each takes `width` numbers."""
+        step = max(1, _BLOCK // width)
+        return (self._draws[start : start + step] for start in range(0, RESAMPLES, step))
+
+    @cached_property
+    def _unit_of_item(self) -> Indices:
+        if self._groups <= MOST_UNITS:
+            return self._group_of_item
+        shuffled = np.argsort(self._random(b"piles", self._groups), kind="stable")
+        return shuffled[self._group_of_item] % MOST_UNITS
+
+    @cached_property
+    def _members(self) -> Statistics:
+        """Return a sparse row for each unit, with a 1 for each of its items."""
+        from scipy.sparse import csr_array
+
+        return csr_array((np.ones(self.items), (self._unit_of_item, np.arange(self.items))))
 
     @cached_property
     def _draws(self) -> Weights:
         """Return how many times each resample draws each unit."""
-        raw = self._random(b"draws", RESAMPLES * self._units).reshape(RESAMPLES, -1)
-        drawn = ((raw >> 32) * self._units >> 32).astype(np.intp)
-        drawn += np.arange(RESAMPLES)[:, None] * self._units
+        raw = self._random(b"draws", RESAMPLES * self.units).reshape(RESAMPLES, -1)
+        drawn = ((raw >> 32) * self.units >> 32).astype(np.intp)
+        drawn += np.arange(RESAMPLES)[:, None] * self.units
         counts = np.bincount(drawn.ravel(), minlength=drawn.size)
         return counts.reshape(drawn.shape).astype(np.float64)
 
@@ -130,49 +174,22 @@ def spread(resampled: Values) -> float:
     return float(defined.std(ddof=1)) if len(defined) > 1 else math.nan
 
 
-def breakdown(
-    metric: Metric, values: Values, labels: Sequence[str], smallest: int = 1
-) -> dict[str, tuple[int, float]]:
-    """Return the number of items and the score for each label, in the labels' sorted order.
-
-    Groups of fewer than `smallest` items are left out. Together they could still be had by
-    subtraction from the total, so the next smallest go too, until that many items are left out.
-    """
-    names, codes = _factorise(labels)
-    sizes = np.bincount(codes)
-    # Items with no value add nothing to a score, so they hide nothing either.
-    has_value = ~np.isnan(values).all(axis=tuple(range(1, values.ndim)))
-    cover = np.bincount(codes[has_value], minlength=len(names))
-    hidden = (sizes < smallest) | ((cover > 0) & (cover < smallest))
-    for group in np.argsort(cover, kind="stable"):
-        if not hidden.any() or cover[hidden].sum() >= smallest:
-            break
-        hidden[group] = True
-    parts = np.split(values[np.argsort(codes, kind="stable")], np.cumsum(sizes)[:-1])
-    return {
-        name: (len(parts[group]), metric.reduce(parts[group]))
-        for group, name in sorted(enumerate(names), key=lambda pair: pair[1])
-        if not hidden[group]
-    }
-
-
-def _factorise(labels: Sequence[str]) -> tuple[list[str], Indices]:
+def factorise(labels: Sequence[str]) -> tuple[list[str], Indices]:
     """Return the distinct labels as they first appear, and each label's place among them."""
     places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
     codes = np.fromiter(map(places.__getitem__, labels), np.intp, len(labels))
     return list(map(str, places)), codes
 
 
-def _stretch(units: int) -> float:
-    """Return Student's half-width over the plain bootstrap's, by Fisher's expansion of t."""
+def student_over_normal(units: int) -> float:
+    """Return how much wider Student's 95 % interval is than the normal one (Fisher's series)."""
     freedom, square = units - 1, _Z * _Z
-    t_over_z = (
+    return (
         1
         + (square + 1) / (4 * freedom)
         + (5 * square**2 + 16 * square + 3) / (96 * freedom**2)
         + (3 * square**3 + 19 * square**2 + 17 * square - 15) / (384 * freedom**3)
     )
-    return t_over_z * math.sqrt(units / freedom)
 
 
 def _clip(value: float, most: float) -> float:

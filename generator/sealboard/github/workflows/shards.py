@@ -12,7 +12,7 @@ def gather(folder: Path, branch: ResultsBranch) -> int:
     The standings that they replace are dropped, so that the next Sync makes them anew.
     """
     branch.read()
-    names = [path.relative_to(folder) for path in folder.glob("*/items/*/*/*") if path.is_file()]
+    names = [path.relative_to(folder) for path in folder.glob("*/scores/*/*/*") if path.is_file()]
     for name in names:
         slug, _, kind, *_ = name.parts
         write_file(branch.folder / name, (folder / name).read_bytes())
