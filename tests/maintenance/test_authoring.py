@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from sealboard.board import authoring, changes
 from sealboard.board.storage import write_file
 from sealboard.judging.schemes import SCHEMES
+from sealboard.maintenance import authoring, changes
 from sealboard.reading.source import Limits
 from sealboard.tasks.registry import task_names
 from tests.boards import FINAL, LIVE, Sandbox, answers

@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.metrics.base import Flags, Integers, Metric, Values
-from sealboard.metrics.weighted import ratio
+from sealboard.metrics.base import Flags, Integers, Metric, Values, ratio
 
 _SMOOTHING = 1e-5
 """What infAP adds to its counts, so that it never divides by 0."""

@@ -109,9 +109,9 @@ class PendingRun:
         return make_entry(on.scorer.benchmark, on.split, self.run, on.result)
 
     def _is_step(self, result: Result) -> bool:
-        if self._ladder is None:
+        if not (ladder := self._ladder):
             return False
-        return self._ladder.has_shown(result) or (self._is_new and self._ladder.is_beaten_by(result))
+        return ladder.has_shown(result) or (self._is_new and ladder.is_beaten_by(result))
 
     def _feedback(self, on: "_OnSplit") -> SplitFeedback:
         benchmark, split, run, entry = on.scorer.benchmark, on.split, self.run, self._entry(on)
