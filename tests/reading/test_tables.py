@@ -313,13 +313,13 @@ def test_parquet_that_repeats_a_long_text_is_measured_before_it_is_expanded():
     assert "the limit is 64 KiB" in refusal(read, saved, PAIR, Limits(run_bytes=1 << 16))
 
 
-def test_an_ordinary_table_needs_neither_pandas_nor_pyarrow():
+def test_an_ordinary_table_does_not_import_pandas():
     program = """
 import sys
 from sealboard.errors import Report
 from sealboard.reading import arrays, documents, files, ids, memory, tables
 source = files.only(files.unpack("run", b"a 0.5\\n" * 50_000))
 tables.read_table(source, [tables.Column("id"), tables.Column("x")], Report()).numbers("x")
-sys.exit("pandas" in sys.modules or "pyarrow" in sys.modules)
+sys.exit("pandas" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

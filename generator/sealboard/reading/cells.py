@@ -49,7 +49,7 @@ def number(value: object) -> float | None:
 
 def parse(text: str, mark: Mark = ".") -> float | None:
     """Return the number, finite or not, that a cell spells with this decimal mark."""
-    plain = plain_number(text, mark)
+    plain = text if mark == "." and _PLAIN.fullmatch(text) else plain_number(text, mark)
     try:
         return float(plain) if plain.isascii() and "_" not in plain else None
     except ValueError:

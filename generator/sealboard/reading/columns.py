@@ -1,101 +1,157 @@
-"""A column's cells, held as Python strings. `arrow.py` holds those of large tables."""
+"""A table's columns, held in Arrow's memory so that a million rows need no Python string each."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Indices = Sequence[int] | NDArray[np.integer[Any]]
+Indices = NDArray[np.integer[Any]]
 
 
-class Codes(Protocol):
-    """A column as small integers. Distinct texts are numbered as they first appear."""
+@dataclass(frozen=True, eq=False)
+class Codes(Sequence[str]):
+    """A column of text as small integers: row `i` holds `labels[codes[i]]`.
 
-    @property
-    def codes(self) -> NDArray[np.int32]:
-        """Return the code of each row."""
+    The labels are distinct, and each is in some row.
+    """
 
-    @property
-    def labels(self) -> Sequence[str]:
-        """Return the text of each code."""
+    codes: Indices
+    labels: Sequence[str]
+
+    @classmethod
+    def choose(cls, labels: Sequence[str], codes: Indices) -> "Codes":
+        """Return the column of `labels[code]` for each code, without the labels that are unused."""
+        used = np.bincount(codes, minlength=len(labels)) > 0
+        if used.all():
+            return cls(codes, labels)
+        return cls((used.cumsum() - 1)[codes], [labels[at] for at in np.flatnonzero(used).tolist()])
+
+    def take(self, rows: Indices) -> "Codes":
+        """Return these rows."""
+        return Codes.choose(self.labels, self.codes[rows])
+
+    def renamed(self, labels: Sequence[str]) -> "Codes":
+        """Return the column with a new name for each label. Equal names become one label."""
+        if labels == self.labels:
+            return self
+        return Codes(factorize(labels)[self.codes], list(dict.fromkeys(labels)))
+
+    def apply(self, function: Callable[[str], Any]) -> NDArray[Any]:
+        """Return the function's value for each row. It is called once for each label."""
+        return np.array([function(label) for label in self.labels])[self.codes]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.labels.__getitem__, self.codes.tolist())
+
+    @overload
+    def __getitem__(self, row: int) -> str: ...
+    @overload
+    def __getitem__(self, row: slice) -> "Codes": ...
+    def __getitem__(self, row: int | slice) -> "str | Codes":
+        if isinstance(row, slice):
+            return Codes.choose(self.labels, self.codes[row])
+        return self.labels[self.codes[row]]
 
 
-class Cells(Protocol):
-    """The cells of one column."""
+class Cells:
+    """The cells of one column, as text with no spaces around it.
 
-    def text(self) -> list[str]:
-        """Return every cell."""
+    `texts` is a list, or a chunked array of Arrow's strings. `written` has each cell's original
+    spelling, where that was kept.
+    """
 
-    def verbatim(self) -> list[str]:
-        """Return every cell as it was written."""
+    def __init__(self, texts: list[str] | Any, written: list[str] | None = None) -> None:
+        self._strings = pa.chunked_array([from_texts(texts)]) if isinstance(texts, list) else texts
+        self._written = written
 
     def strings(self) -> Any:
         """Return every cell, in a chunked array of Arrow's."""
+        return self._strings
+
+    def text(self) -> list[str]:
+        """Return every cell."""
+        texts: list[str] = self._strings.to_pylist()
+        return texts
+
+    def verbatim(self) -> list[str]:
+        """Return every cell as it was written."""
+        return self.text() if self._written is None else list(self._written)
 
     def at(self, row: int) -> str:
         """Return one cell."""
+        return str(self._strings[int(row)].as_py())
+
+    def head(self, count: int) -> list[str]:
+        """Return the first cells."""
+        texts: list[str] = self._strings.slice(0, count).to_pylist()
+        return texts
 
     def blanks(self) -> Indices:
         """Return the rows whose cell is empty."""
+        return np.flatnonzero(to_numpy(pc.binary_length(self._strings)) == 0)
+
+    def rows_of(self, texts: Iterable[str]) -> Indices:
+        """Return the rows whose cell is one of these texts."""
+        return to_numpy(pc.indices_nonzero(pc.is_in(self._strings, from_texts(list(texts)))))
 
     def floats(self) -> NDArray[np.float64] | None:
         """Return the numbers, if every cell plainly spells a finite one."""
-
-    def integers(self) -> NDArray[np.int64] | None:
-        """Return the numbers, if every cell plainly spells a whole one."""
-
-    def codes(self) -> Codes:
-        """Return the column as small integers."""
-
-
-class ListCodes:
-    """`Codes` of a list of strings."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.labels = list(dict.fromkeys(texts))
-        index = {text: code for code, text in enumerate(self.labels)}
-        self.codes = np.fromiter(map(index.__getitem__, texts), np.int32, len(texts))
-
-
-class ListCells:
-    """`Cells` in a list of strings."""
-
-    def __init__(self, texts: list[str], written: list[str] | None = None) -> None:
-        self._texts, self._written = texts, written
-
-    def verbatim(self) -> list[str]:
-        return self.text() if self._written is None else list(self._written)
-
-    def text(self) -> list[str]:
-        return list(self._texts)
-
-    def strings(self) -> Any:
-        from sealboard.reading.arrow import ArrowCells, from_texts
-
-        return ArrowCells([from_texts(self._texts)]).strings()
-
-    def at(self, row: int) -> str:
-        return self._texts[row]
-
-    def blanks(self) -> Indices:
-        return [] if all(self._texts) else [at for at, text in enumerate(self._texts) if not text]
-
-    def floats(self) -> NDArray[np.float64] | None:
-        values = self._convert(float, np.float64)
+        values = self._cast(pa.float64())
         return values if values is not None and np.isfinite(values).all() else None
 
     def integers(self) -> NDArray[np.int64] | None:
-        return self._convert(int, np.int64)
+        """Return the numbers, if every cell plainly spells a whole one."""
+        digits = pc.ascii_is_decimal(pc.ascii_ltrim(self._strings, "-"))  # Arrow reads 0x10 as 16.
+        return self._cast(pa.int64()) if pc.all(digits).as_py() else None
 
     def codes(self) -> Codes:
-        return ListCodes(self._texts)
+        """Return the column as small integers, numbered as the texts first appear."""
+        encoded = self._strings.dictionary_encode().combine_chunks()
+        return Codes(to_numpy(encoded.indices), encoded.dictionary.to_pylist())
 
-    def _convert(self, convert: type, dtype: type) -> NDArray[Any] | None:
-        joined = "".join(self._texts)
-        if "_" in joined or not joined.isascii():  # Python reads 1_000, and digits of any script.
-            return None
+    def _cast(self, arrow_type: Any) -> NDArray[Any] | None:
         try:
-            return np.fromiter(map(convert, self._texts), dtype, len(self._texts))
-        except (ValueError, OverflowError):
+            return to_numpy(self._strings.cast(arrow_type))
+        except pa.ArrowInvalid:
             return None
+
+
+ListCells = Cells
+
+
+def factorize(values: Sequence[Hashable]) -> NDArray[np.int32]:
+    """Number the distinct values as they first appear, and return the number of each value."""
+    numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+    return np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
+
+
+# `pyarrow.array` and `Array.to_numpy` import pandas, which would double the time and the memory
+# of a small command. These three functions stand in for them.
+
+
+def from_texts(texts: Sequence[str]) -> Any:
+    """Return an Arrow array of strings."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.zeros(len(encoded) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
+    buffers = map(pa.py_buffer, (offsets, b"".join(encoded)))
+    return pa.StringArray.from_buffers(len(encoded), *buffers)
+
+
+def from_indices(indices: Indices) -> Any:
+    """Return an Arrow array of whole numbers."""
+    buffer = pa.py_buffer(np.ascontiguousarray(indices, np.int64))
+    return pa.Array.from_buffers(pa.int64(), len(indices), [None, buffer])
+
+
+def to_numpy(numbers: Any) -> NDArray[Any]:
+    """Return a copy of an Arrow array of numbers with no nulls, chunked or not."""
+    chunks = numbers.chunks if isinstance(numbers, pa.ChunkedArray) else [numbers]
+    return np.concatenate([np.from_dlpack(chunk) for chunk in chunks])

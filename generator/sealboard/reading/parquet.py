@@ -12,19 +12,18 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sealboard.errors import fault
-from sealboard.reading.arrow import ArrowCells, from_texts
-from sealboard.reading.columns import Cells, ListCells
-from sealboard.reading.gathering import Gatherer
+from sealboard.reading.builder import TableBuilder
+from sealboard.reading.columns import Cells, from_texts
 from sealboard.reading.limits import too_large, too_long
 from sealboard.reading.schema import Schema
-from sealboard.reading.shapes import Shape, place_columns
+from sealboard.reading.sniffing import Shape, place_columns
 from sealboard.reading.source import Source
 
 _BYTES_PER_VALUE = 8
 
 
-def read_parquet(source: Source, schema: Schema) -> Gatherer:
-    """Gather the columns that the task wants. Rows are counted from 1."""
+def read_parquet(source: Source, schema: Schema) -> TableBuilder:
+    """Collect the columns that the task wants. Rows are counted from 1."""
     with _undamaged(source.name):
         file = pq.ParquetFile(pa.BufferReader(source.data))
         _check_declared_size(source, file.metadata)
@@ -32,25 +31,19 @@ def read_parquet(source: Source, schema: Schema) -> Gatherer:
         names = [*index, *stored.names]
         shape = Shape("", len(names), header=[_composed(name.strip()) for name in names])
         place_columns(source.name, shape, schema)
-        gathered = Gatherer(source, schema, shape)
-        fields = [stored.field(at - len(index)) for at in gathered.wanted if at >= len(index)]
+        builder = TableBuilder(source, schema, shape)
+        fields = [stored.field(at - len(index)) for at in builder.wanted if at >= len(index)]
         table = _read_columns(source, fields)
-        cells: dict[int, Cells] = {
-            at: ArrowCells(
-                [from_texts(list(map(str, index[names[at]])))]
-                if at < len(index)
-                else [_as_text(chunk) for chunk in table[names[at]].chunks]
-            )
-            for at in gathered.wanted
+        cells = {
+            at: Cells(list(map(str, index[names[at]])))
+            if at < len(index)
+            else _cells(table[names[at]], schema.verbatim)
+            for at in builder.wanted
         }
-        for at in gathered.wanted if schema.verbatim else ():
-            if at >= len(index):
-                written = table[names[at]].cast(pa.string()).to_pylist()
-                cells[at] = ListCells(cells[at].text(), [text or "" for text in written])
         if table.num_rows != file.metadata.num_rows:
             raise ValueError
-    gathered.keep(np.arange(1, table.num_rows + 1, dtype=np.int32), cells)
-    return gathered
+    builder.keep(np.arange(1, table.num_rows + 1, dtype=np.int32), cells)
+    return builder
 
 
 @contextmanager
@@ -115,6 +108,13 @@ def _named_range(file: Any) -> dict[str, range]:
             if len(ids) == rows:
                 return {str(index["name"]): ids}
     return {}
+
+
+def _cells(values: Any, verbatim: bool) -> Cells:
+    strings = pa.chunked_array([_as_text(chunk) for chunk in values.chunks], pa.string())
+    if not verbatim:
+        return Cells(strings)
+    return Cells(strings, [text or "" for text in values.cast(pa.string()).to_pylist()])
 
 
 def _as_text(values: Any) -> Any:

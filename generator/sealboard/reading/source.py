@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 MIB = 1 << 20
 
+Arguments = ParamSpec("Arguments")
 Parsed = TypeVar("Parsed")
 
 
@@ -34,15 +35,21 @@ class Source:
     limits: Limits = field(default=LIMITS, repr=False, compare=False)
 
 
-def once_per_file(read: Callable[[Source], Parsed]) -> Callable[[Source], Parsed]:
-    """Keep what a reader returns for as long as its file is in memory. Nobody may change it."""
-    kept: WeakKeyDictionary[Source, dict[Limits, Parsed]] = WeakKeyDictionary()
+def once_per_file(
+    read: Callable[Concatenate[Source, Arguments], Parsed],
+) -> Callable[Concatenate[Source, Arguments], Parsed]:
+    """Cache a reader's result for as long as its file is in memory.
+
+    Further arguments must be hashable. Callers share the result, so they must not change it, and
+    it must not refer to the file, which would then never be freed.
+    """
+    kept: WeakKeyDictionary[Source, dict[object, Parsed]] = WeakKeyDictionary()
 
     @wraps(read)
-    def read_once(source: Source) -> Parsed:
-        results = kept.setdefault(source, {})
-        if source.limits not in results:
-            results[source.limits] = read(source)
-        return results[source.limits]
+    def read_once(source: Source, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Parsed:
+        results, key = kept.setdefault(source, {}), (source.limits, args, *kwargs.items())
+        if key not in results:
+            results[key] = read(source, *args, **kwargs)
+        return results[key]
 
     return read_once

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -59,9 +60,12 @@ class Table:
 
     def labels(self, column: str) -> list[str]:
         """Return a column of classes or indices, in which `3` and `3.0` are both `3`."""
-        texts = self.text(column)
-        labels = {text: cells.label(self._pointed(text)) for text in set(texts)}
-        return [labels[text] for text in texts]
+        return list(self.classes(column))
+
+    def classes(self, column: str) -> Codes:
+        """Return the same as `labels`, as a small integer for each distinct label."""
+        codes = self.codes(column)
+        return codes.renamed([cells.label(_with_point(text)) for text in codes.labels])
 
     def codes(self, column: str) -> Codes:
         """Return a column as small integers, one for each distinct text."""
@@ -98,6 +102,11 @@ class Table:
         """Note a warning on these rows, if there are any, quoting their cells in `column`."""
         self._note(self.report.warn, what, remedy, rows, column)
 
+    def refuse_empty(self, column: str, remedy: str) -> None:
+        """Note an error in the rows whose cell in this column is empty."""
+        note = partial(self.report.error, code=_empty_code(column))
+        self._note(note, f"the {column} is empty", remedy, self._cells(column).blanks(), None)
+
     def _note(
         self, note: Callable[..., None], what: str, remedy: str, rows: Rows, column: str | None
     ) -> None:
@@ -119,9 +128,6 @@ class Table:
     def _title(self, column: str) -> str:
         """Return what to call a column in public: a name from the file is content."""
         return f"the {column}" if column in self.columns else "a value"
-
-    def _pointed(self, text: str) -> str:
-        return text.replace(",", ".") if re.fullmatch(r"-?\d+,0{1,2}", text) else text
 
     def _decimal_mark(self, column: str, codes: Codes) -> cells.Mark:
         """Return the column's decimal mark, and say so where it is in doubt."""
@@ -152,9 +158,11 @@ class Table:
     def _note_bad_numbers(self, column: str, codes: Codes, parsed: Sequence[float | None]) -> None:
         title, labels = self._title(column), codes.labels
         # An empty cell of a known column has its own error, and so has a comma in doubt.
-        told = {problem.what for problem in self.report.errors if problem.file == self.name}
+        told = {problem.code for problem in self.report.errors if problem.file == self.name}
         wrong = [
-            value is None and not cells.is_number(text) and (text or empty(column) not in told)
+            value is None
+            and not cells.is_number(text)
+            and (text or _empty_code(column) not in told)
             for text, value in zip(labels, parsed, strict=True)
         ]
         what, remedy = f"{title} is not a number", "Write it in digits, such as 0.25."
@@ -164,9 +172,13 @@ class Table:
         self.error(what, remedy, np.array(endless, bool)[codes.codes], column)
 
 
-def empty(column: str) -> str:
-    """Return the words for an empty cell."""
-    return f"the {column} is empty"
+def _empty_code(column: str) -> str:
+    return f"empty-{column.replace(' ', '-')}"
+
+
+def _with_point(text: str) -> str:
+    """Respell a whole number such as `3,0` with a decimal point."""
+    return text.replace(",", ".") if "," in text and re.fullmatch(r"-?\d+,0{1,2}", text) else text
 
 
 def _whole(text: str, mark: cells.Mark) -> int | None:

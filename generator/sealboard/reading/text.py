@@ -47,6 +47,13 @@ def decode(source: Source) -> str:
     return text
 
 
+def as_utf8(source: Source) -> bytes:
+    """Return a file's text as UTF-8. Plain ASCII is not copied, so it keeps its line ends."""
+    data = source.data
+    needs_decoding = b"\0" in data or b"```" in data[:6] or data.endswith(b"\x1a") or data.isspace()
+    return data if data.isascii() and not needs_decoding else decode(source).encode()
+
+
 def tidy(text: str) -> str:
     """Return text with `\\n` for every line end, accents composed, and no byte order marks."""
     if "\r" in text:

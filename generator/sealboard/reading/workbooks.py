@@ -8,11 +8,11 @@ from typing import Any
 
 from sealboard.errors import SealboardError, fault
 from sealboard.reading.archives import open_zip
-from sealboard.reading.gathering import Gatherer
+from sealboard.reading.builder import TableBuilder
 from sealboard.reading.limits import too_large, too_long
 from sealboard.reading.rows import Row, trimmed
 from sealboard.reading.schema import Schema
-from sealboard.reading.shapes import SAMPLE, arrange
+from sealboard.reading.sniffing import SAMPLE, arrange
 from sealboard.reading.source import MIB, Limits, Source
 from sealboard.reading.text import tidy
 
@@ -23,8 +23,8 @@ _BYTES_PER_CELL = 16
 _MOST_ROWS = 1 << 20  # Excel's own limit.
 
 
-def read_workbook(source: Source, schema: Schema) -> Gatherer:
-    """Gather the one sheet that has data, or else the one whose header names the columns."""
+def read_workbook(source: Source, schema: Schema) -> TableBuilder:
+    """Collect the one sheet that has data, or else the one whose header names the columns."""
     limits = replace(source.limits, run_bytes=min(source.limits.run_bytes, WORKBOOK_BYTES))
     with open_zip(source.name, source.data, limits):
         sheets = _read_sheets(source, limits)
@@ -48,12 +48,12 @@ def read_workbook(source: Source, schema: Schema) -> Gatherer:
             examples=list(sheets),
         )
     [(shape, data, written)] = found
-    gathered = Gatherer(source, schema, shape)
-    gathered.keep(*gathered.collect(data))
+    builder = TableBuilder(source, schema, shape)
+    builder.keep(*builder.collect(data))
     if schema.verbatim:
         by_number = dict(written)
-        gathered.keep_verbatim(lambda number, _: by_number[number])
-    return gathered
+        builder.keep_verbatim(lambda number, _: by_number[number])
+    return builder
 
 
 def _read_sheets(source: Source, limits: Limits) -> dict[str, list[Row]]:

@@ -1,6 +1,6 @@
 """Predicting a number for each item."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from sealboard.metrics.scikit import Call, check_usable
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Outcome
-from sealboard.tasks.tabular.items import ItemList
+from sealboard.tasks.tabular.items import IdIndex, ItemList
 from sealboard.tasks.tabular.task import (
     PREDICTION,
     TRUTH,
@@ -27,7 +27,7 @@ from sealboard.tasks.tabular.task import (
 class Estimates:
     """A run: the row of each id, and the number in each row."""
 
-    rows: Mapping[str, int]
+    rows: IdIndex
     numbers: Values
 
 

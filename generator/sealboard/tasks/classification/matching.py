@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sealboard.errors import SHOWN, Problem
 from sealboard.metrics.base import Values
 from sealboard.reading.cells import number
+from sealboard.reading.columns import Codes, Indices
 from sealboard.tasks.classification.classes import (
     classes_of,
     completed,
@@ -26,27 +26,35 @@ _NEITHER = ""
 class Matched:
     """The predicted class of each item, and perhaps its probability of each of `classes`."""
 
-    predicted: Sequence[str]
+    predicted: Codes
     classes: Sequence[str] = ()
     probabilities: Values | None = None
     notes: list[Problem] = field(default_factory=list)
 
 
-def match(run: Guesses, rows: NDArray[np.intp], classes: Sequence[str], positive: str) -> Matched:
+def match(run: Guesses, rows: Indices, classes: Sequence[str], positive: str) -> Matched:
     """Return these rows of a run. Without predicted classes, the likeliest one is taken."""
-    predicted = None if run.classes is None else respelt([run.classes[at] for at in rows], classes)
     if run.probabilities is None or (run.ambiguous and any(map(_is_fraction, classes))):
-        return Matched(predicted or [], notes=_strangers(predicted or [], classes))
+        return _classes_alone(run, rows, classes)
     if len(run.columns) > 1:
-        found = _one_column_each(run.columns, run.probabilities[rows], classes, positive)
+        found = _one_column_each(
+            run.columns, run.probabilities.take(rows, axis=0), classes, positive
+        )
     else:
         found = _one_column(run.columns[0], run.probabilities[rows, 0], classes, positive)
-    if predicted is None or run.ambiguous:
+    if run.classes is None or run.ambiguous:
         return found
-    if len(run.columns) == 1 and not _agrees(found, predicted):
-        return Matched(predicted, notes=_strangers(predicted, classes))
-    notes = found.notes + _strangers(predicted, classes)
-    return Matched(predicted, found.classes, found.probabilities, notes)
+    said = _classes_alone(run, rows, classes)
+    if len(run.columns) == 1 and not _agrees(found, said.predicted):
+        return said
+    return Matched(said.predicted, found.classes, found.probabilities, found.notes + said.notes)
+
+
+def _classes_alone(run: Guesses, rows: Indices, classes: Sequence[str]) -> Matched:
+    assert run.classes is not None
+    given = run.classes.take(rows)
+    predicted = given.renamed(respelt(given.labels, classes))
+    return Matched(predicted, notes=_unknown_classes(predicted.labels, classes))
 
 
 def _one_column_each(
@@ -54,10 +62,12 @@ def _one_column_each(
 ) -> Matched:
     named = classes_of(columns, completed(classes))
     every = in_class_order([*classes, *named])
-    place = {name: at for at, name in enumerate(every)}
-    probabilities = np.zeros((len(given), len(every)))
-    probabilities[:, [place[name] for name in named]] = given
-    found = Matched([every[at] for at in probabilities.argmax(axis=1)], every, probabilities)
+    probabilities = given
+    if named != every:
+        place = {name: at for at, name in enumerate(every)}
+        probabilities = np.zeros((len(given), len(every)))
+        probabilities[:, [place[name] for name in named]] = given
+    found = Matched(Codes.choose(every, probabilities.argmax(axis=1)), every, probabilities)
     if len(every) == 2 and every[0] == positive:
         found = Matched(found.predicted, every[::-1], probabilities[:, ::-1])
     if lacking := in_class_order(set(classes) - set(named)):
@@ -72,14 +82,14 @@ def _one_column(column: str, chances: Values, classes: Sequence[str], positive: 
     if len(pair) > 2:
         what = "one column of probabilities cannot tell more than two classes apart"
         note = Problem(what, "Give one column for each class. Until then every item is wrong.")
-        return Matched([_NEITHER] * len(chances), notes=[note])
+        return Matched(Codes(np.zeros(len(chances), np.int32), [_NEITHER]), notes=[note])
     unnamed = column in ("0", f"{POSITION}0")  # This is what pandas calls a column with no name.
     named = None if unnamed else classes_of([column], pair)[0]
     subject = named if named and named in pair else positive or pair[-1]
     other = next((name for name in pair if name != subject), _NEITHER)
     names = [other, subject]
     probabilities = np.column_stack([1 - chances, chances])
-    found = Matched([names[at] for at in probabilities.argmax(axis=1)], names, probabilities)
+    found = Matched(Codes.choose(names, probabilities.argmax(axis=1)), names, probabilities)
     if (positive or pair[-1]) == other:
         found = Matched(found.predicted, names[::-1], probabilities[:, ::-1])
     if named not in pair and not positive and (column == "0" or subject not in ("1", "true")):
@@ -89,11 +99,14 @@ def _one_column(column: str, chances: Values, classes: Sequence[str], positive: 
     return found
 
 
-def _agrees(found: Matched, predicted: Sequence[str]) -> bool:
-    """Tell one class's chance, which some threshold makes the predictions, from a confidence."""
+def _agrees(found: Matched, predicted: Codes) -> bool:
+    """Tell whether some threshold on the lone probability gives the predicted classes.
+
+    If none does, the column is a confidence in the prediction, and no class's probability.
+    """
     if found.probabilities is None:
         return False
-    chances, said = found.probabilities[:, 1], np.array(predicted) == found.classes[1]
+    chances, said = found.probabilities[:, 1], predicted.apply(found.classes[1].__eq__)
     if said.all() or not said.any():
         return list(found.predicted) == list(predicted)
     return bool(chances[~said].max() <= chances[said].min())
@@ -103,7 +116,7 @@ def _is_fraction(name: str) -> bool:
     return not (number(name) or 0.0).is_integer()
 
 
-def _strangers(predicted: Sequence[str], classes: Sequence[str]) -> list[Problem]:
+def _unknown_classes(predicted: Sequence[str], classes: Sequence[str]) -> list[Problem]:
     if not (unknown := in_class_order(set(predicted) - set(completed(classes)))):
         return []
     folded = {name.casefold() for name in classes}

@@ -8,7 +8,7 @@ import numpy as np
 from sealboard.errors import fault
 from sealboard.metrics.base import Values
 from sealboard.reading.cells import is_number, parse
-from sealboard.reading.tables import Table
+from sealboard.reading.tables import Codes, Table
 from sealboard.tasks.classification.classes import bare
 from sealboard.tasks.tabular.records import POSITION
 from sealboard.tasks.tabular.sheets import BOOKKEEPING, find_name, without
@@ -34,22 +34,15 @@ class Guesses:
     from, then only the reference can tell whether 0.5 is a class or a chance.
     """
 
-    classes: Sequence[str] | None
+    classes: Codes | None
     columns: Sequence[str] = ()
     probabilities: Values | None = None
     ambiguous: bool = False
 
-    def by_row(self) -> Sequence[object]:
-        """Return each row's whole answer, for comparing rows that have the same id."""
-        if self.probabilities is None:
-            return self.classes or ()
-        return list(
-            zip(
-                self.classes or self.probabilities[:, 0],
-                map(bytes, self.probabilities),
-                strict=True,
-            )
-        )
+    def __getitem__(self, row: int) -> object:
+        """Return a row's whole answer, for comparing rows that have the same id."""
+        chances = None if self.probabilities is None else self.probabilities[row].tobytes()
+        return None if self.classes is None else self.classes[row], chances
 
 
 def read_guesses(table: Table, need_probabilities: bool) -> Guesses:
@@ -65,11 +58,11 @@ def read_guesses(table: Table, need_probabilities: bool) -> Guesses:
             )
         return Guesses(None, columns, _read_probabilities(table, columns))
     refuse_blanks(table, PREDICTION)
-    classes, title = table.labels(PREDICTION), (table.header or ["", ""])[1]
+    classes, title = table.classes(PREDICTION), (table.header or ["", ""])[1]
     if columns:
         return Guesses(classes, columns, _read_probabilities(table, columns))
     sure = need_probabilities or find_name([title], _CHANCES[:-1]) is not None
-    if _are_chances(classes) or (sure and any(map(is_number, classes))):
+    if _are_chances(table, classes) or (sure and any(map(is_number, classes.labels))):
         chances = _read_probabilities(table, [PREDICTION])
         return Guesses(None if sure else classes, [title], chances, ambiguous=not sure)
     if need_probabilities:
@@ -80,10 +73,17 @@ def read_guesses(table: Table, need_probabilities: bool) -> Guesses:
 
 
 def settle_sums(table: Table, guesses: Guesses, *, strict: bool) -> Guesses:
-    """Warn of rows that sum to only about 1. With `strict`, scale them: padding lowers log loss."""
+    """Refuse rows that do not sum to 1, and warn of those that only nearly do.
+
+    With `strict` those are scaled instead, because a sum above 1 lowers the log loss.
+    """
     if guesses.probabilities is None or len(guesses.columns) == 1 or table.report.errors:
         return guesses
-    sums = _sums(guesses.probabilities)
+    sums = np.sort(guesses.probabilities, axis=1).sum(axis=1)  # The same in any order of columns.
+    remedy = "Give one column for each class, and divide each row by its sum."
+    table.error("the probabilities do not sum to 1", remedy, np.abs(sums - 1) > _ROUNDED)
+    if table.report.errors:
+        return guesses
     off = np.abs(sums - 1) > _EXACT
     if strict:
         return replace(
@@ -115,7 +115,9 @@ def _probability_columns(table: Table) -> list[str]:
     if len(meant := marked if PREDICTION in table else plain) > 1:
         return meant
     chance = find_name(samples, _CHANCES) or next(iter(marked), None)
-    if PREDICTION in table and (chance not in fractions or len(set(table.labels(PREDICTION))) > 2):
+    if PREDICTION in table and (
+        chance not in fractions or len(table.classes(PREDICTION).labels) > 2
+    ):
         return []
     return [chance] if chance else []
 
@@ -124,7 +126,7 @@ def _numeric_samples(table: Table) -> dict[str, list[float]]:
     """Return the first cells of each other column that is mostly numbers, with 0 for the rest."""
     samples = {}
     for name, cells in table.others.items():
-        parsed = [_value(cells.at(row)) for row in range(min(_SAMPLE, len(table)))]
+        parsed = list(map(_value, cells.head(_SAMPLE)))
         if 2 * parsed.count(None) <= len(parsed):
             samples[name] = [value if value and abs(value) < 1e9 else 0.0 for value in parsed]
     return samples
@@ -134,10 +136,13 @@ def _value(text: str) -> float | None:
     return parse(text, "," if "," in text else ".")
 
 
-def _are_chances(classes: Sequence[str]) -> bool:
+def _are_chances(table: Table, classes: Codes) -> bool:
     """Tell probabilities, even faulty ones, from classes that are named by numbers."""
-    values = {name: _value(name) for name in set(classes)}
-    numbers = np.array([value for name in classes if (value := values[name]) is not None])
+    numbers = table.columns[PREDICTION].floats()
+    if numbers is None:
+        values = [_value(name) for name in classes.labels]
+        parsed = np.array([value is not None for value in values])[classes.codes]
+        numbers = np.array(values, float)[classes.codes[parsed]]
     fractions = numbers[np.isfinite(numbers) & (numbers != np.round(numbers))]
     if 2 * len(numbers) <= len(classes) or not len(fractions):
         return False
@@ -145,32 +150,20 @@ def _are_chances(classes: Sequence[str]) -> bool:
 
 
 def _read_probabilities(table: Table, columns: Sequence[str]) -> Values:
-    read = [table.numbers(column) for column in columns]
-    for column, values in zip(columns, read, strict=True):
-        what = "a probability is not between 0 and 1"
+    probabilities = np.column_stack([table.numbers(column) for column in columns])
+    outside = (probabilities < -_EXACT) | (probabilities > 1 + _EXACT)
+    for at, column in enumerate(columns if outside.any() else ()):
         remedy = (
             "Give fractions, not percentages. For logits, apply softmax or the sigmoid. "
             "If a column holds classes, name it prediction."
         )
-        table.error(what, remedy, (values < -_EXACT) | (values > 1 + _EXACT), column)
-    probabilities = np.clip(np.column_stack(read), 0.0, 1.0)
-    if len(columns) == 1 or table.report.errors:
-        return probabilities
-    off = np.abs(_sums(probabilities) - 1)
-    remedy = "Give one column for each class, and divide each row by its sum."
-    table.error("the probabilities do not sum to 1", remedy, off > _ROUNDED)
-    return probabilities
+        table.error("a probability is not between 0 and 1", remedy, outside[:, at], column)
+    return probabilities.clip(0.0, 1.0, out=probabilities)
 
 
-def _sums(probabilities: Values) -> Values:
-    """Return each row's sum, the same in any order of columns."""
-    sums: Values = np.sort(probabilities, axis=1).sum(axis=1)
-    return sums
-
-
-def refuse_gaps(table: Table, column: str, classes: Sequence[str]) -> None:
+def refuse_gaps(table: Table, column: str, classes: Codes) -> None:
     """Note NaN among classes that are numbers. Among words it may be a name."""
-    gaps = {name for name in set(classes) if name.lower() in ("nan", "inf", "-inf")}
-    if gaps and all(map(is_number, set(classes))):
-        rows = [row for row, name in enumerate(classes) if name in gaps]
+    gaps = {name for name in classes.labels if name.lower() in ("nan", "inf", "-inf")}
+    if gaps and all(map(is_number, classes.labels)):
+        rows = classes.apply(gaps.__contains__)
         table.error(f"the {column} is NaN or infinite", "Give a class.", rows, column)

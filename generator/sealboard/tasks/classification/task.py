@@ -1,9 +1,10 @@
 """The classification task."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from sealboard.metrics import classification as scores
 from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.scikit import Call, check_usable
 from sealboard.reading.cells import label
+from sealboard.reading.columns import Codes, Indices
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Option, Outcome
 from sealboard.tasks.classification.classes import classes_of, completed, in_class_order, respelt
 from sealboard.tasks.classification.matching import Matched, match
 from sealboard.tasks.classification.runs import Guesses, read_guesses, refuse_gaps, settle_sums
-from sealboard.tasks.tabular.items import ItemList
+from sealboard.tasks.tabular.items import IdIndex, ItemList
 from sealboard.tasks.tabular.sheets import write_sheet
 from sealboard.tasks.tabular.task import COLUMN_OPTIONS, PREDICTION, TRUTH, Answers, ScikitTask
 
@@ -27,7 +29,7 @@ from sealboard.tasks.tabular.task import COLUMN_OPTIONS, PREDICTION, TRUTH, Answ
 class Predictions:
     """A run: the row of each id, and the guesses in the rows."""
 
-    rows: Mapping[str, int]
+    rows: IdIndex
     guesses: Guesses
 
 
@@ -85,22 +87,23 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
     def _positive(self) -> str:
         return label(self.settings["positive"])
 
-    def read_truths(self, table: Table) -> list[str]:
-        truths = table.labels(TRUTH)
+    def read_truths(self, table: Table) -> Codes:
+        truths = table.classes(TRUTH)
         refuse_gaps(table, TRUTH, truths)
         self._refuse_undeclared(table, TRUTH, truths)
         return truths
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Answers:
         answers = super().read_reference(files, metrics)
-        classes = self._classes(answers)
+        truths = cast(Codes, answers.truths)
+        classes = self._classes(truths)
         if self._positive and len(classes) > 2:
             remedy = "Give one of the reference's two classes, or leave the option out."
             raise fault("option 'positive' is not one of two classes", remedy)
         for metric in metrics:
             if isinstance(metric.reduce, Call):
-                perfect = Matched(answers.truths, classes, _indicators(answers.truths, classes))
-                check_usable(metric, self._rows(metric, answers.truths, perfect))
+                perfect = Matched(truths, classes, np.eye(len(classes))[_places(truths, classes)])
+                check_usable(metric, self._rows(truths, perfect, _takes_probabilities(metric)))
         return answers
 
     def read_run(
@@ -111,15 +114,20 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
         guesses = settle_sums(table, guesses, strict=self.settings["strict"])
         if self._declared:
             self._check_declared(table, guesses)
-        return Predictions(self.check_ids(table, guesses.by_row(), public), guesses)
+        return Predictions(self.check_ids(table, guesses, public), guesses)
 
     def score(self, run: Predictions, reference: Answers, metrics: Sequence[Metric]) -> Outcome:
-        truths, classes = reference.truths, self._classes(reference)
-        found = match(run.guesses, reference.rows_in(run.rows), classes, self._positive)
-        values = {}
-        for metric in metrics:
-            if found.probabilities is not None or not _takes_probabilities(metric):
-                values[metric.name] = _item_values(metric, self._rows(metric, truths, found))
+        truths = cast(Codes, reference.truths)
+        found = match(
+            run.guesses, reference.rows_in(run.rows), self._classes(truths), self._positive
+        )
+        if found.probabilities is None:
+            metrics = [metric for metric in metrics if not _takes_probabilities(metric)]
+        rows = {
+            probabilities: self._rows(truths, found, probabilities)
+            for probabilities in set(map(_takes_probabilities, metrics))
+        }
+        values = {m.name: _item_values(m, rows[_takes_probabilities(m)]) for m in metrics}
         return Outcome(values, {TRUTH: truths, PREDICTION: found.predicted}, found.notes)
 
     def sample_run(self, public: ItemList | None) -> list[Source]:
@@ -132,22 +140,23 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
     def sample_prediction(self) -> str:
         return "0.5" if self.settings["probabilities"] else next(iter(self._declared), "0")
 
-    def _classes(self, answers: Answers) -> list[str]:
-        return in_class_order([*answers.truths, *self._declared, *filter(None, [self._positive])])
+    def _classes(self, truths: Codes) -> list[str]:
+        return in_class_order([*truths.labels, *self._declared, *filter(None, [self._positive])])
 
-    def _rows(self, metric: Metric, truths: Sequence[str], found: Matched) -> Values:
+    def _rows(self, truths: Codes, found: Matched, probabilities: bool) -> Values:
         """Return each item's truth, then its predicted class or its probabilities, as numbers."""
-        if found.probabilities is not None and _takes_probabilities(metric):
-            column = {name: at for at, name in enumerate(found.classes)}
-            return np.column_stack([[column[name] for name in truths], found.probabilities])
-        code = _codes({*truths, *found.predicted}, set(truths), self._positive)
-        return np.array([[code[n] for n in truths], [code[n] for n in found.predicted]], float).T
+        if probabilities and found.probabilities is not None:
+            return np.column_stack([_places(truths, found.classes), found.probabilities])
+        true = set(truths.labels)
+        code = _codes(true.union(found.predicted.labels), true, self._positive).__getitem__
+        return np.array([truths.apply(code), found.predicted.apply(code)], float).T
 
     def _check_declared(self, table: Table, guesses: Guesses) -> None:
         classes, columns, report = self._declared, guesses.columns, table.report
         remedy = "The benchmark's option 'classes' lists them."
         if guesses.classes and not (guesses.ambiguous and len(classes) == 2):
-            self._refuse_undeclared(table, PREDICTION, respelt(guesses.classes, classes))
+            predicted = guesses.classes.renamed(respelt(guesses.classes.labels, classes))
+            self._refuse_undeclared(table, PREDICTION, predicted)
         elif len(columns) == 1 and len(classes) > 2:
             what = "each class needs a column of probabilities"
             report.error(what, remedy, file=table.name)
@@ -155,9 +164,9 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
             what = "the columns of probabilities are not one for each class"
             report.error(what, remedy, file=table.name, examples=sorted(odd))
 
-    def _refuse_undeclared(self, table: Table, column: str, names: Sequence[str]) -> None:
+    def _refuse_undeclared(self, table: Table, column: str, names: Codes) -> None:
         if known := set(self._declared):
-            rows = [row for row, name in enumerate(names) if name and name not in known]
+            rows = names.apply(lambda name: name != "" and name not in known)
             remedy = "The benchmark's option 'classes' lists them."
             table.error(f"the {column} is not one of the classes", remedy, rows, column)
 
@@ -185,5 +194,6 @@ def _codes(names: set[str], true: set[str], positive: str) -> dict[str, int]:
     return {name: code for code, name in enumerate(ordered)}
 
 
-def _indicators(truths: Sequence[str], classes: Sequence[str]) -> Values:
-    return np.where(np.array(truths)[:, None] == np.array(classes), 1.0, 0.0)
+def _places(truths: Codes, classes: Sequence[str]) -> Indices:
+    """Return the position of each item's true class among `classes`."""
+    return truths.apply({name: at for at, name in enumerate(classes)}.__getitem__)

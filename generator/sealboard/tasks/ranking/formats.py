@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from sealboard.errors import Report, fault
-from sealboard.reading.columns import ListCells
+from sealboard.reading.columns import Cells
 from sealboard.reading.documents import read_json
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.schema import Schema
 from sealboard.reading.source import Source
-from sealboard.reading.table import empty
 from sealboard.reading.tables import Column, Table, read_table
 from sealboard.tasks.tabular.records import as_cell
 
@@ -74,14 +73,14 @@ def read_rows(source: Source, form: Form, report: Report) -> Table:
     if len(set(kinds)) > 1:
         raise fault("some documents have a score, and others none", _JSON_FORMS, file=source.name)
     cells = {
-        QUERY: ListCells(queries),
-        DOCUMENT: ListCells(documents),
-        kinds[0]: ListCells(numbers),
+        QUERY: Cells(queries),
+        DOCUMENT: Cells(documents),
+        kinds[0]: Cells(numbers),
     }
     lines = np.arange(1, len(rows) + 1, dtype=np.int32)
     table = Table(source.name, lines, cells, report, list(cells), separator=",", unit="document")
     for column in (QUERY, DOCUMENT):
-        table.error(empty(column), "Give it as text or a number.", cells[column].blanks())
+        table.refuse_empty(column, "Give it as text or a number.")
     return table
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sealboard.errors import Report, fault
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, once_per_file
 from sealboard.tasks.ranking.formats import DOCUMENT, GRADE, JUDGMENTS, read_rows
 from sealboard.tasks.ranking.pairs import Pairs, Rows
 from sealboard.tasks.tabular.sheets import write_sheet
@@ -29,7 +28,7 @@ class Judgments:
         return list(zip(queries, documents, self.grades[self.rows].tolist(), strict=True))
 
 
-@lru_cache(maxsize=1)  # A file is read for its queries, and at once again for its grades.
+@once_per_file
 def read_judgments(source: Source) -> Judgments:
     """Read TREC's qrels, three columns or JSON. A pair may be repeated with the same grade."""
     report = Report()

@@ -6,7 +6,7 @@ from sealboard.reading.kinds import is_parquet, is_zip, kind_of
 from sealboard.reading.source import Source
 from sealboard.reading.text import decode
 from sealboard.tasks.ranking.formats import QUERY_NAMES
-from sealboard.tasks.tabular.items import ItemList, read_items
+from sealboard.tasks.tabular.items import IdIndex, ItemList, read_items
 
 _ID_NAMES = ("query_id", *QUERY_NAMES[:-1], "id", "query")
 _TREC_TOPIC = re.compile(r"<num>\s*(?:Number:\s*)?([^\s<]+)")
@@ -17,7 +17,7 @@ def read_queries(source: Source) -> ItemList:
     """Read TREC's topics, lines of an id and a query's text, or any list of items."""
     is_text = kind_of(source) == "table" and not (is_zip(source.data) or is_parquet(source.data))
     if is_text and (ids := _topic_ids(decode(source))):
-        return ItemList({key: row for row, key in enumerate(ids)}, {})
+        return ItemList(IdIndex.of(ids), {})
     return read_items(source, _ID_NAMES)
 
 

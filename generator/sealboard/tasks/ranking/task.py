@@ -18,7 +18,7 @@ from sealboard.tasks.dividing import quantiles, stratified
 from sealboard.tasks.ranking.judgments import Judgments, read_judgments, write_judgments
 from sealboard.tasks.ranking.queries import read_queries
 from sealboard.tasks.ranking.runs import Run, read_run
-from sealboard.tasks.tabular.items import ItemList, in_order, write_ids
+from sealboard.tasks.tabular.items import IdIndex, ItemList, write_ids
 from sealboard.tasks.tabular.sheets import write_sheet
 
 _DEFAULTS = ("ndcg@10", "map", "mrr", "p@10", "recall@100")
@@ -94,7 +94,8 @@ MS MARCO's three columns (query, document, rank) work too, and so does JSON:
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Reference:
         judgments, listed = read_judgments(files["reference"]), self.read_public(files)
         pairs, rows = judgments.pairs, judgments.rows
-        ids = in_order(pairs.queries)
+        index = IdIndex.of(pairs.queries).in_order
+        ids = index.texts
         if listed and (unlisted := [query for query in ids if query not in listed.rows]):
             raise fault(
                 "a query is not in the list of queries",
@@ -106,7 +107,7 @@ MS MARCO's three columns (query, document, rank) work too, and so does JSON:
         item = np.array([place[query] for query in pairs.queries], np.int64)[pairs.query]
         level = self.settings["relevance-level"]
         ideal = ideal_ranking(len(ids), item[rows], judgments.grades[rows], level)
-        return Reference(listed.select(ids) if listed else Items(ids), judgments, item, ideal)
+        return Reference(listed.select(index) if listed else Items(ids), judgments, item, ideal)
 
     def items(self, reference: Reference) -> Items:
         return reference.items
@@ -123,11 +124,14 @@ MS MARCO's three columns (query, document, rank) work too, and so does JSON:
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         if "queries" in given or not splits:
             return {}
-        ids: list[str] = []
+        indexes = []
         for files in splits:
             listed = self.read_public(files)
-            ids += listed.rows if listed else read_judgments(files["reference"]).pairs.queries
-        return {"queries": write_ids("queries.csv", ids)}
+            if listed:
+                indexes.append(listed.rows)
+            else:
+                indexes.append(IdIndex.of(read_judgments(files["reference"]).pairs.queries))
+        return {"queries": write_ids("queries.csv", indexes)}
 
     def check_public(self, files: Files, report: Report) -> None:
         if "queries" in files and _holds_judgments(files["queries"]):

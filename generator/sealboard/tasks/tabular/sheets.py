@@ -1,8 +1,7 @@
 """Finding the id and the answer in a table, in JSON or in an array, whatever they are called."""
 
-import csv
-import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,11 +10,10 @@ from sealboard.reading.cells import is_number
 from sealboard.reading.columns import Cells
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.schema import Schema, header_key, is_nameless
+from sealboard.reading.sniffing import READ_BY_POSITION
 from sealboard.reading.source import Source
-from sealboard.reading.table import empty
 from sealboard.reading.tables import Column, Table, read_table
 from sealboard.tasks.records import ID_NAMES, ITEM_NOUNS, PLAIN_ID_NAMES
-from sealboard.tasks.tabular.headings import unnoticed_header
 from sealboard.tasks.tabular.records import POSITION, records_table
 
 PREDICTIONS = (
@@ -28,6 +26,15 @@ BOOKKEEPING = ("usage", "split", "fold", "index", "group")
 """Columns that are never the answer."""
 
 _LIKE_ID = re.compile(r"(?i:.*[ _.-]u?id)|.*[a-z](Id|ID)")
+_PLAIN = re.compile(r"[\w./+-]+")
+_NAME = re.compile(r"[^\W\d]{2,20}(?:[ _.-][^\W\d]{1,20}){0,2}")
+_NAMES_OF_ANSWERS = re.compile(
+    r"(?i)(?:\w+[ _.-])?(?:category|sentiment|polarity|emotion|intent|topic|genre|species|breed"
+    r"|language|lang|speaker|tag|pos|type|kind|diagnosis|outcome|result|output|response|caption"
+    r"|translation|transcript|transcription|summary|solution|value|reference|hypothesis)"
+)
+_LEAST_ROWS = 3
+_ENOUGH_TO_COUNT = 20
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ def read_sheet(source: Source, wanted: Wanted, report: Report) -> Table:
         )
     if table.others:
         table = _choose_columns(table, wanted, ids)
-    table.error(empty("id"), "Fill it in, or remove the row.", table.columns["id"].blanks())
+    table.refuse_empty("id", "Fill it in, or remove the row.")
     return table
 
 
@@ -84,12 +91,20 @@ def without(header: Iterable[str], names: Iterable[str]) -> list[str]:
 
 def write_sheet(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Source:
     """Return a CSV file that reads back as exactly these cells."""
-    text = io.StringIO()
-    plain = csv.writer(text, lineterminator="\n")
-    quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    for row in (header, *rows):
-        (plain if all(re.fullmatch(r"[\w./+-]+", cell) for cell in row) else quoted).writerow(row)
-    return Source(name, text.getvalue().encode())
+    return write_columns(name, header, list(zip(*rows, strict=True)))
+
+
+def write_columns(name: str, header: Sequence[str], columns: Sequence[Sequence[str]]) -> Source:
+    """Do as `write_sheet`, given the cells by column."""
+    plain = all(all(cells) and _PLAIN.fullmatch("".join(cells)) for cells in columns)
+    lines = map(",".join if plain else _csv_line, zip(*columns, strict=True))
+    return Source(name, "\n".join([_csv_line(header), *lines, ""]).encode())
+
+
+def _csv_line(cells: Sequence[str]) -> str:
+    if all(map(_PLAIN.fullmatch, cells)):
+        return ",".join(cells)
+    return ",".join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
 
 def _choose_columns(table: Table, wanted: Wanted, ids: Sequence[str]) -> Table:
@@ -136,11 +151,11 @@ def _answer_name(header: Sequence[str], wanted: Wanted) -> str | None:
 def _read_delimited(source: Source, wanted: Wanted, ids: Sequence[str], report: Report) -> Table:
     """Return a table with `columns` if it has no header, or else with all in `others`."""
     table, names = _read(source, wanted, ids)
-    if table.header is None and (first_row := unnoticed_header(table, report)):
+    if table.header is None and (first_row := _unnoticed_header(table, report)):
         table, names = _read(source, replace(wanted, names=first_row[1:]), first_row[:1])
     report.errors += table.report.errors
     # Any names will do for the two columns, so the reader's warning of unknown ones is left out.
-    report.warnings += [w for w in table.report.warnings if "by position" not in w.what]
+    report.warnings += [w for w in table.report.warnings if w.code != READ_BY_POSITION]
     if table.header is None:
         others = {POSITION + name: cells for name, cells in table.others.items()}
         return replace(table, others=others, report=report)
@@ -164,3 +179,41 @@ def _read(source: Source, wanted: Wanted, ids: Sequence[str]) -> tuple[Table, di
     names = {column: header[at] for column, at in matched.items()}
     placed = (cell for cell in header if cell and cell not in (*table.others, *names.values()))
     return table, {c: names[c] if c in names else next(placed, "") for c in table.columns}
+
+
+def _unnoticed_header(table: Table, report: Report) -> list[str]:
+    """Return the first row if it seems a header of unknown words, and warn if that is in doubt."""
+    if len(table) < _LEAST_ROWS:
+        return []
+    columns = [table.text(column) for column in table.columns]
+    first, ids = [column[0] for column in columns], columns[0][:100]
+    if any(column.count(column[0]) > 1 or is_number(column[0]) for column in columns):
+        return []
+    numbered = [re.search(r"\d", key) is not None for key in ids]
+    if not numbered[0] and all(numbered[1:]):
+        return first
+    if len(first) == 1 or not all(map(_NAME.fullmatch, first)):
+        return []
+    if _NAMES_OF_ANSWERS.fullmatch(first[1]):
+        return first
+    is_header = _first_is_odd_length(ids) or _first_is_odd_class(columns[1])
+    reading = "a header, but could be data" if is_header else "data, but could be a header"
+    report.warn(
+        f"the first row is read as {reading}",
+        "Start the file with a header that calls its first column id.",
+        file=table.name,
+        lines=[int(table.lines[0])],
+        examples=first,
+        unit=table.unit,
+    )
+    return first if is_header else []
+
+
+def _first_is_odd_length(ids: Sequence[str]) -> bool:
+    first, *others = map(len, ids)
+    return len(others) > _LEAST_ROWS and len(set(others)) == 1 and abs(first - others[0]) > 2
+
+
+def _first_is_odd_class(answers: Sequence[str]) -> bool:
+    """Tell whether all answers but the first are frequent classes."""
+    return len(answers) > _ENOUGH_TO_COUNT and min(Counter(answers[1:]).values()) > _LEAST_ROWS

@@ -1,8 +1,8 @@
 """A task whose reference has one answer for each id."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
@@ -12,26 +12,33 @@ from numpy.typing import NDArray
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Metric
 from sealboard.metrics.scikit import is_scikit_name, scikit_metric
+from sealboard.reading.builder import COMMENT_LIKE_A_ROW
 from sealboard.reading.cells import label
+from sealboard.reading.columns import Codes, Indices
 from sealboard.reading.files import only
-from sealboard.reading.gathering import COMMENT_LIKE_A_ROW
-from sealboard.reading.ids import compare, first_rows
-from sealboard.reading.source import Source
-from sealboard.reading.table import empty
+from sealboard.reading.ids import compare
+from sealboard.reading.source import Source, once_per_file
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Items, Option, Role, Task
 from sealboard.tasks.dividing import quantiles, stratified
 from sealboard.tasks.tabular import sheets
 from sealboard.tasks.tabular.items import (
     GROUP,
+    IdIndex,
     ItemList,
     fill_groups,
-    in_order,
     read_items,
     side_column,
     write_ids,
 )
-from sealboard.tasks.tabular.sheets import Wanted, read_sheet, require_answer, write_sheet
+from sealboard.tasks.tabular.sheets import (
+    Wanted,
+    find_name,
+    read_sheet,
+    require_answer,
+    write_columns,
+    write_sheet,
+)
 
 TRUTH, PREDICTION = "truth", "prediction"
 
@@ -53,14 +60,18 @@ Run = TypeVar("Run")
 
 @dataclass(frozen=True)
 class Answers:
-    """A split's items, and the truth of each."""
+    """A split's items, and the truth of each. `index` has their ids, in the same order."""
 
     items: Items
     truths: Sequence[Any]
+    index: IdIndex
 
-    def rows_in(self, rows: Mapping[str, int]) -> NDArray[np.intp]:
+    def rows_in(self, run: IdIndex) -> Indices:
         """Return each item's row in a run. Validation has made sure that it has one."""
-        return np.array([rows[key] for key in self.items.ids], np.intp)
+        rows = run.find(self.index.ids)
+        if (rows < 0).any():
+            raise KeyError("an item of the reference is not in the public list")
+        return rows
 
 
 class TabularTask(Task[ItemList | None, Answers, Run]):
@@ -85,6 +96,10 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def read_truths(self, table: Table) -> Sequence[Any]:
         """Return the reference's answers, noting bad ones in the table's report."""
 
+    def write_truth(self, truth: Any) -> str:
+        """Return the cell that `read_truths` would read as this answer."""
+        return str(truth)
+
     def sample_prediction(self) -> str:
         """Return a prediction that is valid for any item."""
         return "0"
@@ -93,50 +108,61 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         return read_items(files["items"], self._id_names) if "items" in files else None
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Answers:
-        table, rows, truths = self._read_answers(files["reference"])
-        ids, listed = in_order(rows), self.read_public(files)
-        if listed:
-            unlisted = [rows[key] for key in ids if key not in listed.rows]
-            remedy = "Add it to the items file, or leave that file out."
-            table.error("an id is not in the list of items", remedy, sorted(unlisted), "id")
-            table.report.check()
-        return Answers(listed.select(ids) if listed else Items(ids), [truths[rows[k]] for k in ids])
+        table, index, truths = _read_answers(files["reference"], self)
+        if not (listed := self.read_public(files)):
+            return Answers(Items(index.texts), truths, index)
+        table, unlisted = replace(table, report=Report()), listed.rows.find(index.ids) < 0
+        remedy = "Add it to the items file, or leave that file out."
+        table.error(
+            "an id is not in the list of items", remedy, np.sort(index.rows[unlisted]), "id"
+        )
+        table.report.check()
+        return Answers(listed.select(index), truths, index)
 
     def items(self, reference: Answers) -> Items:
         return reference.items
 
     def read_predictions(self, files: Sequence[Source], report: Report) -> Table:
         """Return a run's table, which has the column `prediction` if one is plainly that."""
-        return read_sheet(only(files), self._wanted_prediction(), report)
+        return read_sheet(only(files), self.wanted_prediction(), report)
 
     def require_prediction(self, table: Table) -> None:
         """Refuse a run in which no column is plainly the prediction."""
-        require_answer(table, self._wanted_prediction(), "Name the columns id and prediction.")
+        require_answer(table, self.wanted_prediction(), "Name the columns id and prediction.")
 
-    def check_ids(self, table: Table, answers: Any, public: ItemList | None) -> dict[str, int]:
-        """Return the row of each id of a run, noting repeated, unknown and missing ones."""
-        ids, report = table.text("id"), table.report
-        rows = _first_rows(table, answers)
-        if public:
-            known, lines, unit = public.rows, table.lines, table.unit
-            compare(ids, known, report, file=table.name, lines=lines, unit=unit, missing="error")
-        return rows
+    def check_ids(self, table: Table, answers: Any, public: ItemList | None) -> IdIndex:
+        """Return the row of each id of a run, noting repeated, unknown and missing ones.
+
+        `answers[row]` is what two rows with the same id must agree on.
+        """
+        if not public:
+            return IdIndex.read(table, answers)
+        known = public.rows
+        rows = IdIndex(table.strings("id").combine_chunks()).find(known.ids)
+        if len(table) == len(known) and (rows >= 0).all():  # Each listed id is there just once.
+            return IdIndex(known.ids, rows)
+        index, report = IdIndex.read(table, answers), table.report
+        ids, lines, unit = table.text("id"), table.lines, table.unit
+        compare(ids, known, report, file=table.name, lines=lines, unit=unit, missing="error")
+        return index
 
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
-        ids: list[str] = []
+        indexes = []
         for files in splits:
-            table, rows, _ = self._read_answers(files["reference"])
-            ids += rows
+            table, index, _ = _read_answers(files["reference"], self)
+            indexes.append(index)
             if listed := files.get("items") or given.get("items"):
                 self._refuse_answers_in(listed, table)
-                ids += read_items(listed, self._id_names).rows
-        return {"items": write_ids("items.csv", ids)} if ids and "items" not in given else {}
+                indexes.append(read_items(listed, self._id_names).rows)
+        if not indexes or "items" in given:
+            return {}
+        return {"items": write_ids("items.csv", indexes)}
 
     def check_public(self, files: Files, report: Report) -> None:
         if "items" not in files:
             return
         table = read_sheet(files["items"], Wanted(id_names=self._id_names), report)
-        name = sheets.find_name(table.others, self._wanted_truth().names)
+        name = find_name(table.others, self.wanted_truth().names)
         if name is not None and len(set(table.text(name))) > 1:
             what = "the list of items seems to have a column of answers"
             report.error(what, "Remove that column, or rename it.", file=table.name)
@@ -146,11 +172,11 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         return [write_sheet("sample.csv", ["id", PREDICTION], rows)]
 
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
-        table, rows, _ = self._read_answers(files["reference"])
+        table, index, _ = _read_answers(files["reference"], self)
         answers = self.read_reference(files, ())
         ids, groups = answers.items.ids, answers.items.groups
         if not groups and (own := side_column(table, GROUP)):
-            groups = fill_groups(ids, [own[rows[key]] for key in ids])
+            groups = fill_groups(ids, _take(own, index.rows))
         strata: Sequence[Hashable] = answers.truths
         if self.numeric_truth:
             strata = quantiles(np.array(answers.truths))
@@ -159,46 +185,32 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         header = [self.settings["id-column"] or "id", self.settings["column"] or TRUTH]
 
         def part(chosen: NDArray[np.bool_]) -> Files:
-            cells = ((ids[at], str(answers.truths[at])) for at in np.flatnonzero(chosen).tolist())
-            return {**files, "reference": write_sheet(name, header, cells)}
+            rows = np.flatnonzero(chosen)
+            columns = _take(ids, rows), list(map(self.write_truth, _take(answers.truths, rows)))
+            return {**files, "reference": write_columns(name, header, columns)}
 
         return part(first), part(~first)
 
     @property
-    def _id_names(self) -> list[str]:
-        return [self.settings["id-column"]] if self.settings["id-column"] else []
+    def _id_names(self) -> tuple[str, ...]:
+        return (self.settings["id-column"],) if self.settings["id-column"] else ()
 
-    def _wanted_truth(self) -> Wanted:
+    def wanted_truth(self) -> Wanted:
+        """Return how to find the columns of a reference."""
         chosen = self.settings["column"]
         names = [chosen] if chosen else [*sheets.TRUTHS, *sheets.ANSWERS]
         return Wanted(TRUTH, names, self._id_names, self.numeric_truth, self.verbatim)
 
-    def _wanted_prediction(self) -> Wanted:
+    def wanted_prediction(self) -> Wanted:
+        """Return how to find the columns of a run."""
         names = [*sheets.PREDICTIONS, *filter(None, [self.settings["column"]]), *sheets.ANSWERS]
         return Wanted(PREDICTION, names, self._id_names, self.numeric_prediction, self.verbatim)
-
-    def _read_answers(self, source: Source) -> tuple[Table, dict[str, int], Sequence[Any]]:
-        report, wanted = Report(), self._wanted_truth()
-        table = read_sheet(source, wanted, report)
-        require_answer(table, wanted, "Name it truth, or give its name with --option column=NAME.")
-        if (
-            self.settings["column"]
-            and table.header
-            and not sheets.find_name(table.header, wanted.names)
-        ):
-            remedy = "Correct the option, or leave it out."
-            raise fault("no column has the name in option 'column'", remedy, file=table.name)
-        refuse_blanks(table, TRUTH)
-        truths = self.read_truths(table)
-        rows = _first_rows(table, truths)
-        # Nobody is shown a reference's warnings, and this one may mean that an item is lost.
-        report.errors += [w for w in report.warnings if w.what == COMMENT_LIKE_A_ROW]
-        report.check()
-        return table, rows, truths
 
     def _refuse_answers_in(self, listed: Source, reference: Table) -> None:
         """Refuse a list of items in which some column, under any name, repeats the answers."""
         table = read_sheet(listed, Wanted(id_names=self._id_names), Report())
+        if not table.others:
+            return
         truths = dict(zip(reference.text("id"), reference.labels(TRUTH), strict=True))
         shared = [(row, truths[key]) for row, key in enumerate(table.text("id")) if key in truths]
         if len(shared) < _ENOUGH_TO_TELL or len({truth for _, truth in shared}) < 2:
@@ -223,8 +235,8 @@ class ScikitTask(TabularTask[Run]):
 
 def refuse_blanks(table: Table, column: str) -> None:
     """Note the cells of a column that are empty, or hold a spreadsheet's error."""
-    table.error(empty(column), "Fill it in.", table.columns[column].blanks())
-    failed = [row for row, text in enumerate(table.text(column)) if text in _SPREADSHEET_ERRORS]
+    table.refuse_empty(column, "Fill it in.")
+    failed = table.columns[column].rows_of(_SPREADSHEET_ERRORS)
     table.error(f"the {column} is a spreadsheet's error", "Correct its formula.", failed, column)
 
 
@@ -236,6 +248,23 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
     return numbers
 
 
-def _first_rows(table: Table, answers: Any) -> dict[str, int]:
-    ids, report = table.text("id"), table.report
-    return first_rows(ids, answers, report, file=table.name, lines=table.lines, unit=table.unit)
+@once_per_file
+def _read_answers(source: Source, task: TabularTask[Any]) -> tuple[Table, IdIndex, Sequence[Any]]:
+    """Return a reference's table, its ids in order, and the truth of each."""
+    report, wanted = Report(), task.wanted_truth()
+    table = read_sheet(source, wanted, report)
+    require_answer(table, wanted, "Name it truth, or give its name with --option column=NAME.")
+    if task.settings["column"] and table.header and not find_name(table.header, wanted.names):
+        remedy = "Correct the option, or leave it out."
+        raise fault("no column has the name in option 'column'", remedy, file=table.name)
+    refuse_blanks(table, TRUTH)
+    truths = task.read_truths(table)
+    index = IdIndex.read(table, truths)
+    # Nobody is shown a reference's warnings, and this one may mean that an item is lost.
+    report.errors += [warning for warning in report.warnings if warning.code == COMMENT_LIKE_A_ROW]
+    report.check()
+    return table, index.in_order, _take(truths, index.in_order.rows)
+
+
+def _take(values: Sequence[Any], rows: Indices) -> Sequence[Any]:
+    return values.take(rows) if isinstance(values, Codes) else [values[at] for at in rows.tolist()]

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sealboard.errors import Report
-from sealboard.reading.columns import Cells, ListCells
+from sealboard.reading.columns import Cells
 from sealboard.reading.limits import size
 from sealboard.reading.rows import SPACES, Row, split_rows, trimmed
 from sealboard.reading.schema import Schema
-from sealboard.reading.shapes import Shape
+from sealboard.reading.sniffing import Shape
 from sealboard.reading.source import Source
 from sealboard.reading.table import Table
 from sealboard.reading.text import tidy
@@ -19,14 +19,18 @@ from sealboard.reading.text import tidy
 Part = tuple[NDArray[np.int32], dict[int, Cells]]
 """Some rows: the line of each, and the cells of the wanted columns by position."""
 
-COMMENT_LIKE_A_ROW = "a line that starts with # was passed over as a comment, but could be a row"
+COMMENT_LIKE_A_ROW = "comment-like-a-row"
+"""The code of the warning that a comment could be a row whose id starts with #."""
 
 _KINDS_OF_WIDTH = 5
 _MOST_RAGGED = 100_000
 
 
-class Gatherer:
-    """Gathers a table from text, a sheet or Parquet. A shape with errors is refused at once."""
+class TableBuilder:
+    """Builds a `Table` from the rows of a text, a workbook or Parquet.
+
+    It raises at once if `shape` has errors. Rows of the wrong width are kept in `ragged`.
+    """
 
     def __init__(self, source: Source, schema: Schema, shape: Shape) -> None:
         shape.notes.check()
@@ -61,7 +65,7 @@ class Gatherer:
                 flat += cells
             else:
                 self._set_aside(line, cells)
-        return np.array(lines, np.int32), {at: ListCells(flat[at::width]) for at in self.wanted}
+        return np.array(lines, np.int32), {at: Cells(flat[at::width]) for at in self.wanted if flat}
 
     def keep(self, lines: NDArray[np.int32], cells: Mapping[int, Cells]) -> None:
         """Take these as the table's rows."""
@@ -82,7 +86,7 @@ class Gatherer:
                 row[at] if at < len(row) and tidy(row[at]).split() == text.split() else text
                 for row, text in zip(rows, texts, strict=True)
             ]
-            cells[at] = ListCells(texts, originals)
+            cells[at] = Cells(texts, originals)
         self._cells = cells
 
     def table(self, report: Report) -> Table:
@@ -149,10 +153,11 @@ class Gatherer:
         ]
         if like_rows:
             report.warn(
-                COMMENT_LIKE_A_ROW,
+                "a line that starts with # was passed over as a comment, but could be a row",
                 "Put an id that starts with # in quotes, and a space after a comment's #.",
                 file=self.source.name,
                 lines=like_rows,
+                code=COMMENT_LIKE_A_ROW,
             )
 
     def _note_ragged(self, report: Report) -> None:

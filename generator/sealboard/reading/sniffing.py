@@ -1,4 +1,7 @@
-"""Working out a table's separator, header and columns from its first rows."""
+"""Working out a table's separator, header and columns from its first rows.
+
+A row that could be either a header or data is taken for data.
+"""
 
 import re
 from collections import Counter
@@ -8,7 +11,6 @@ from itertools import islice
 
 from sealboard.errors import Report
 from sealboard.reading.cells import is_number
-from sealboard.reading.headers import Body, find_header, resembles
 from sealboard.reading.rows import SPACES, Row, split_rows, trimmed
 from sealboard.reading.schema import Schema, header_key, is_nameless
 from sealboard.reading.source import Source
@@ -18,6 +20,17 @@ SAMPLE = 60
 
 SNIFFED_LINES = 2000
 """How many lines are searched for those rows."""
+
+READ_BY_POSITION = "read-by-position"
+"""The code of the warning that a header's names were unknown."""
+
+Body = Sequence[Sequence[str]]
+"""The cells of the first rows below a header."""
+
+_TITLE_ROWS = 12
+_LONGEST_NAME = 40
+_NO_VALUE = {"", "na", "nan", "null", "none", "inf", "infinity"}
+_NAME_OF_IDS = re.compile(r"(?i:(\w+[ _-])?(id|name|file|filename))|\w*[a-z](Id|ID|Name)")
 
 
 @dataclass
@@ -51,10 +64,10 @@ def sniff(source: Source, lines: Sequence[str], schema: Schema) -> Shape:
     whole = next(shape for shape in shapes if shape.separator == ",")
     # A list of one column may hold spaces, and a rare comma in it is reported as a ragged row.
     if whole.width == 1 and whole.fit and all(s.separator == SPACES and not s.fit for s in split):
-        return next((s for s in shapes[:-1] if s.splits and s.fit), whole)
+        return next((s for s in shapes if s.separator != SPACES and s.splits and s.fit), whole)
     best = max(split or [whole], key=lambda shape: (shape.fit >= 0.5, shape.named, shape.fit))
-    spaced = shapes[-1]
-    if best.separator == "," and not best.header and spaced.width > 1 and spaced.fit >= best.fit:
+    spaces_fit = any(shape.separator == SPACES and shape.fit >= best.fit for shape in split)
+    if best.separator == "," and not best.header and spaces_fit:
         _note_ambiguous_commas(name, lines, best)
     return best
 
@@ -69,7 +82,7 @@ def arrange(
 ) -> Shape:
     """Return the shape of these first rows. `written` gives a line as it is in the file."""
     shape = Shape(separator, 0)
-    header = find_header(rows, comments, schema, separator)
+    header = _find_header(rows, comments, schema, separator)
     body = [cells for line, cells in rows if not header or line > header[0]]
     if header:
         shape.header_line, shape.header = header
@@ -146,6 +159,7 @@ def _place_unnamed(name: str, header: Sequence[str], shape: Shape, schema: Schem
             file=name,
             lines=lines,
             examples=[header[at] for at in shape.positions.values() if at in spare],
+            code=READ_BY_POSITION,
         )
 
 
@@ -156,9 +170,10 @@ def _first_rows(lines: Sequence[str]) -> list[str]:
 def _separators(lines: Sequence[str]) -> list[str]:
     """Return the separators worth trying. Of comma and semicolon, the earlier in a row leads."""
     head = "\n".join(_first_rows(lines))
-    firsts = re.findall(r"(?m)^[^,;\n]*([,;])", head)
+    firsts = re.findall(r"(?m)^[^,;\n]*([,;])", head) if ";" in head else []
     marks = ";," if firsts.count(";") > firsts.count(",") else ",;"
-    return [mark for mark in f"\t{marks}|" if mark == "," or mark in head] + [SPACES]
+    found = [mark for mark in f"\t{marks}|" if mark == "," or mark in head]
+    return [*found, SPACES] if len(head.split()) > head.count("\n") + 1 else found
 
 
 def _note_ambiguous_commas(name: str, lines: Sequence[str], shape: Shape) -> None:
@@ -201,7 +216,7 @@ def _check_title(name: str, above: Sequence[Row], body: Body, shape: Shape) -> N
     for line, cells in above:
         if len(trimmed(cells)) != shape.width:
             continue
-        if resembles(cells[:1], body) or any(cells[1:] == row[1:] != [] for row in body):
+        if _resembles(cells[:1], body) or any(cells[1:] == row[1:] != [] for row in body):
             report = shape.notes.error
             what = "a row of data comes before the header"
         else:
@@ -222,3 +237,139 @@ def _check_repeats(name: str, shape: Shape, schema: Schema) -> None:
             lines=[shape.header_line] if shape.header_line else [],
             examples=twice,
         )
+
+
+def _find_header(
+    rows: Sequence[Row], comments: Sequence[Row], schema: Schema, separator: str
+) -> Row | None:
+    """Return the header among a table's first rows and comments, if it has one."""
+    return (
+        _named_header(rows, schema)
+        or _guessed_header(rows, schema)
+        or _commented_header(rows, comments, schema, separator)
+    )
+
+
+def _resembles(cells: Sequence[str], body: Body) -> bool:
+    """Tell whether a row has a cell like those below: a number, or an id of the same pattern."""
+    for at, cell in enumerate(cells):
+        if re.search(r"\d", cell):
+            below = _column(body, at)
+            if is_number(cell) and any(map(is_number, below)):
+                return True
+            like_a_hash = len(cell) > 7 and set(map(len, below)) == {len(cell)}
+            if like_a_hash or _pattern(cell) in map(_pattern, below):
+                return True
+    return False
+
+
+def _named_header(rows: Sequence[Row], schema: Schema) -> Row | None:
+    """Return the first row that names the most columns."""
+    best, most = None, 0
+    for index, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
+        if most == len(schema.columns):
+            break
+        if len(found := schema.match(cells)) <= most:
+            continue
+        body = [later for _, later in rows[index + 1 :] if later != cells]
+        titled = len(found) > 1 or all(_is_title(row, cells, schema) for _, row in rows[:index])
+        if titled and _is_header(cells, found, body, schema):
+            best, most = (line, cells), len(found)
+    return best
+
+
+def _is_title(cells: Sequence[str], header: Sequence[str], schema: Schema) -> bool:
+    """Tell whether a row can be a title, and not data above a row that holds a column's name."""
+    if len(header) == 1 and header_key(header[0]) == header_key(schema.columns[0].name):
+        return True
+    return len(trimmed(cells)) != len(trimmed(header)) or " " in "".join(cells[:1])
+
+
+def _is_header(cells: Sequence[str], found: dict[str, int], body: Body, schema: Schema) -> bool:
+    """Tell a header from a title that mentions a column, and from a row that holds its name."""
+    width = len(trimmed(cells))
+    fits = not body or any(len(trimmed(row)) <= len(cells) and width <= len(row) for row in body)
+    if all(column in found for column in schema.required) and len(found) > 1:
+        indexed = all(len(row) == len(cells) + 1 and row[0].isdigit() for row in body)
+        return fits or indexed or len(found) == width
+    if not fits or _holds_data(cells, body, schema):
+        return False
+    key = found.get(schema.columns[0].name)
+    opens_with_key = key is not None and not any(cells[:key])  # Classes may be named 1, 2, 3.
+    return opens_with_key or not _resembles(cells, body)
+
+
+def _holds_data(cells: Sequence[str], body: Body, schema: Schema) -> bool:
+    """Tell whether a row has a number where one belongs, or a word that recurs below it."""
+    numeric = [
+        cell
+        for cell, name in zip(cells, schema.layout(len(cells)) or (), strict=False)
+        if name in schema.numeric
+    ]
+    if any(map(is_number, numeric)) and not _is_count(cells[1:]):
+        return True
+    words = ((at, cell) for at, cell in enumerate(cells) if cell and not is_number(cell))
+    return any(cell in _column(body, at) for at, cell in words)
+
+
+def _guessed_header(rows: Sequence[Row], schema: Schema) -> Row | None:
+    """Return the first full row if it is a header in words that the task does not know."""
+    widths = Counter(len(trimmed(cells)) for _, cells in rows)
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    for index, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
+        if len(trimmed(cells)) >= usual:
+            body = [row for _, row in rows[index + 1 :]]
+            names = trimmed(cells)
+            return (line, cells) if names and body and _are_names(names, body, schema) else None
+    return None
+
+
+def _are_names(cells: Sequence[str], body: Body, schema: Schema) -> bool:
+    filled = [cell for cell in cells if cell]
+    if _is_count(filled) and (len(filled) > 3 or not cells[0]):
+        return True
+    layout = schema.layout(len(cells)) or ()
+    # A header may repeat a field that never changes, such as Q0.
+    cells = [cell if at >= len(layout) or layout[at] else "" for at, cell in enumerate(cells)]
+    if max(map(len, cells)) > _LONGEST_NAME or _holds_data(cells, body, schema):
+        return False
+    if _NAME_OF_IDS.fullmatch(cells[0]) and not any(map(_NAME_OF_IDS.fullmatch, _column(body, 0))):
+        return len(cells) != 2 or cells[1] not in _column(body, 1)
+    if _resembles(cells, body):
+        return False
+    capitals = [[cell[:1].isupper() for cell in row] for row in (cells, *body)]
+    if len(cells) > 1 and len(body) > 2 and all(capitals[0]) and not any(map(any, capitals[1:])):
+        return True
+    for at, cell in enumerate(cells):  # A word above a column of numbers.
+        below = _column(body, at)
+        meant = layout[at] in schema.numeric if at < len(layout) else schema.others and at > 0
+        worded = header_key(cell) not in _NO_VALUE and not is_number(cell)
+        if worded and len(below) >= (1 if meant else 3) and all(map(is_number, below)):
+            return True
+    return False
+
+
+def _commented_header(
+    rows: Sequence[Row], comments: Sequence[Row], schema: Schema, separator: str
+) -> Row | None:
+    """Return the comment above the rows that names their columns, as numpy.savetxt writes it."""
+    for line, cells in reversed([row for row in comments if rows and row[0] < rows[0][0]]):
+        cells = [first, *cells[1:]] if (first := cells[0].lstrip("# ")) else cells[1:]
+        # Any sentence splits at its spaces, so there every word must be a column's name.
+        enough = len(cells) if separator == SPACES else len(schema.required)
+        if len(cells) == len(rows[0][1]) and len(schema.match(cells)) >= enough:
+            return line, cells
+    return None
+
+
+def _is_count(cells: Sequence[str]) -> bool:
+    """Tell whether cells count from 0, as pandas names the columns that have no name."""
+    return list(cells) == list(map(str, range(len(cells))))
+
+
+def _column(body: Body, at: int) -> list[str]:
+    return [row[at] for row in body if at < len(row)]
+
+
+def _pattern(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)

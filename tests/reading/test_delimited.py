@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sealboard.errors import Report, SealboardError
-from sealboard.reading import large, tables
-from sealboard.reading.arrow import ArrowCells
+from sealboard.reading import delimited
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, read_table
 
@@ -26,24 +25,39 @@ ODD_CELLS = [
     "#x",
     "d#1",
 ]
-ODD_CELLS += ['"q"', '"two\nlines"', '"open', "\xa0x", " x", "x\x0c", "x\ry", "\ufeffq", "9" * 30]
+ODD_CELLS += [
+    '"q"',
+    '"two\nlines"',
+    '"open',
+    '""',
+    '" q"',
+    '"a,b c"',
+    '"#q"',
+    'a"b"',
+    '"a""b"',
+    "\xa0x",
+    " x",
+    "x\x0c",
+    "x\ry",
+    "\ufeffq",
+    "9" * 30,
+]
 ODD_LINES = ["", " ", "# a note", "junk", "{header}", "{row}|more", " {row} ", "{row}\r"]
 
 
 def outcome(data, *, in_blocks, trailing=False):
-    """Return all that can be seen of a table, and whether pyarrow held it."""
+    """Return all that can be seen of a table."""
     report = Report()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tables, "LARGE", 0 if in_blocks else 1 << 30)
-        patch.setattr(large, "BLOCK", 40)
-        patch.setattr(large, "SNIFFED_LINES", 8)
-        patch.setattr("sealboard.reading.shapes.SNIFFED_LINES", 8)
+        patch.setattr(delimited, "BLOCK", 40)
+        if not in_blocks:
+            patch.setattr(delimited, "_read_blocks", lambda *_: False)
         try:
             table = read_table(Source("run", data), COLUMNS, report, trailing=trailing)
         except SealboardError as error:
-            return error.problems, False
+            return error.problems
     codes = table.codes("document")
-    seen = [
+    return [
         table.lines.tolist(),
         [table.text(column.name) for column in COLUMNS],
         table.strings("query").to_pylist(),
@@ -54,7 +68,6 @@ def outcome(data, *, in_blocks, trailing=False):
         report.errors,
         report.warnings,
     ]
-    return seen, isinstance(table.columns["query"], ArrowCells)
 
 
 @st.composite
@@ -76,14 +89,17 @@ def messy_tables(draw):
 @settings(max_examples=150)
 @given(messy_tables(), st.booleans())
 def test_blocks_give_the_same_results_and_messages(data, trailing):
-    by_block, _ = outcome(data, in_blocks=True, trailing=trailing)
-    assert by_block == outcome(data, in_blocks=False, trailing=trailing)[0]
+    by_block = outcome(data, in_blocks=True, trailing=trailing)
+    assert by_block == outcome(data, in_blocks=False, trailing=trailing)
 
 
-@pytest.mark.parametrize("row", ["q1 d{} 1\n", "q1,dé{},1\r\n", "q1\td#{}\t  1 \n"])
-def test_plain_blocks_are_left_to_pyarrow(row, monkeypatch):
-    split_by_python, lines = set(), large._lines
-    monkeypatch.setattr(large, "_lines", lambda block: split_by_python.add(block) or lines(block))
+@pytest.mark.parametrize(
+    "row", ["q1 d{} 1\n", "q1,dé{},1\r\n", "q1\td#{}\t  1 \n", '"q1","d {}",1\n']
+)
+def test_regular_blocks_are_left_to_pyarrow(row, monkeypatch):
     data = "".join(map(row.format, range(50))).encode()
-    assert outcome(data, in_blocks=True) == (outcome(data, in_blocks=False)[0], True)
-    assert len(split_by_python) == 1  # The opening lines, which tell the shape.
+    by_line = outcome(data, in_blocks=False)
+    parsed, parse = [], delimited._parse
+    monkeypatch.setattr(delimited, "_parse", lambda *a: parsed.append(parse(*a)) or parsed[-1])
+    assert outcome(data, in_blocks=True) == by_line
+    assert sum(len(columns[0]) for columns in parsed) == 50
