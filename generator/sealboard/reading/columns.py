@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 Indices = NDArray[np.integer[Any]]
 
+_LARGE = 64 << 20
+
 
 @dataclass(frozen=True, eq=False)
 class Codes(Sequence[str]):
@@ -88,10 +90,9 @@ class Cells:
         """Return one cell."""
         return str(self._strings[int(row)].as_py())
 
-    def head(self, count: int) -> list[str]:
+    def head(self, count: int) -> "Cells":
         """Return the first cells."""
-        texts: list[str] = self._strings.slice(0, count).to_pylist()
-        return texts
+        return Cells(self._strings.slice(0, count))
 
     def blanks(self) -> Indices:
         """Return the rows whose cell is empty."""
@@ -124,6 +125,13 @@ class Cells:
 
 
 ListCells = Cells
+
+
+def release_memory() -> None:
+    """Return the memory of large tables that are gone. Arrow would keep it, and NumPy needs it."""
+    pool = pa.default_memory_pool()
+    if pool.max_memory() > _LARGE:
+        pool.release_unused()
 
 
 def factorize(values: Sequence[Hashable]) -> NDArray[np.int32]:

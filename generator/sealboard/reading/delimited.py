@@ -34,9 +34,7 @@ def read_delimited(source: Source, schema: Schema) -> TableBuilder:
     """Collect the rows of a text file, whatever its encoding and its separator."""
     refuse_long_lines(source)
     data = as_utf8(source)
-    opening = data[:BLOCK]
-    if len(data) > BLOCK:
-        opening = data[: _after_lines(data, SNIFFED_LINES)]
+    opening = data if len(data) <= BLOCK else data[: _after_lines(data, SNIFFED_LINES)]
     shape = sniff(source, _lines(opening), schema)
     builder = TableBuilder(source, schema, shape)
     if not _read_blocks(builder, data):

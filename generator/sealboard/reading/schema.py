@@ -94,6 +94,7 @@ def default_layouts(columns: Sequence[Column]) -> list[list[str]]:
     return [names[:width] for width in range(least, len(names) + 1)]
 
 
+@lru_cache(maxsize=512)
 def header_key(cell: str) -> str:
     """Return a column's name without case or punctuation."""
     return _PUNCTUATION.sub("", cell[:100].casefold())

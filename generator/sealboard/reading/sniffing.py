@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 
 from sealboard.errors import Report
 from sealboard.reading.cells import is_number
@@ -191,13 +191,12 @@ def _note_ambiguous_commas(name: str, lines: Sequence[str], shape: Shape) -> Non
 def _fit(body: Body, shape: Shape, schema: Schema) -> float:
     if not shape.positions:
         return 0.0
-    numeric = [shape.positions.get(column) for column in schema.numeric]
+    numeric = [at for column, at in shape.positions.items() if column in schema.numeric]
     numeric += shape.others.values() if not shape.header else ()
-    total = 0.0
+    total, widest = 0.0, max(shape.width, len(shape.header or ()))
     for cells in body:
-        wide = len(trimmed(cells)) > max(shape.width, len(shape.header or ()))
-        if len(cells) >= shape.width and (schema.trailing or not wide):
-            total += 1 if all(at is None or is_number(cells[at]) for at in numeric) else 0.5
+        if len(cells) >= shape.width and (schema.trailing or not any(cells[widest:])):
+            total += 1 if not numeric or all(is_number(cells[at]) for at in numeric) else 0.5
     return total / len(body) if body else 1.0
 
 
@@ -308,8 +307,8 @@ def _holds_data(cells: Sequence[str], body: Body, schema: Schema) -> bool:
     ]
     if any(map(is_number, numeric)) and not _is_count(cells[1:]):
         return True
-    words = ((at, cell) for at, cell in enumerate(cells) if cell and not is_number(cell))
-    return any(cell in _column(body, at) for at, cell in words)
+    columns = zip(cells, zip_longest(*body), strict=False)
+    return any(cell and cell in below and not is_number(cell) for cell, below in columns)
 
 
 def _guessed_header(rows: Sequence[Row], schema: Schema) -> Row | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from sealboard.reading.cells import label, number
 from sealboard.tasks.tabular.records import POSITION
@@ -16,12 +17,13 @@ _YES_AND_NO = (("0", "1"), ("false", "true"))
 
 def in_class_order(classes: Iterable[str]) -> list[str]:
     """Return distinct classes as scikit-learn sorts them: numbers by value, and text by letter."""
+    return sorted(set(classes), key=_sort_key)
 
-    def key(name: str) -> tuple[bool, float, str]:
-        value = number(name)
-        return value is None, value or 0.0, name
 
-    return sorted(set(classes), key=key)
+@lru_cache(maxsize=4096)
+def _sort_key(name: str) -> tuple[bool, float, str]:
+    value = number(name)
+    return value is None, value or 0.0, name
 
 
 def completed(classes: Sequence[str]) -> Sequence[str]:
@@ -50,6 +52,8 @@ def classes_of(columns: Sequence[str], classes: Sequence[str]) -> list[str]:
         by_position = [column.removeprefix(POSITION) for column in columns]
         return list(classes) if len(classes) == len(columns) else by_position
     known = set(classes)
+    if known.issuperset(columns) and list(map(label, columns)) == list(columns):
+        return list(columns)
     folded = {name.casefold(): name for name in classes}
     unprefixed = [_AFFIXED.sub(lambda m: m[1] or m[2] or m[3], c, count=1) for c in columns]
     readings = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
@@ -103,12 +104,13 @@ def settle_sums(table: Table, guesses: Guesses, *, strict: bool) -> Guesses:
 def _probability_columns(table: Table) -> list[str]:
     """Return the columns that hold probabilities, and not some remark such as a time."""
     samples = _numeric_samples(table)
+    if _sum_to_one(list(samples.values())):
+        return list(samples)
     plain = without(samples, _REMARKS)
     affixed = [name for name in samples if bare(name) != name]
     fractions = [name for name, sample in samples.items() if 0 <= min(sample) <= max(sample) <= 1]
-    for names in (list(samples), plain, affixed, fractions):
-        sums = np.sum([samples[name] for name in names], axis=0)
-        if len(names) > 1 and np.median(np.abs(sums - 1)) <= _ROUNDED:
+    for names in (plain, affixed, fractions):
+        if _sum_to_one([samples[name] for name in names]):
             return names
     # Columns that are plainly meant as probabilities are taken too: reading them tells the fault.
     marked = [name for name in samples if name.lower().startswith(("prob", "p_", POSITION))]
@@ -122,11 +124,18 @@ def _probability_columns(table: Table) -> list[str]:
     return [chance] if chance else []
 
 
+def _sum_to_one(columns: Sequence[Sequence[float]]) -> bool:
+    errors = (abs(sum(row) - 1) for row in zip(*columns, strict=True))
+    return len(columns) > 1 and median(errors) <= _ROUNDED
+
+
 def _numeric_samples(table: Table) -> dict[str, list[float]]:
     """Return the first cells of each other column that is mostly numbers, with 0 for the rest."""
     samples = {}
     for name, cells in table.others.items():
-        parsed = list(map(_value, cells.head(_SAMPLE)))
+        head = cells.head(_SAMPLE)
+        numbers = head.floats()
+        parsed = list(map(_value, head.text())) if numbers is None else numbers.tolist()
         if 2 * parsed.count(None) <= len(parsed):
             samples[name] = [value if value and abs(value) < 1e9 else 0.0 for value in parsed]
     return samples
@@ -150,7 +159,9 @@ def _are_chances(table: Table, classes: Codes) -> bool:
 
 
 def _read_probabilities(table: Table, columns: Sequence[str]) -> Values:
-    probabilities = np.column_stack([table.numbers(column) for column in columns])
+    probabilities = np.empty((len(table), len(columns)))
+    for at, column in enumerate(columns):
+        probabilities[:, at] = table.numbers(column)
     outside = (probabilities < -_EXACT) | (probabilities > 1 + _EXACT)
     for at, column in enumerate(columns if outside.any() else ()):
         remedy = (

@@ -13,7 +13,7 @@ from sealboard.metrics import classification as scores
 from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.scikit import Call, check_usable
 from sealboard.reading.cells import label
-from sealboard.reading.columns import Codes, Indices
+from sealboard.reading.columns import Codes, Indices, release_memory
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Option, Outcome
@@ -23,6 +23,8 @@ from sealboard.tasks.classification.runs import Guesses, read_guesses, refuse_ga
 from sealboard.tasks.tabular.items import IdIndex, ItemList
 from sealboard.tasks.tabular.sheets import write_sheet
 from sealboard.tasks.tabular.task import COLUMN_OPTIONS, PREDICTION, TRUTH, Answers, ScikitTask
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,10 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
         guesses = settle_sums(table, guesses, strict=self.settings["strict"])
         if self._declared:
             self._check_declared(table, guesses)
-        return Predictions(self.check_ids(table, guesses, public), guesses)
+        rows = self.check_ids(table, guesses, public)
+        del table  # The text of the probabilities is several times their size.
+        release_memory()
+        return Predictions(rows, guesses)
 
     def score(self, run: Predictions, reference: Answers, metrics: Sequence[Metric]) -> Outcome:
         truths = cast(Codes, reference.truths)
@@ -185,7 +190,7 @@ def _item_values(metric: Metric, rows: Values) -> Values:
 
 def _codes(names: set[str], true: set[str], positive: str) -> dict[str, int]:
     """Number the classes. Whole numbers keep their value, for metrics that weigh distances."""
-    if not positive and all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", name) for name in names):
+    if not positive and all(map(_WHOLE.fullmatch, names)):
         return {name: int(name) for name in names}
     first = completed(in_class_order(true))
     if positive:

@@ -27,6 +27,7 @@ BOOKKEEPING = ("usage", "split", "fold", "index", "group")
 
 _LIKE_ID = re.compile(r"(?i:.*[ _.-]u?id)|.*[a-z](Id|ID)")
 _PLAIN = re.compile(r"[\w./+-]+")
+_PLAIN_ASCII = re.compile(r"[A-Za-z0-9_./+-]+")  # Several times as fast.
 _NAME = re.compile(r"[^\W\d]{2,20}(?:[ _.-][^\W\d]{1,20}){0,2}")
 _NAMES_OF_ANSWERS = re.compile(
     r"(?i)(?:\w+[ _.-])?(?:category|sentiment|polarity|emotion|intent|topic|genre|species|breed"
@@ -96,7 +97,7 @@ def write_sheet(name: str, header: Sequence[str], rows: Iterable[Sequence[str]])
 
 def write_columns(name: str, header: Sequence[str], columns: Sequence[Sequence[str]]) -> Source:
     """Do as `write_sheet`, given the cells by column."""
-    plain = all(all(cells) and _PLAIN.fullmatch("".join(cells)) for cells in columns)
+    plain = all(all(cells) and _PLAIN_ASCII.fullmatch("".join(cells)) for cells in columns)
     lines = map(",".join if plain else _csv_line, zip(*columns, strict=True))
     return Source(name, "\n".join([_csv_line(header), *lines, ""]).encode())
 
