@@ -49,9 +49,14 @@ def number(value: object) -> float | None:
 
 def parse(text: str, mark: Mark = ".") -> float | None:
     """Return the number, finite or not, that a cell spells with this decimal mark."""
-    plain = text if mark == "." and _PLAIN.fullmatch(text) else plain_number(text, mark)
-    try:
-        return float(plain) if plain.isascii() and "_" not in plain else None
+    if mark == "." and (value := _float(text)) is not None:
+        return value
+    return _float(plain_number(text, mark))
+
+
+def _float(text: str) -> float | None:
+    try:  # Python also reads 1_000, and the digits of any script.
+        return float(text) if text.isascii() and "_" not in text else None
     except ValueError:
         return None
 

@@ -90,9 +90,10 @@ class Cells:
         """Return one cell."""
         return str(self._strings[int(row)].as_py())
 
-    def head(self, count: int) -> "Cells":
+    def head(self, count: int) -> list[str]:
         """Return the first cells."""
-        return Cells(self._strings.slice(0, count))
+        texts: list[str] = self._strings.slice(0, count).to_pylist()
+        return texts
 
     def blanks(self) -> Indices:
         """Return the rows whose cell is empty."""
@@ -122,9 +123,6 @@ class Cells:
             return to_numpy(self._strings.cast(arrow_type))
         except pa.ArrowInvalid:
             return None
-
-
-ListCells = Cells
 
 
 def release_memory() -> None:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import product
 
 _SUFFIXES = ("", "id", "name", "number", "no", "s")
+_NAMELESS = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 _PUNCTUATION = re.compile(r"[\W_]")
 
 _Spellings = dict[str, list[tuple[int, str]]]
@@ -111,4 +112,4 @@ def _spellings(columns: tuple[tuple[str, ...], ...]) -> _Spellings:
 
 def is_nameless(cell: str) -> bool:
     """Tell whether a header's cell is empty, or what pandas writes for an empty one."""
-    return not cell or re.fullmatch(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__", cell) is not None
+    return not cell or _NAMELESS.fullmatch(cell) is not None

@@ -133,9 +133,7 @@ def _numeric_samples(table: Table) -> dict[str, list[float]]:
     """Return the first cells of each other column that is mostly numbers, with 0 for the rest."""
     samples = {}
     for name, cells in table.others.items():
-        head = cells.head(_SAMPLE)
-        numbers = head.floats()
-        parsed = list(map(_value, head.text())) if numbers is None else numbers.tolist()
+        parsed = list(map(_value, cells.head(_SAMPLE)))
         if 2 * parsed.count(None) <= len(parsed):
             samples[name] = [value if value and abs(value) < 1e9 else 0.0 for value in parsed]
     return samples

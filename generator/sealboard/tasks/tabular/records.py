@@ -8,7 +8,7 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.reading.cells import label
-from sealboard.reading.columns import Cells, ListCells
+from sealboard.reading.columns import Cells
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
@@ -20,7 +20,7 @@ POSITION = "#"
 _MOST_CELLS_PER_BYTE = 4
 
 
-class JsonCells(ListCells):
+class JsonCells(Cells):
     """A column that keeps its JSON `values`, which tell a list from a text that looks like one."""
 
     def __init__(self, values: Sequence[Any]) -> None:
@@ -49,7 +49,7 @@ def records_table(
     # A list of items keeps all its values, so that they can be searched for answers.
     lists = lists or not answer
     cells = JsonCells if verbatim or lists else _plain_cells
-    columns: dict[str, Cells] = {"id": ListCells(list(ids or map(str, range(len(values)))))}
+    columns: dict[str, Cells] = {"id": Cells(list(ids or map(str, range(len(values)))))}
     others: dict[str, Cells] = {}
     kinds = set(map(type, values)) - {type(None)}
     nested = {dict} if lists else {dict, list}
@@ -85,7 +85,7 @@ def as_written(value: Any) -> str:
 
 
 def _plain_cells(values: Sequence[Any]) -> Cells:
-    return ListCells(list(map(as_cell, values)))
+    return Cells(list(map(as_cell, values)))
 
 
 def _list_or_cell(value: Any) -> str:

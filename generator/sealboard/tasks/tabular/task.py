@@ -1,7 +1,7 @@
 """A task whose reference has one answer for each id."""
 
 from abc import abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
@@ -57,6 +57,8 @@ _ENOUGH_TO_TELL = 5
 
 Run = TypeVar("Run")
 
+_Reference = tuple[Table, IdIndex, Sequence[Any]]
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -108,7 +110,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         return read_items(files["items"], self._id_names) if "items" in files else None
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Answers:
-        table, index, truths = _read_answers(files["reference"], self)
+        table, index, truths = _once(files["reference"], self._read_answers)
         if not (listed := self.read_public(files)):
             return Answers(Items(index.texts), truths, index)
         table, unlisted = replace(table, report=Report()), listed.rows.find(index.ids) < 0
@@ -124,11 +126,11 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
 
     def read_predictions(self, files: Sequence[Source], report: Report) -> Table:
         """Return a run's table, which has the column `prediction` if one is plainly that."""
-        return read_sheet(only(files), self.wanted_prediction(), report)
+        return read_sheet(only(files), self._wanted_prediction(), report)
 
     def require_prediction(self, table: Table) -> None:
         """Refuse a run in which no column is plainly the prediction."""
-        require_answer(table, self.wanted_prediction(), "Name the columns id and prediction.")
+        require_answer(table, self._wanted_prediction(), "Name the columns id and prediction.")
 
     def check_ids(self, table: Table, answers: Any, public: ItemList | None) -> IdIndex:
         """Return the row of each id of a run, noting repeated, unknown and missing ones.
@@ -149,7 +151,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         indexes = []
         for files in splits:
-            table, index, _ = _read_answers(files["reference"], self)
+            table, index, _ = _once(files["reference"], self._read_answers)
             indexes.append(index)
             if listed := files.get("items") or given.get("items"):
                 self._refuse_answers_in(listed, table)
@@ -162,7 +164,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         if "items" not in files:
             return
         table = read_sheet(files["items"], Wanted(id_names=self._id_names), report)
-        name = find_name(table.others, self.wanted_truth().names)
+        name = find_name(table.others, self._wanted_truth().names)
         if name is not None and len(set(table.text(name))) > 1:
             what = "the list of items seems to have a column of answers"
             report.error(what, "Remove that column, or rename it.", file=table.name)
@@ -172,7 +174,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         return [write_sheet("sample.csv", ["id", PREDICTION], rows)]
 
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
-        table, index, _ = _read_answers(files["reference"], self)
+        table, index, _ = _once(files["reference"], self._read_answers)
         answers = self.read_reference(files, ())
         ids, groups = answers.items.ids, answers.items.groups
         if not groups and (own := side_column(table, GROUP)):
@@ -195,16 +197,34 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def _id_names(self) -> tuple[str, ...]:
         return (self.settings["id-column"],) if self.settings["id-column"] else ()
 
-    def wanted_truth(self) -> Wanted:
+    def _wanted_truth(self) -> Wanted:
         """Return how to find the columns of a reference."""
         chosen = self.settings["column"]
         names = [chosen] if chosen else [*sheets.TRUTHS, *sheets.ANSWERS]
         return Wanted(TRUTH, names, self._id_names, self.numeric_truth, self.verbatim)
 
-    def wanted_prediction(self) -> Wanted:
+    def _wanted_prediction(self) -> Wanted:
         """Return how to find the columns of a run."""
         names = [*sheets.PREDICTIONS, *filter(None, [self.settings["column"]]), *sheets.ANSWERS]
         return Wanted(PREDICTION, names, self._id_names, self.numeric_prediction, self.verbatim)
+
+    def _read_answers(self, source: Source) -> _Reference:
+        """Return a reference's table, its ids in order, and the truth of each."""
+        report, wanted = Report(), self._wanted_truth()
+        table = read_sheet(source, wanted, report)
+        require_answer(table, wanted, "Name it truth, or give its name with --option column=NAME.")
+        if self.settings["column"] and table.header and not find_name(table.header, wanted.names):
+            remedy = "Correct the option, or leave it out."
+            raise fault("no column has the name in option 'column'", remedy, file=table.name)
+        refuse_blanks(table, TRUTH)
+        truths = self.read_truths(table)
+        index = IdIndex.read(table, truths)
+        # Nobody is shown a reference's warnings, and this one may mean that an item is lost.
+        report.errors += [
+            warning for warning in report.warnings if warning.code == COMMENT_LIKE_A_ROW
+        ]
+        report.check()
+        return table, index.in_order, _take(truths, index.in_order.rows)
 
     def _refuse_answers_in(self, listed: Source, reference: Table) -> None:
         """Refuse a list of items in which some column, under any name, repeats the answers."""
@@ -249,21 +269,9 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
 
 
 @once_per_file
-def _read_answers(source: Source, task: TabularTask[Any]) -> tuple[Table, IdIndex, Sequence[Any]]:
-    """Return a reference's table, its ids in order, and the truth of each."""
-    report, wanted = Report(), task.wanted_truth()
-    table = read_sheet(source, wanted, report)
-    require_answer(table, wanted, "Name it truth, or give its name with --option column=NAME.")
-    if task.settings["column"] and table.header and not find_name(table.header, wanted.names):
-        remedy = "Correct the option, or leave it out."
-        raise fault("no column has the name in option 'column'", remedy, file=table.name)
-    refuse_blanks(table, TRUTH)
-    truths = task.read_truths(table)
-    index = IdIndex.read(table, truths)
-    # Nobody is shown a reference's warnings, and this one may mean that an item is lost.
-    report.errors += [warning for warning in report.warnings if warning.code == COMMENT_LIKE_A_ROW]
-    report.check()
-    return table, index.in_order, _take(truths, index.in_order.rows)
+def _once(source: Source, read: Callable[[Source], _Reference]) -> _Reference:
+    """Parse a reference once, though deriving, checking and dividing each ask for it."""
+    return read(source)
 
 
 def _take(values: Sequence[Any], rows: Indices) -> Sequence[Any]:
