@@ -98,9 +98,10 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def read_truths(self, table: Table) -> Sequence[Any]:
         """Return the reference's answers, noting bad ones in the table's report."""
 
-    def write_truth(self, truth: Any) -> str:
-        """Return the cell that `read_truths` would read as this answer."""
-        return str(truth)
+    def write_reference(self, name: str, ids: Sequence[str], truths: Sequence[Any]) -> Source:
+        """Return a file that reads back as these answers. `name` has no extension."""
+        header = [self.settings["id-column"] or "id", self.settings["column"] or TRUTH]
+        return write_columns(f"{name}.csv", header, [ids, list(map(str, truths))])
 
     def sample_prediction(self) -> str:
         """Return a prediction that is valid for any item."""
@@ -183,13 +184,12 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         if self.numeric_truth:
             strata = quantiles(np.array(answers.truths))
         first = stratified(strata, share, rng, groups)
-        name = PurePosixPath(table.name).with_suffix(".csv").name
-        header = [self.settings["id-column"] or "id", self.settings["column"] or TRUTH]
+        name = PurePosixPath(table.name).stem
 
         def part(chosen: NDArray[np.bool_]) -> Files:
             rows = np.flatnonzero(chosen)
-            columns = _take(ids, rows), list(map(self.write_truth, _take(answers.truths, rows)))
-            return {**files, "reference": write_columns(name, header, columns)}
+            written = self.write_reference(name, _take(ids, rows), _take(answers.truths, rows))
+            return {**files, "reference": written}
 
         return part(first), part(~first)
 
