@@ -21,10 +21,23 @@ _EXAMPLE_WIDTH = 80
 class Problem:
     """One kind of fault in one file.
 
-    `what` and `remedy` may be published, so they never hold a file's content: that goes in
-    `examples`. `count` is how often the fault occurs, of which `lines` are the first few.
-    `code`, such as `read-by-position`, names a kind of problem that a program has to recognise.
-    The wording may change between releases, and a code does not.
+    Attributes:
+        what: What is wrong. It may be published, so it never quotes a file.
+        remedy: What to do about it, as a sentence. It never quotes a file either.
+        file: The name of the file, if the fault is in one.
+        lines: The first few places where the fault occurs.
+        examples: What is quoted from the file. These are left out of anything public.
+        count: How often the fault occurs.
+        unit: What `lines` count: "line", "row" or "record".
+        code: A name, such as `read-by-position`, for a kind of problem that a program has to
+            recognise. The wording may change between releases, and a code does not.
+
+    Example:
+        >>> problem = Problem("an id is unknown", "Remove it.", "run.csv", (3,), ("q9",))
+        >>> print(problem)
+        run.csv, line 3: an id is unknown ('q9'). Remove it.
+        >>> print(problem.redacted())
+        run.csv, line 3: an id is unknown. Remove it.
     """
 
     what: str
@@ -57,7 +70,19 @@ class Problem:
 
 
 class SealboardError(Exception):
-    """The input or the board is at fault. The message gives place, problem and remedy."""
+    """The input or the board is at fault. The message gives place, problem and remedy.
+
+    Attributes:
+        problems: A `Problem` for each kind of fault. The message has a line for each.
+
+    Example:
+        >>> from sealboard import evaluate
+        >>> try:
+        ...     evaluate("regression", {"a": "high"}, {"reference": {"a": 1}})
+        ... except SealboardError as error:
+        ...     print(error.problems[0].what)
+        the prediction is not a number
+    """
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
@@ -92,7 +117,22 @@ def fault(
 
 
 class Report:
-    """Gathers all that is wrong with some input, grouped by kind, to tell it at once."""
+    """Collects the errors and warnings of some input, so that they can all be shown at once.
+
+    Faults with the same `what` in the same file are merged into one problem.
+
+    Attributes:
+        errors: The problems that make the input invalid.
+        warnings: The problems that do not.
+
+    Example:
+        >>> report = Report()
+        >>> for line in (2, 5):
+        ...     report.error("a tag is empty", "Fill it in.", file="run.csv", lines=[line])
+        >>> report.check()
+        Traceback (most recent call last):
+        sealboard.errors.SealboardError: run.csv, lines 2, 5: a tag is empty. Fill it in.
+    """
 
     def __init__(self) -> None:
         self.errors: list[Problem] = []
@@ -109,8 +149,18 @@ class Report:
         unit: str = "line",
         code: str = "",
     ) -> None:
-        """Note a fault that makes the input invalid. Give all its lines: they are counted."""
-        _gather(self.errors, Problem(what, remedy, file, unit=unit, code=code), lines, examples)
+        """Add a fault that makes the input invalid. Nothing is raised until `check`.
+
+        Args:
+            what: What is wrong. It may be published, so it must not quote the file.
+            remedy: What to do about it, as a sentence. It must not quote the file either.
+            file: The name of the file.
+            lines: Every line that has the fault. All are counted, and the first few are shown.
+            examples: Content of the file to quote. Only the file's owner sees it.
+            unit: What `lines` count, such as "row".
+            code: A stable name for this kind of fault, if a program has to recognise it.
+        """
+        _merge(self.errors, Problem(what, remedy, file, unit=unit, code=code), lines, examples)
 
     def warn(
         self,
@@ -123,19 +173,19 @@ class Report:
         unit: str = "line",
         code: str = "",
     ) -> None:
-        """Note something that the owner should know, though the input is still scored."""
-        _gather(self.warnings, Problem(what, remedy, file, unit=unit, code=code), lines, examples)
+        """Add a warning, after which the input is still scored. See `error` for the arguments."""
+        _merge(self.warnings, Problem(what, remedy, file, unit=unit, code=code), lines, examples)
 
     @contextmanager
     def collecting(self, *, file: str = "") -> Iterator[None]:
-        """Note the error that ends a block, and go on. `file` is the place of those with none."""
+        """Catch a block's `SealboardError` and add its problems, in `file` unless they name one."""
         try:
             yield
         except SealboardError as error:
             self.errors += error.placed(file).problems
 
     def check(self) -> None:
-        """Raise every error noted so far, if there is one."""
+        """Raise a `SealboardError` with all the errors so far, if there are any."""
         if self.errors:
             raise SealboardError(*self.errors)
 
@@ -167,7 +217,7 @@ def _quote(example: str) -> str:
     return f"'{cut}'"
 
 
-def _gather(
+def _merge(
     problems: list[Problem], kind: Problem, lines: Iterable[int], examples: Iterable[str]
 ) -> None:
     """Add occurrences to the problem of the same kind, which is made if it is new."""

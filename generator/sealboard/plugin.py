@@ -1,11 +1,16 @@
-"""All that a task of one's own needs. These names stay; the modules behind them may change.
+"""The API for writing a task. These names are stable; the modules behind them may change.
 
-from sealboard.plugin import task
+Decorate a function with `task`, or subclass `Task` for other files, options or metrics. Then test
+it with `check_task`.
 
-@task
-def exact_match(truth: str, prediction: str) -> float:
-    '''The share of answers that are right, whatever their letter case.'''
-    return truth.lower() == prediction.lower()
+Example:
+    >>> from sealboard import evaluate
+    >>> @task
+    ... def exact_match(truth: str, prediction: str) -> float:
+    ...     '''The share of answers that are right, whatever their letter case.'''
+    ...     return truth.lower() == prediction.lower()
+    >>> evaluate(exact_match(), {"q1": "paris"}, {"reference": {"q1": "Paris"}}).scores
+    {'exact-match': 1.0}
 """
 
 from sealboard.errors import Report, SealboardError
@@ -15,7 +20,7 @@ from sealboard.reading.files import only
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, read_table
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
-from sealboard.tasks.own.simple import task
+from sealboard.tasks.own.function_task import task
 
 __all__ = [
     "Column",

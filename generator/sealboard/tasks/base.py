@@ -22,16 +22,28 @@ from sealboard.metrics.base import Metric, Values
 from sealboard.reading.source import LIMITS, Limits, Source
 
 Files = Mapping[str, Source]
-"""Files by role."""
+"""Files by the name of their role, such as `{"reference": Source("answers.csv", b"...")}`."""
 
 OptionValue = bool | int | float | str
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
 class Role:
-    """A file that a task needs. One that `holds_answers` can never be a public file."""
+    """A file that a task needs, which is given with `--ref NAME=FILE`.
+
+    Args:
+        name: Its key in `Files`.
+        help: A sentence on what the file holds.
+        required: Whether every split must have it.
+        holds_answers: Whether it is secret. Such a file can never be a public file, and is never
+            given to `Task.read_public`.
+
+    Example:
+        >>> Role("reference", "The id and the answer of each item.", holds_answers=True).required
+        True
+    """
 
     name: str
     help: str
@@ -41,7 +53,21 @@ class Role:
 
 @dataclass(frozen=True)
 class Option:
-    """A setting of a task. It has the type of its default."""
+    """A setting of a task, which is given with `--option NAME=VALUE`.
+
+    Its value is in `Task.settings`, and is part of the signature.
+
+    Args:
+        name: Lower-case words, joined by hyphens.
+        default: Its value where none is given. A given value is converted to the same type.
+        help: A sentence on what it does.
+        choices: The only values that are allowed, if there are just a few.
+        bounds: The lowest and the highest value of a number.
+
+    Example:
+        >>> Option("depth", 10, "How many results are scored.", bounds=(1, 100)).parse("20")
+        20
+    """
 
     name: str
     default: OptionValue
@@ -50,7 +76,11 @@ class Option:
     bounds: tuple[float, float] = (-math.inf, math.inf)
 
     def parse(self, given: object) -> OptionValue:
-        """Return the value that a person typed, as the option's type."""
+        """Return the value that a person typed, as the option's type.
+
+        Raises:
+            SealboardError: If it is not of that type, or is outside `choices` or `bounds`.
+        """
         value = self._convert(str(given).strip())
         low, high = self.bounds
         if value is None:
@@ -67,7 +97,7 @@ class Option:
 
     def _convert(self, text: str) -> OptionValue | None:
         if isinstance(self.default, bool):
-            return _TRUTH.get(text.lower())
+            return _BOOLEANS.get(text.lower())
         try:
             return type(self.default)(text)
         except ValueError:
@@ -78,8 +108,17 @@ class Option:
 class Items:
     """What a split is scored on, in the order of the per-item values.
 
-    Items with the same `groups` entry are resampled together. `attributes` label each item for
-    breakdowns; their names and labels may be published, so they must not be answers.
+    Args:
+        ids: A distinct id for each item.
+        groups: The group of each item, if some items are not independent, such as the questions
+            on one video. The items of a group are resampled together.
+        attributes: For each breakdown, its name and each item's label. Both may be published, so
+            they must not be answers.
+
+    Example:
+        >>> items = Items(["q1", "q2"], attributes={"topic": ["maths", "law"]})
+        >>> items.attributes["topic"][items.ids.index("q2")]
+        'law'
     """
 
     ids: Sequence[str]
@@ -89,10 +128,19 @@ class Items:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One run on one split.
+    """The per-item values of one run on one split, as `Task.score` returns them.
 
-    `values` has an entry for each metric that the run can be scored on. `details` are further
-    columns for `eval --per-item`. `notes` may depend on the answers, so only `eval` shows them.
+    Args:
+        values: By the name of each metric that the run can be scored on, an array with one value
+            or one row for each of the `Items`.
+        details: Further columns for `eval --per-item`, by name.
+        notes: Warnings that may depend on the answers. Only `eval` shows them.
+
+    Example:
+        >>> import numpy as np
+        >>> outcome = Outcome({"accuracy": np.array([1.0, 0.0])}, {"choice": ["A", "C"]})
+        >>> float(outcome.values["accuracy"].mean())
+        0.5
     """
 
     values: Mapping[str, Values]
@@ -106,7 +154,44 @@ Run = TypeVar("Run")
 
 
 class Task(ABC, Generic[Public, Reference, Run]):
-    """A way to read, validate and score runs. An instance has its options, and no other state."""
+    """A way to read, validate and score runs. An instance has its options, and no other state.
+
+    A subclass sets `name`, `title`, `run_format`, `roles` and `metrics`, and defines the five
+    abstract methods. Its type parameters are what `read_public`, `read_reference` and `read_run`
+    return. The first line of its docstring describes it in `sealboard tasks`.
+
+    Args:
+        options: Values for its `options`, by name. They are parsed into `settings`.
+
+    Raises:
+        SealboardError: If an option is unknown, or its value is not allowed.
+
+    Example:
+        >>> import numpy as np
+        >>> from sealboard import evaluate
+        >>> from sealboard.plugin import only
+        >>> class Words(Task):
+        ...     name, title, run_format = "words", "Words", "Words, with spaces between them."
+        ...     roles = [Role("reference", "The words to find.", holds_answers=True)]
+        ...     metrics = [Metric("recall", "Recall")]
+        ...
+        ...     def read_public(self, files):
+        ...         return None
+        ...
+        ...     def read_run(self, files, public, report):
+        ...         return set(only(files).data.split())
+        ...
+        ...     def read_reference(self, files, metrics):
+        ...         return files["reference"].data.split()
+        ...
+        ...     def items(self, reference):
+        ...         return Items([str(place) for place in range(len(reference))])
+        ...
+        ...     def score(self, run, reference, metrics):
+        ...         return Outcome({"recall": np.array([w in run for w in reference], float)})
+        >>> evaluate(Words(), b"fox cat", {"reference": b"fox dog"}).scores
+        {'recall': 0.5}
+    """
 
     name: str
     title: str
@@ -123,7 +208,7 @@ class Task(ABC, Generic[Public, Reference, Run]):
     metrics: Sequence[Metric]
     """The default metrics, the ranking one first."""
     more_metrics: str = ""
-    """Words on the metrics that `metric` offers beyond those."""
+    """A phrase that describes the other metrics that `metric` offers."""
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         known = {option.name: option for option in self.options}
@@ -136,40 +221,86 @@ class Task(ABC, Generic[Public, Reference, Run]):
 
     @abstractmethod
     def read_public(self, files: Files) -> Public:
-        """Return what validation needs. Any role may be absent."""
+        """Return what validation needs, such as the ids that a run must have.
+
+        Args:
+            files: The public files. Any role may be absent.
+
+        Raises:
+            SealboardError: If a file is invalid.
+        """
 
     @abstractmethod
     def read_run(self, files: Sequence[Source], public: Public, report: Report) -> Run:
-        """Read and validate a run. The caller raises the errors that are left in `report`."""
+        """Read and validate a run, once for all splits.
+
+        Args:
+            files: The run's files, unpacked. `only` returns the file of a run that must have one.
+            public: What `read_public` returned.
+            report: Takes errors and warnings. The caller raises the errors that are left in it.
+                Messages may be published, so quote the run only in `examples`.
+
+        Raises:
+            SealboardError: If the run cannot be read any further.
+        """
 
     @abstractmethod
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Reference:
-        """Prepare one split from its own files and the public ones."""
+        """Prepare one split's answers, once for any number of runs.
+
+        Args:
+            files: The split's own files, and the public ones.
+            metrics: The metrics that `score` will be asked for.
+
+        Raises:
+            SealboardError: If a file is invalid.
+        """
 
     @abstractmethod
     def items(self, reference: Reference) -> Items:
-        """Return the split's items."""
+        """Return the items of a split that `read_reference` prepared."""
 
     @abstractmethod
     def score(self, run: Run, reference: Reference, metrics: Sequence[Metric]) -> Outcome:
-        """Return per-item values. A valid run never fails here: that would probe the answers."""
+        """Return a run's per-item values on one split, in the order of `items`.
+
+        Never raise for a valid run. An error costs no attempt, so it could probe the answers.
+
+        Args:
+            run: What `read_run` returned. It may also have the items of other splits.
+            reference: What `read_reference` returned.
+            metrics: The metrics that are wanted.
+        """
 
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         """Return the least that validation needs beyond the `given` public files, by role.
 
         It is published, so it must not tell any answer, nor which split an item is in.
+
+        Args:
+            given: The public files that the organiser gave.
+            splits: The files of each split.
         """
         return {}
 
     def check_public(self, files: Files, report: Report) -> None:
-        """Report files that are about to be published, yet seem to hold answers."""
+        """Add an error to `report` if `files`, which are about to be published, hold answers."""
 
     def sample_run(self, public: Public) -> list[Source]:
         """Return a small valid run, made from public files, for participants to download."""
         return []
 
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
-        """Divide one split's files in two at random, with about `share` of the items first."""
+        """Divide one split's files in two at random, for `--final-share`.
+
+        Args:
+            files: The split's own files, and the public ones.
+            share: About how much of the items the first part gets, between 0 and 1.
+            rng: The only source of randomness to use.
+
+        Raises:
+            SealboardError: If the task or these files cannot be divided. By default, none can.
+        """
         raise fault(
             f"{self.name} cannot divide its references at random",
             "Divide them yourself, and give --ref live:ROLE=FILE and --ref final:ROLE=FILE.",
@@ -180,13 +311,21 @@ class Task(ABC, Generic[Public, Reference, Run]):
         return []
 
     def load_run(self, path: Path, limits: Limits = LIMITS) -> list[Source]:
-        """Return the files of the run at `path`: a file, a folder or an archive."""
+        """Return the files of the run at `path`: a file, a folder or an archive.
+
+        Raises:
+            SealboardError: If it is missing or damaged, or larger than `limits` allow.
+        """
         from sealboard.reading.files import load
 
         return [file for part in (path, *self.companions(path)) for file in load(part, limits)]
 
     def metric(self, name: str) -> Metric:
-        """Return a metric by name. Override this to offer more than the default ones."""
+        """Return a metric by name. Override this to offer more than the default ones.
+
+        Raises:
+            SealboardError: If the task has no such metric.
+        """
         known = {metric.name: metric for metric in self.metrics}
         if name.lower() not in known:
             raise fault(f"{self.name} has no metric '{name}'", suggestion(name, known))
@@ -198,7 +337,7 @@ class Task(ABC, Generic[Public, Reference, Run]):
         return list({metric.name: metric for metric in chosen}.values())
 
     def check_roles(self, given: Sequence[str]) -> None:
-        """Refuse roles that the task does not have, and the lack of one that it needs."""
+        """Raise a `SealboardError` if a `given` role is unknown, or a required one is missing."""
         report, known = Report(), [role.name for role in self.roles]
         for name in given:
             if name not in known:
@@ -212,7 +351,11 @@ class Task(ABC, Generic[Public, Reference, Run]):
         report.check()
 
     def signature(self, reference: str) -> str:
-        """Name all that a score depends on. Only scores with equal signatures are comparable."""
+        """Return all that a score depends on. Only scores with equal signatures are comparable.
+
+        Args:
+            reference: A digest of the split's files.
+        """
         options = (
             f"{name}={str(value).lower() if isinstance(value, bool) else value}"
             for name, value in sorted(self.settings.items())

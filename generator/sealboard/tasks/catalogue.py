@@ -1,4 +1,4 @@
-"""What `sealboard tasks` tells of each task."""
+"""The descriptions that `sealboard tasks` prints."""
 
 import inspect
 from typing import Any

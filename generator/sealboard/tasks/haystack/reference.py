@@ -1,4 +1,7 @@
-"""Haystack's annotation: the triples that are labelled true or false."""
+"""Haystack's reference, and the public list of images and predicates that is made from it.
+
+The reference labels triples of subject, object and predicate as true or false.
+"""
 
 import json
 from collections import Counter
@@ -11,16 +14,91 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Flags, Integers
+from sealboard.reading.documents import Document
 from sealboard.reading.source import Source
 from sealboard.tasks.dividing import stratified
-from sealboard.tasks.haystack.entries import Entries, whole
-from sealboard.tasks.haystack.images import Images, check_predicates, read_predicates
-from sealboard.tasks.haystack.objects import Objects, read_objects
+from sealboard.tasks.haystack.annotations import (
+    ImageRecords,
+    Objects,
+    read_document,
+    read_objects,
+    whole_number,
+)
+
+_VERSION = 1
 
 LABELS = ("relations", "neg_relations")
 
 _SKIPPED = -1
 _LEAST_POSITIVES = 4
+
+
+@dataclass(frozen=True)
+class Images:
+    """Image ids in rising order, and the names of the predicates."""
+
+    ids: Sequence[int]
+    predicates: Sequence[str]
+
+
+def read_images(source: Source) -> Images:
+    """Read a list that `write_images` made, or the images of a file in the reference's form."""
+    document, report = read_document(source), Report()
+    predicates = read_predicates(document)
+    if "image_ids" not in document.data or "data" in document.data:
+        records = ImageRecords.of(document, report)
+        report.check()
+        return Images(sorted(records.images), predicates)
+    if document.data.get("version", _VERSION) != _VERSION:
+        raise fault("a newer sealboard wrote this list", "Upgrade sealboard.", file=source.name)
+    given = document.data["image_ids"]
+    ids = {whole_number(image) for image in given} if isinstance(given, list) else set()
+    if not ids or None in ids:
+        raise fault(
+            "'image_ids' is not a list of whole numbers",
+            "List the id of every image.",
+            file=source.name,
+            line=document.line(["image_ids"]),
+        )
+    return Images(sorted(image for image in ids if image is not None), predicates)
+
+
+def write_images(references: Sequence[Source]) -> Source:
+    """Return the images of all references as one sorted list, which hides each image's split."""
+    lists = [read_images(source) for source in references]
+    for source, images in zip(references, lists, strict=True):
+        check_predicates(source.name, images.predicates, lists[0].predicates)
+    content = {
+        "version": _VERSION,
+        "predicate_classes": lists[0].predicates,
+        "image_ids": sorted({image for images in lists for image in images.ids}),
+    }
+    return Source("images.json", f"{json.dumps(content)}\n".encode())
+
+
+def read_predicates(document: Document) -> list[str]:
+    """Return the names in `predicate_classes`."""
+    names = document.data.get("predicate_classes") if isinstance(document.data, dict) else None
+    if not isinstance(names, list) or len(names) < 2:
+        what = "the file has no list of at least two 'predicate_classes'"
+    elif not all(isinstance(name, str) and name for name in names):
+        what = "one of the 'predicate_classes' is not a name"
+    elif len(set(names)) < len(names):
+        what = "two of the 'predicate_classes' have the same name"
+    else:
+        return names
+    remedy = "Name each predicate once, in the order of a run's score columns."
+    raise fault(what, remedy, file=document.name, line=document.line(["predicate_classes"]))
+
+
+def check_predicates(file: str, predicates: Sequence[str], expected: Sequence[str]) -> None:
+    """Refuse a file whose predicates are not those of the benchmark's other files."""
+    if predicates != expected:
+        raise fault(
+            "its 'predicate_classes' differ from those of the benchmark's other files",
+            "One run serves every split, so give all the same predicates in the same order.",
+            file=file,
+        )
 
 
 @dataclass(frozen=True)
@@ -37,15 +115,15 @@ class Reference:
 
 def read_reference(source: Source, listed: Images | None, shape: str | None) -> Reference:
     """Read the labelled triples, and with a `shape` also each image's objects."""
-    entries = Entries.read(source, report := Report())
-    predicates = read_predicates(entries.document)
-    objects = read_objects(entries, shape) if shape else {}
+    records = ImageRecords.read(source, report := Report())
+    predicates = read_predicates(records.document)
+    objects = read_objects(records, shape) if shape else {}
     if listed is not None:
         check_predicates(source.name, predicates, listed.predicates)
-        for image in sorted(entries.images.keys() - set(listed.ids)):
+        for image in sorted(records.images.keys() - set(listed.ids)):
             what = "an image is not in the public list of images"
-            entries.error(what, "Remove it, or add it to that list.", entries.images[image])
-    true, false = (_triples(entries, key, len(predicates), objects) for key in LABELS)
+            records.error(what, "Remove it, or add it to that list.", records.images[image])
+    true, false = (_triples(records, key, len(predicates), objects) for key in LABELS)
     report.check()
 
     triples = np.concatenate([true, false])
@@ -61,40 +139,40 @@ def read_reference(source: Source, listed: Images | None, shape: str | None) -> 
 
 def divide(source: Source, share: float, rng: np.random.Generator) -> list[Source]:
     """Return two references of whole images, each with its share of every rare predicate."""
-    entries = Entries.read(source, report := Report())
-    true = _triples(entries, LABELS[0], len(read_predicates(entries.document)), {})
+    records = ImageRecords.read(source, report := Report())
+    true = _triples(records, LABELS[0], len(read_predicates(records.document)), {})
     report.check()
     counts = Counter(true[:, 3].tolist())
     commonest_first = sorted(true[:, [0, 3]].tolist(), key=lambda row: (-counts[row[1]], row[1]))
     rarest = dict(commonest_first)
-    first = stratified([rarest.get(image) for image in entries.images], share, rng)
-    indices = np.array(list(entries.images.values()))
-    parts = ([entries[index] for index in indices[chosen].tolist()] for chosen in (first, ~first))
+    first = stratified([rarest.get(image) for image in records.images], share, rng)
+    indices = np.array(list(records.images.values()))
+    parts = ([records[index] for index in indices[chosen].tolist()] for chosen in (first, ~first))
     return [
-        Source(source.name, json.dumps({**entries.document.data, "data": part}).encode())
+        Source(source.name, json.dumps({**records.document.data, "data": part}).encode())
         for part in parts
     ]
 
 
 def _triples(
-    entries: Entries, key: str, predicates: int, objects: Mapping[int, Objects]
+    records: ImageRecords, key: str, predicates: int, objects: Mapping[int, Objects]
 ) -> Integers:
     """Return image, subject, object and predicate of every triple under `key`."""
-    indices = list(entries.images.values())
-    data = entries.document.data["data"]
+    indices = list(records.images.values())
+    data = records.document.data["data"]
     lists = [data[index].get(key, []) for index in indices]
     try:
         numbers = _flattened(lists)
     except (TypeError, OverflowError):
-        lists = [_respelt(entries, index, key) for index in indices]
+        lists = [_parsed_triples(records, index, key) for index in indices]
         numbers = _flattened(lists)
     counts = np.fromiter(map(len, lists), np.int64, len(lists))
-    images = np.fromiter(entries.images, np.int64, len(lists)).repeat(counts)
+    images = np.fromiter(records.images, np.int64, len(lists)).repeat(counts)
     triples: Integers = np.column_stack([images, numbers.reshape(-1, 3)])
 
     def refuse(wrong: Flags, what: str, remedy: str) -> None:
         for image in dict.fromkeys(triples[wrong, 0].tolist()):
-            entries.error(f"in '{key}', {what}", remedy, entries.images[image], [key])
+            records.error(f"in '{key}', {what}", remedy, records.images[image], [key])
 
     triples = triples.compress(triples[:, 3] != _SKIPPED, axis=0)
     refuse(
@@ -121,17 +199,17 @@ def _flattened(lists: Sequence[Any]) -> Integers:
     return np.fromiter(numbers, np.int64, len(numbers))
 
 
-def _respelt(entries: Entries, index: int, key: str) -> list[list[int | None]]:
-    """Return an entry's triples as integers, or none if one is malformed, which is reported."""
-    given = entries[index].get(key)
+def _parsed_triples(records: ImageRecords, index: int, key: str) -> list[list[int | None]]:
+    """Return a record's triples as integers, or none if one is malformed, which is reported."""
+    given = records[index].get(key)
     triples = [
-        [whole(value) for value in triple] if isinstance(triple, list) else []
+        [whole_number(value) for value in triple] if isinstance(triple, list) else []
         for triple in (given if isinstance(given, list) else [] if given is None else [None])
     ]
     for position, triple in enumerate(triples):
         if len(triple) != 3 or None in triple:
             what = f"'{key}' is not a list of three whole numbers each"
-            entries.error(
+            records.error(
                 what, "Write [[subject, object, predicate], ...].", index, [key, position]
             )
             return []

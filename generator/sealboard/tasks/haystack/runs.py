@@ -14,10 +14,8 @@ from sealboard.reading.arrays import read_npy
 from sealboard.reading.files import only
 from sealboard.reading.kinds import NPY, is_json
 from sealboard.reading.source import Source
-from sealboard.tasks.haystack.entries import Entries
-from sealboard.tasks.haystack.images import Images
-from sealboard.tasks.haystack.objects import Objects, read_objects
-from sealboard.tasks.haystack.pairs import Pairs
+from sealboard.tasks.haystack.annotations import ImageRecords, Objects, read_objects
+from sealboard.tasks.haystack.reference import Images
 from sealboard.words import plural
 
 ID_COLUMNS = 3
@@ -26,17 +24,60 @@ _LAYOUT = "Give each row the image id, the subject, the object, then a score for
 _WIDER_TYPE = "Build the array as float64 from the start: converting it now cannot restore the ids."
 
 
+class PairIndex:
+    """Finds a run's rows by image, subject and object, which are packed into one sorted key."""
+
+    def __init__(self, pairs: Integers, file: str) -> None:
+        self.images: Integers = _run_lengths(np.sort(_run_lengths(pairs[:, 0])[0]))[0]
+        self._objects = int(pairs[:, 1:].max(initial=0)) + 1
+        if self.images.size * self._objects**2 >= 1 << 63:
+            what = "a subject or object is too large to be an index"
+            raise fault(what, "Count an image's objects from 0.", file=file)
+        keys = self._keys_of(pairs)
+        self._rows = np.argsort(keys, kind="stable")
+        self._keys = keys[self._rows]
+
+    def repeats(self) -> Integers:
+        """Return all the rows of the pairs that have several, pair by pair."""
+        again = np.diff(self._keys, prepend=-1) == 0
+        return self._rows.compress(again | np.roll(again, -1))
+
+    def find(self, pairs: Integers) -> Integers:
+        """Return each pair's row, or −1."""
+        if not self._rows.size:
+            return np.full(len(pairs), -1)
+        keys = self._keys_of(pairs)
+        places = self._keys.searchsorted(keys).clip(max=self._rows.size - 1)
+        # A pair that is out of the run's range can share its key with one that is in it.
+        image = self.images[self._keys[places] // self._objects**2]
+        inside = ((pairs[:, 1:] >= 0) & (pairs[:, 1:] < self._objects)).all(axis=1)
+        found = inside & (image == pairs[:, 0]) & (self._keys[places] == keys)
+        return np.where(found, self._rows[places], -1)
+
+    def _keys_of(self, pairs: Integers) -> Integers:
+        ids, lengths = _run_lengths(pairs[:, 0])
+        image = self.images.searchsorted(ids).repeat(lengths)
+        keys: Integers = (image * self._objects + pairs[:, 1]) * self._objects + pairs[:, 2]
+        return keys
+
+
+def _run_lengths(ids: Integers) -> tuple[Integers, Integers]:
+    """Return the run-length encoding of ids. It is short, as an image's rows are adjacent."""
+    starts = np.flatnonzero(np.append(ids.size > 0, ids[1:] != ids[:-1]))
+    return ids[starts], np.diff(starts, append=ids.size)
+
+
 @dataclass(frozen=True)
 class Run:
     """Each pair's scores. With `objects`, a pair counts its image's detections."""
 
-    pairs: Pairs
+    pairs: PairIndex
     scores: NDArray[Any]
     objects: Mapping[int, Objects]
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _ArrayRows:
     """An array that is being checked. Messages count its rows from 1."""
 
     file: str
@@ -60,17 +101,17 @@ def read_run(
 ) -> Run:
     """Read and validate a run. With a `shape`, it has a file of detected boxes or masks too."""
     source, detections = _pick(files, shape)
-    rows = _Rows(source.name, read_npy(source), report)
+    rows = _ArrayRows(source.name, read_npy(source), report)
     _check_shape(rows, listed)
     _check_finite(rows)
     pairs = _read_pairs(rows, listed)
-    index = Pairs(pairs, source.name)
+    index = PairIndex(pairs, source.name)
     rows.error(
         "a pair is repeated", "Give each image, subject and object one row.", index.repeats()
     )
     objects = {}
     if shape and detections:
-        objects = read_objects(Entries.read(detections, report), shape)
+        objects = read_objects(ImageRecords.read(detections, report), shape)
         _check_detected(rows, pairs, objects)
         _check_images(detections.name, objects, listed, report)
     else:
@@ -97,7 +138,7 @@ def _pick(files: Sequence[Source], shape: str | None) -> tuple[Source, Source | 
     return (only(others), only(documents)) if shape else (only(files), None)
 
 
-def _check_shape(rows: _Rows, listed: Images | None) -> None:
+def _check_shape(rows: _ArrayRows, listed: Images | None) -> None:
     array, remedy = rows.array, _LAYOUT
     if array.ndim != 2:
         what = f"the array has {plural(array.ndim, 'dimension')}, not 2"
@@ -117,15 +158,15 @@ def _check_shape(rows: _Rows, listed: Images | None) -> None:
     raise fault(what, remedy, file=rows.file)
 
 
-def _check_finite(rows: _Rows) -> None:
+def _check_finite(rows: _ArrayRows) -> None:
     array = rows.array
     if not np.isfinite([array.min(initial=0), array.max(initial=0)]).all():
         wrong = ~np.isfinite(array[:, ID_COLUMNS:]).all(axis=1)
         rows.error("a score is not finite: it is NaN or infinite", "Give a finite number.", wrong)
 
 
-def _read_pairs(rows: _Rows, listed: Images | None) -> Integers:
-    """Return the id columns as integers. Stop if one is faulty, as nothing can be told then."""
+def _read_pairs(rows: _ArrayRows, listed: Images | None) -> Integers:
+    """Return the id columns as integers. Raise if one is invalid: later checks need them."""
     given = np.asfortranarray(rows.array[:, :ID_COLUMNS])
     floating, before = given.dtype.kind == "f", len(rows.report.errors)
     exact = 1 << min(63, np.finfo(given.dtype).nmant + 1 if floating else 63)
@@ -134,7 +175,7 @@ def _read_pairs(rows: _Rows, listed: Images | None) -> Integers:
     remedy = "Count an image's objects from 0."
     rows.error("a subject or object is negative", remedy, (given[:, 1:] < 0).any(axis=1))
 
-    # From `exact` on, neighbouring ids become one number. Only a listed id is then beyond doubt.
+    # From `exact` on, a float cannot tell neighbouring ids apart, so only listed ones pass.
     doubtful = ~broken & ((given >= exact) | (given <= -exact))
     with np.errstate(all="ignore"):
         pairs = given.astype(np.int64)
@@ -151,7 +192,7 @@ def _read_pairs(rows: _Rows, listed: Images | None) -> Integers:
     return pairs
 
 
-def _check_detected(rows: _Rows, pairs: Integers, objects: Mapping[int, Objects]) -> None:
+def _check_detected(rows: _ArrayRows, pairs: Integers, objects: Mapping[int, Objects]) -> None:
     images, row_image = np.unique(pairs[:, 0], return_inverse=True)
     counts = [len(objects[image].classes) if image in objects else 0 for image in images.tolist()]
     rows.error(

@@ -18,10 +18,16 @@ from sealboard.metrics.haystack import (
 )
 from sealboard.reading.source import Source
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
-from sealboard.tasks.haystack.entries import read_document
-from sealboard.tasks.haystack.images import Images, read_images, write_images
-from sealboard.tasks.haystack.objects import detections_of
-from sealboard.tasks.haystack.reference import LABELS, Reference, divide, read_reference
+from sealboard.tasks.haystack.annotations import match_detections, read_document
+from sealboard.tasks.haystack.reference import (
+    LABELS,
+    Images,
+    Reference,
+    divide,
+    read_images,
+    read_reference,
+    write_images,
+)
 from sealboard.tasks.haystack.runs import ID_COLUMNS, Run, read_run
 
 _FORMAT = """\
@@ -147,7 +153,7 @@ class Haystack(Task[Images | None, Reference, Run]):
             "missing": [int((found < 0).sum()) for _, found, _ in labelled],
         }
         chosen = {metric.name: values[metric.name] for metric in metrics}
-        notes = [*self._undefined(chosen, reference), *self._unanswered(rows)]
+        notes = [*self._warn_of_undefined_auc(chosen, reference), *self._warn_of_no_rows(rows)]
         return Outcome(chosen, details, notes)
 
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
@@ -159,8 +165,8 @@ class Haystack(Task[Images | None, Reference, Run]):
             return
         read_images(files["images"])
         secret = (*LABELS, "annotations", "segments_info") if self._shape else LABELS
-        entries = read_document(files["images"]).data.get("data", [])
-        if found := [key for key in secret if any(entry.get(key) for entry in entries)]:
+        records = read_document(files["images"]).data.get("data", [])
+        if found := [key for key in secret if any(record.get(key) for record in records)]:
             report.error(
                 f"this file would be public, but its '{found[0]}' are answers",
                 "Leave the role out, and the list of images is made from the references.",
@@ -199,7 +205,9 @@ class Haystack(Task[Images | None, Reference, Run]):
             dominance_overestimation(ranks, positive, count),
         ]
 
-    def _undefined(self, values: Mapping[str, Values], reference: Reference) -> list[Problem]:
+    def _warn_of_undefined_auc(
+        self, values: Mapping[str, Values], reference: Reference
+    ) -> list[Problem]:
         names = self.items(reference).ids
         aucs = zip(names, values.get("p-auc", ()), strict=False)
         lacking = [name for name, auc in aucs if np.isnan(auc)]
@@ -208,7 +216,7 @@ class Haystack(Task[Images | None, Reference, Run]):
         what = f"p-auc is undefined for {len(lacking)} of the predicates, for lack of negatives"
         return [Problem(what, "Its mean leaves them out.", examples=tuple(lacking[:SHOWN]))]
 
-    def _unanswered(self, rows: Integers) -> list[Problem]:
+    def _warn_of_no_rows(self, rows: Integers) -> list[Problem]:
         if (rows >= 0).any():
             return []
         remedy = "Check that objects are counted from 0, and the subject comes first."
@@ -220,7 +228,7 @@ class Haystack(Task[Images | None, Reference, Run]):
 def _renumbered(run: Run, reference: Reference, shape: str) -> Integers:
     """Return the labelled pairs as the run numbers their objects, with −1 for an undetected one."""
     matches = {
-        image: detections_of(reference.objects[image], run.objects[image], shape).tolist()
+        image: match_detections(reference.objects[image], run.objects[image], shape).tolist()
         for image in np.unique(reference.pairs[:, 0]).tolist()
         if image in run.objects
     }

@@ -1,1 +1,1 @@
-"""Tasks of one's own: making one from a function, loading one, and checking one."""
+"""Tasks of one's own: making one from a function, and loading one safely."""

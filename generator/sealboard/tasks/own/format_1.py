@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sealboard.tasks.base import AnyTask
-from sealboard.tasks.own.simple import FunctionTask
+from sealboard.tasks.own.function_task import FunctionTask
+from sealboard.tasks.own.functions import object_rows
 
 
 def unpack_format_1(task: AnyTask, metric_name: str, rows: NDArray[Any]) -> NDArray[Any]:
@@ -24,8 +25,7 @@ def unpack_format_1(task: AnyTask, metric_name: str, rows: NDArray[Any]) -> NDAr
     if own is None or rows.dtype == object or not len(rows):
         return rows
     halves = np.hsplit(rows[:, 1:], [int(rows[0, 0])])
-    columns = map(_unpack, halves, own.kinds)
-    return np.column_stack([np.fromiter(column, object, len(rows)) for column in columns])
+    return object_rows(*map(_unpack, halves, own.kinds))
 
 
 def _unpack(columns: NDArray[Any], kind: type) -> list[Any]:

@@ -5,36 +5,39 @@ import math
 import numbers
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sealboard.errors import Report, SealboardError, fault
-from sealboard.metrics.base import Metric, Values, Weights
-from sealboard.tasks.own.guarding import withheld
+from sealboard.metrics.base import Metric
+from sealboard.tasks.own.annotations import Argument, arguments_of
+from sealboard.tasks.own.guarding import hiding_errors
 
 Function = Callable[[Any, Any], float]
 
-LONGEST_TEXT = 1000
-"""How many bytes a text may have where a metric of the whole set keeps it in its rows."""
+METRIC_FAILED = "metric-failed"
+"""The code of the warning that a function failed on a run's predictions."""
 
-_BYTES_IN_FLOAT = 4
+_WORST = "Such items get the worst score. Have the function return one for any prediction."
+_NO_SCORE = "The run has no score on it. Have the function return one for any prediction."
+_HINT = "Correct it. Its arguments are text, unless they are annotated as int, float or list[str]."
 
-WORST = "Such items get the worst score. Have the function return one for any prediction."
-NO_SCORE = "The run has no score on it. Have the function return one for any prediction."
 
-
-@dataclass(frozen=True)
+@dataclass
 class FunctionMetric:
-    """A function with what its author says of it. Its annotations tell how values are read."""
+    """A function, with the arguments that `task` or `also` was given for it."""
 
     function: Function
     whole_set: bool
     lower_is_better: bool
     bounds: tuple[float, float]
     formula: str
+    _last: tuple[object, float] = field(default=(None, math.nan), init=False, repr=False)
+    """The rows that `values` last returned, and their score. It saves `reduce` a slow call."""
 
     @cached_property
     def name(self) -> str:
@@ -45,9 +48,14 @@ class FunctionMetric:
         return name
 
     @cached_property
+    def arguments(self) -> list[Argument]:
+        """Return how the function takes the truth and the prediction."""
+        return arguments_of(self.function, self.name, whole_set=self.whole_set)
+
+    @property
     def kinds(self) -> tuple[type, ...]:
-        """Return the type of the truth and of the prediction: `str`, `int` or `float`."""
-        return tuple(map(self._kind, self._annotations))
+        """Return the `Argument.kind` of the truth and of the prediction."""
+        return tuple(argument.kind for argument in self.arguments)
 
     @cached_property
     def metric(self) -> Metric:
@@ -62,64 +70,56 @@ class FunctionMetric:
         if not self.whole_set:
             return Metric(*described, self.formula or formula, self.lower_is_better, self.bounds)
         formula = self.formula or rf"{called}(y, \hat{{y}})"
-        reduces = self._reduce, self._reduce_weighted
-        return Metric(*described, formula, self.lower_is_better, self.bounds, *reduces)
+        return Metric(*described, formula, self.lower_is_better, self.bounds, self._reduce)
 
-    def values(self, truths: Sequence[Any], predictions: Sequence[Any], report: Report) -> Values:
-        """Return each item's score, or for a metric of the whole set its truth and prediction.
+    def values(
+        self, truths: Sequence[Any], predictions: Sequence[Any], report: Report
+    ) -> NDArray[Any]:
+        """Return each item's score, or for a function of the whole set its (truth, prediction).
 
-        An error costs a team no attempt, so one that a prediction brings about could probe the
-        answers for nothing. That item gets the worst score instead, or else the run gets none.
+        An error costs a team no attempt, so one that a prediction causes could probe the answers
+        for free. Instead, that item gets the worst score, or else the run gets none.
         """
         if self.whole_set:
-            first, second = map(_packed, (truths, predictions), self.kinds)
-            rows = np.column_stack([np.full(len(first), first.shape[1]), first, second])
-            if failure := self._attempt(*self._arguments(self._columns(rows)))[1]:
-                report.warn(failure, NO_SCORE)
+            score, failure = self._score_or_failure(truths, predictions)
+            if failure:
+                report.warn(failure, _NO_SCORE, code=METRIC_FAILED)
+            rows = object_rows(truths, predictions)
+            rows.flags.writeable = False
+            self._last = rows, score
             return rows
-        scores, failures = zip(*map(self._attempt, truths, predictions), strict=True)
+        scores, failures = zip(*map(self._score_or_failure, truths, predictions), strict=True)
         values, failed = np.array(scores), np.array(list(map(bool, failures)))
         if not failed.any():
             return values
         worst = self.bounds[self.lower_is_better]
-        report.warn(next(filter(None, failures)), WORST if math.isfinite(worst) else NO_SCORE)
+        remedy = _WORST if math.isfinite(worst) else _NO_SCORE
+        report.warn(next(filter(None, failures)), remedy, code=METRIC_FAILED)
         return np.where(failed, worst, values) if math.isfinite(worst) else values * math.nan
 
-    def _reduce(self, rows: Values) -> float:
-        return self._attempt(*self._arguments(self._columns(rows)))[0] if len(rows) else math.nan
+    def _reduce(self, rows: NDArray[Any]) -> float:
+        """Return the score, or NaN where the function fails, as on a resample of one class."""
+        last, score = self._last
+        if rows is last:
+            return score
+        try:
+            return self._call(*rows.T.tolist()) if len(rows) else math.nan
+        except SealboardError:
+            return math.nan
 
-    def _attempt(self, truth: Any, prediction: Any) -> tuple[float, str]:
-        """Return the score, or NaN and why. A function that fails on a right answer is broken."""
+    def _score_or_failure(self, truth: Any, prediction: Any) -> tuple[float, str]:
+        """Return the score, or NaN and why. Raise if the function fails on a right answer too."""
         try:
             return self._call(truth, prediction), ""
         except SealboardError as error:
-            if self.kinds[0] is self.kinds[1] or str not in self.kinds:
+            if len(set(self.kinds)) == 1 or set(self.kinds) == {int, float}:
                 self._call(truth, truth)
             return math.nan, error.problems[0].what
 
-    def _reduce_weighted(self, rows: Values, weights: Weights) -> Values:
-        """Score each resample. One that the function fails on, having one class say, has none."""
-        columns, scores = self._columns(rows), []
-        for counts in weights.astype(np.intp):
-            drawn = self._arguments([np.repeat(column, counts) for column in columns])
-            try:
-                scores.append(self._call(*drawn))
-            except SealboardError:
-                scores.append(math.nan)
-        return np.array(scores)
-
-    def _columns(self, rows: Values) -> list[Any]:
-        halves = np.hsplit(rows[:, 1:], [int(rows[0, 0])])
-        return list(map(_unpacked, halves, self.kinds))
-
-    def _arguments(self, columns: Sequence[Any]) -> list[Any]:
-        return [
-            column if "array" in annotation else column.tolist()
-            for column, annotation in zip(columns, self._annotations, strict=True)
-        ]
-
     def _call(self, truth: Any, prediction: Any) -> float:
-        with withheld(f"the metric {self.name}", _HINT, trusted=()):
+        first, second = self.arguments
+        truth, prediction = first.convert(truth), second.convert(prediction)
+        with hiding_errors(f"the metric {self.name}", _HINT, trusted=()):
             value = self.function(truth, prediction)
         if not isinstance(value, numbers.Real | np.bool_):
             raise fault(f"the metric {self.name} gave something other than a number", "Return one.")
@@ -129,39 +129,7 @@ class FunctionMetric:
             raise fault(what, "Correct the function or its bounds.")
         return score
 
-    @cached_property
-    def _annotations(self) -> list[str]:
-        parameters = list(inspect.signature(self.function).parameters.values())
-        if len(parameters) < 2 or any(p.default is p.empty for p in parameters[2:]):
-            what = f"the metric {self.name} must take two arguments"
-            raise fault(what, "Define it with the truth first, and then the prediction.")
-        return [
-            "str" if p.annotation is p.empty else str(p.annotation).lower() for p in parameters[:2]
-        ]
 
-    def _kind(self, annotation: str) -> type:
-        for word, kind in (("str", str), ("float", float), ("int", int), ("array", float)):
-            if re.search(rf"(\b|nd){word}", annotation):
-                return kind
-        what = f"the metric {self.name} has an argument of a type that cannot be read"
-        raise fault(what, "Annotate it as str, int or float, or a list of one of them.")
-
-
-_HINT = "Correct it. Its arguments are text, unless they are annotated as int or float."
-
-
-def _packed(column: Sequence[Any], kind: type) -> Values:
-    """Return a column as rows of numbers, since a reduce sees nothing else."""
-    if kind is not str:
-        return np.array(column, np.float64)[:, None]
-    encoded = [text.encode() for text in column]
-    width = max(map(len, encoded)) // _BYTES_IN_FLOAT + 1
-    padded = np.array(encoded, f"S{width * _BYTES_IN_FLOAT}")
-    return padded.view("<u4").reshape(-1, width).astype(np.float64)
-
-
-def _unpacked(rows: Values, kind: type) -> Any:
-    if kind is not str:
-        return rows[:, 0].astype(kind)
-    padded = np.ascontiguousarray(rows, "<u4").view(f"S{rows.shape[1] * _BYTES_IN_FLOAT}")
-    return np.array([text.decode() for text in padded[:, 0]], object)
+def object_rows(truths: Sequence[Any], predictions: Sequence[Any]) -> NDArray[np.object_]:
+    """Return an (n, 2) array of objects, in which an item's tuple of texts stays one element."""
+    return np.column_stack([np.fromiter(c, object, len(c)) for c in (truths, predictions)])

@@ -1,4 +1,4 @@
-"""Keeping the text of a plug-in's exceptions out of sight: it can quote an answer."""
+"""Hiding the messages of a plug-in's exceptions, because they can quote an answer."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,21 +16,21 @@ _METHODS = (
     *("read_public", "read_run", "read_reference", "items", "score"),
     *("derive_public", "check_public", "sample_run", "divide"),
 )
-_DESCRIBED_BY = ("name", "title", "run_format", "roles", "metrics")
+_REQUIRED_ATTRIBUTES = ("name", "title", "run_format", "roles", "metrics")
 _METRIC_NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,99}")
 
 
 class CrashError(SealboardError):
-    """A task's code raised something that it did not mean to."""
+    """A task's code raised an unexpected exception."""
 
 
 @contextmanager
-def withheld(
+def hiding_errors(
     who: str,
     remedy: str = "Correct the task's code, or tell its author.",
     trusted: tuple[type[Exception], ...] = (SealboardError,),
 ) -> Iterator[None]:
-    """Tell any exception that is not `trusted` by its type and place alone."""
+    """Re-raise any exception that is not `trusted` as a CrashError with only its type and place."""
     try:
         yield
     except trusted:
@@ -41,14 +41,14 @@ def withheld(
 
 def guard(kind: type[AnyTask], **attributes: object) -> type[AnyTask]:
     """Return a task like this one, whose methods and reduces raise only SealboardErrors."""
-    _refuse_lack(sorted(kind.__abstractmethods__))
+    _refuse_missing(sorted(kind.__abstractmethods__))
 
     def metric(task: AnyTask, name: str) -> Metric:
         return _guard_metric(_guarded(kind.metric)(task, name))
 
     def start(task: AnyTask, options: Mapping[str, object] | None = None) -> None:
         _guarded(kind.__init__)(task, options)
-        _refuse_lack([name for name in _DESCRIBED_BY if not getattr(task, name, None)])
+        _refuse_missing([name for name in _REQUIRED_ATTRIBUTES if not getattr(task, name, None)])
         task.metrics = list(map(_guard_metric, task.metrics))
 
     methods = {name: _guarded(getattr(kind, name)) for name in _METHODS}
@@ -56,7 +56,7 @@ def guard(kind: type[AnyTask], **attributes: object) -> type[AnyTask]:
     return type(kind.__name__, (kind,), methods | own | attributes)
 
 
-def _refuse_lack(names: Sequence[str]) -> None:
+def _refuse_missing(names: Sequence[str]) -> None:
     if names:
         raise fault(f"the task does not define: {', '.join(names)}", "See sealboard.plugin.Task.")
 
@@ -74,7 +74,7 @@ def _guard_metric(metric: Metric) -> Metric:
 def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def call(*arguments: Any, **named: Any) -> Any:
-        with withheld("the task"):
+        with hiding_errors("the task"):
             return function(*arguments, **named)
 
     return call

@@ -9,7 +9,7 @@ from types import ModuleType
 
 from sealboard.errors import SealboardError, fault
 from sealboard.tasks.base import AnyTask, Task
-from sealboard.tasks.own.guarding import guard, withheld
+from sealboard.tasks.own.guarding import guard, hiding_errors
 
 _DIGEST = 12
 
@@ -34,7 +34,9 @@ def from_file(path: Path) -> type[AnyTask]:
 
 def from_entry_point(name: str, load: Callable[[], object]) -> type[AnyTask]:
     """Return an installed task, under the name that its package gave it."""
-    with withheld(f"the installed task '{name}'", "Install its package again, or tell its author."):
+    with hiding_errors(
+        f"the installed task '{name}'", "Install its package again, or tell its author."
+    ):
         kind = load()
     if not (isinstance(kind, type) and issubclass(kind, Task)):
         raise fault(f"the entry point '{name}' is not a task", "Tell its package's author.")
@@ -54,7 +56,7 @@ def _run(path: Path, code: bytes, name: str) -> ModuleType:
     module.__file__ = str(path)
     sys.modules[name] = module  # Dataclasses look their module up while they are made.
     try:
-        with withheld("the task's file", "Run it with python to see the whole message."):
+        with hiding_errors("the task's file", "Run it with python to see the whole message."):
             exec(compiled, vars(module))
     finally:
         sys.modules.pop(name, None)

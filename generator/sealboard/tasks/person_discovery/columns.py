@@ -1,4 +1,4 @@
-"""The columns that both years' files share: shots and names, as numbers that sort as they do."""
+"""The columns that both years share. Shots and names are coded as integers in sorted order."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,30 +20,30 @@ END = Column("end", ("end time",), required=False, numeric=True)
 Video = tuple[str, ...]
 """A video's id, after its corpus where the files have one."""
 
-_SHOTS_A_VIDEO = 10**9
+_MOST_SHOTS = 10**9
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextColumn:
     """A column of text: its distinct values in order, and each row's index among them."""
 
     distinct: Sequence[str]
     codes: Integers
 
     @classmethod
-    def read(cls, table: Table, column: str) -> "Texts":
+    def read(cls, table: Table, column: str) -> "TextColumn":
         """Return a table's column."""
         found = table.codes(column)
         return cls.of(list(found.labels), found.codes.astype(np.int64))
 
     @classmethod
-    def of(cls, texts: Sequence[str], rows: Integers) -> "Texts":
+    def of(cls, texts: Sequence[str], rows: Integers) -> "TextColumn":
         """Return the column whose i-th row is `texts[rows[i]]`."""
         distinct = sorted({texts[row] for row in np.flatnonzero(np.bincount(rows)).tolist()})
         return cls(distinct, positions(texts, distinct)[rows])
 
-    def __getitem__(self, rows: Flags | Integers) -> "Texts":
-        return Texts.of(self.distinct, self.codes[rows])
+    def __getitem__(self, rows: Flags | Integers) -> "TextColumn":
+        return TextColumn.of(self.distinct, self.codes[rows])
 
     def __iter__(self) -> Iterator[str]:
         return (self.distinct[code] for code in self.codes.tolist())
@@ -68,14 +68,16 @@ class Shots:
     def read(cls, table: Table) -> "Shots":
         """Return a table's shots."""
         number = table.integers("shot")
-        wild = (number < 0) | (number >= _SHOTS_A_VIDEO)
-        if wild.any():
+        out_of_range = (number < 0) | (number >= _MOST_SHOTS)
+        if out_of_range.any():
             remedy = "Copy the numbers from the list of shots."
-            table.error("a shot number is negative or has over 9 digits", remedy, wild, "shot")
-        ids = Texts.read(table, "video")
+            table.error(
+                "a shot number is negative or has over 9 digits", remedy, out_of_range, "shot"
+            )
+        ids = TextColumn.read(table, "video")
         if "corpus" not in table:
             return cls([(video,) for video in ids.distinct], ids.codes, number)
-        corpora, count = Texts.read(table, "corpus"), len(ids.distinct)
+        corpora, count = TextColumn.read(table, "corpus"), len(ids.distinct)
         pairs, video = np.unique(corpora.codes * count + ids.codes, return_inverse=True)
         videos = [(corpora.distinct[p // count], ids.distinct[p % count]) for p in pairs.tolist()]
         return cls(videos, video, number)
@@ -90,11 +92,11 @@ class Shots:
     @property
     def keys(self) -> Integers:
         """Return one number for each row's shot, which rises with video, then shot."""
-        return self.video * _SHOTS_A_VIDEO + self.number
+        return self.video * _MOST_SHOTS + self.number
 
     def keys_in(self, other: "Shots") -> Integers:
         """Return the keys that `other` gives these shots: negative if it lacks the video."""
-        return positions(self.videos, other.videos)[self.video] * _SHOTS_A_VIDEO + self.number
+        return positions(self.videos, other.videos)[self.video] * _MOST_SHOTS + self.number
 
     def among(self, other: "Shots") -> Flags:
         """Tell which rows name a shot that `other` has."""

@@ -1,4 +1,4 @@
-"""What the two years do alike: queries, the list of shots, and checks against it."""
+"""What both years share: the queries, the list of shots, and validation against it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -68,8 +68,8 @@ def check_shots(table: Table, shots: Shots, listed: Shots, report: Report) -> No
         )
 
 
-def unlisted_answers(file: str, shots: Shots, listed: Shots | None) -> list[Problem]:
-    """Return a note on reference shots that no valid run can name. Refuse if none is left."""
+def warn_of_unlisted_shots(file: str, shots: Shots, listed: Shots | None) -> list[Problem]:
+    """Warn of reference shots that are not in the public list. Raise if none of them is."""
     if listed is None or not (unlisted := ~shots.among(listed)).any():
         return []
     remedy = "No valid run can find them. Is this the list of the same videos?"
@@ -83,7 +83,7 @@ def unlisted_answers(file: str, shots: Shots, listed: Shots | None) -> list[Prob
 def derive_shots(
     given: Files, splits: Sequence[Files], read: Callable[[Source], Shots]
 ) -> dict[str, Source]:
-    """Return the splits' lists of shots as one, in order and without times, unless it is public."""
+    """Merge the splits' shots into one sorted list without times, unless one is given already."""
     sources = [split["shots"] for split in splits if "shots" in split]
     if "shots" in given or not sources:
         return {}

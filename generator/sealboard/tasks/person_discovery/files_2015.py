@@ -19,7 +19,7 @@ from sealboard.tasks.person_discovery.columns import (
     START,
     VIDEO,
     Shots,
-    Texts,
+    TextColumn,
     shot_text,
 )
 from sealboard.tasks.person_discovery.common import check_shots, text_file
@@ -48,11 +48,11 @@ class Labels:
     """Who a run says is speaking on screen. Iterating gives (shot, name, confidence)."""
 
     shots: Shots
-    names: Texts
+    names: TextColumn
     confidence: Values
 
     def __iter__(self) -> Iterator[tuple[Shot, str, float]]:
-        return zip(_plain(self.shots), self.names, self.confidence.tolist(), strict=True)
+        return zip(_as_tuples(self.shots), self.names, self.confidence.tolist(), strict=True)
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,11 @@ class Evidence:
     """Where names are heard or written. Iterating gives (shot, name, source), in file order."""
 
     shots: Shots
-    names: Texts
+    names: TextColumn
     sources: Sequence[str]
 
     def __iter__(self) -> Iterator[tuple[Shot, str, str]]:
-        return zip(_plain(self.shots), self.names, self.sources, strict=True)
+        return zip(_as_tuples(self.shots), self.names, self.sources, strict=True)
 
 
 @dataclass(frozen=True)
@@ -77,11 +77,13 @@ class Run:
 
 def read_run(files: Sequence[Source], listed: Shots | None, report: Report) -> Run:
     """Read `NAME.label` and `NAME.evidence`, and check them against the list of shots."""
-    label_file, evidence_file = _pick(files, "label"), _pick(files, "evidence")
+    label_file, evidence_file = _run_file(files, "label"), _run_file(files, "evidence")
     label_table = read_table(label_file, [VIDEO, SHOT, NAME, CONFIDENCE], report)
     evidence_table = read_table(evidence_file, [NAME, VIDEO, SHOT, _SOURCE], report)
     labels = Labels(
-        Shots.read(label_table), Texts.read(label_table, "name"), label_table.numbers("confidence")
+        Shots.read(label_table),
+        TextColumn.read(label_table, "name"),
+        label_table.numbers("confidence"),
     )
     evidence = _evidence(evidence_table, SOURCES)
     if listed is not None:
@@ -107,14 +109,14 @@ def read_times(source: Source) -> dict[Shot, tuple[float, float]]:
         )
     times = zip(table.numbers("start").tolist(), table.numbers("end").tolist(), strict=True)
     report.check()
-    return dict(zip(_plain(shots), times, strict=True))
+    return dict(zip(_as_tuples(shots), times, strict=True))
 
 
-def read_speakers(source: Source, report: Report | None = None) -> tuple[Shots, Texts]:
+def read_speakers(source: Source, report: Report | None = None) -> tuple[Shots, TextColumn]:
     """Read a `reference`: the shot and the name of each speaking face."""
     report = report or Report()
     table = read_table(source, [VIDEO, SHOT, NAME], report)
-    speakers = Shots.read(table), Texts.read(table, "name")
+    speakers = Shots.read(table), TextColumn.read(table, "name")
     report.check()
     return speakers
 
@@ -146,7 +148,7 @@ def write_references(
     }
 
 
-def other_half(path: Path) -> list[Path]:
+def companion_file(path: Path) -> list[Path]:
     """Return the `.evidence` file beside a `.label` file, or the reverse, compressed or not."""
     found = _RUN_FILE.fullmatch(path.name)
     if not (found and path.is_file()):
@@ -163,7 +165,7 @@ def other_half(path: Path) -> list[Path]:
     return [others.get(ending) or others[min(others)]] if others else []
 
 
-def _pick(files: Sequence[Source], kind: str) -> Source:
+def _run_file(files: Sequence[Source], kind: str) -> Source:
     named = [(file, _RUN_FILE.fullmatch(file.name)) for file in files]
     found = [file for file, parts in named if parts and parts[2].lower() == kind]
     if len(found) != 1:
@@ -191,10 +193,12 @@ def _evidence(table: Table, allowed: Sequence[str]) -> Evidence:
     if wrong := [row for row, source in enumerate(sources) if source not in allowed]:
         choices = f"{', '.join(allowed[:-1])} or {allowed[-1]}"
         table.error(f"a source is not {choices}", f"Write {choices}.", wrong, "source")
-    return Evidence(Shots.read(table), Texts.read(table, "name"), sources)
+    return Evidence(Shots.read(table), TextColumn.read(table, "name"), sources)
 
 
-def _check_names(label_table: Table, labelled: Texts, evidence_table: Table, proven: Texts) -> None:
+def _check_names(
+    label_table: Table, labelled: TextColumn, evidence_table: Table, proven: TextColumn
+) -> None:
     """Refuse unless the evidence has exactly one row for each name of the labels."""
     repeated = np.bincount(proven.codes)[proven.codes] > 1
     if repeated.any():
@@ -210,7 +214,7 @@ def _check_names(label_table: Table, labelled: Texts, evidence_table: Table, pro
         evidence_table.error(what, remedy, sorted(rows[0] for rows in proven.rows(spare)), "name")
 
 
-def _plain(shots: Shots) -> Iterator[Shot]:
+def _as_tuples(shots: Shots) -> Iterator[Shot]:
     return ((video[0], number) for video, number in shots)
 
 

@@ -20,7 +20,7 @@ from sealboard.tasks.person_discovery.columns import (
     START,
     VIDEO,
     Shots,
-    Texts,
+    TextColumn,
     Video,
 )
 from sealboard.tasks.person_discovery.common import check_shots
@@ -36,7 +36,7 @@ class Run:
 
     file: str
     shots: Shots
-    names: Texts
+    names: TextColumn
     confidence: NDArray[np.float32]
 
 
@@ -44,7 +44,7 @@ def read_run(files: Sequence[Source], listed: Shots | None, report: Report) -> R
     """Read a run. The evidence file that the campaign asked for beside it is not scored."""
     source = only([file for file in files if "evidence" not in file.name.lower()] or files)
     table = read_table(source, [CORPUS, VIDEO, SHOT, NAME, CONFIDENCE], report)
-    run = Run(source.name, Shots.read(table), Texts.read(table, "name"), _confidence(table))
+    run = Run(source.name, Shots.read(table), TextColumn.read(table, "name"), _confidence(table))
     _check_names(table, run.names)
     if listed is not None:
         check_shots(table, run.shots, listed, report)
@@ -52,10 +52,10 @@ def read_run(files: Sequence[Source], listed: Shots | None, report: Report) -> R
     return run
 
 
-def read_speakers(source: Source, report: Report) -> tuple[Shots, Texts]:
+def read_speakers(source: Source, report: Report) -> tuple[Shots, TextColumn]:
     """Read a `reference`: the shot and the name of each speaking face."""
     table = read_table(source, [CORPUS, VIDEO, SHOT, NAME], report)
-    speakers = Shots.read(table), Texts.read(table, "name")
+    speakers = Shots.read(table), TextColumn.read(table, "name")
     report.check()
     return speakers
 
@@ -85,7 +85,7 @@ def _confidence(table: Table) -> NDArray[np.float32]:
     return confidence
 
 
-def _check_names(table: Table, names: Texts) -> None:
+def _check_names(table: Table, names: TextColumn) -> None:
     odd = np.array([not _NAME.fullmatch(name) for name in names.distinct], bool)
     if odd.any():
         remedy = "Write it as firstname_lastname: lower case, no accents, _ for spaces and hyphens."

@@ -1,4 +1,4 @@
-"""Person Discovery 2015: a name counts only if the run also shows where it learnt it."""
+"""Person Discovery 2015: a name counts only if the run also gives correct evidence for it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from sealboard.metrics.person_discovery import (
 from sealboard.reading.source import Source
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.person_discovery import common, files_2015
-from sealboard.tasks.person_discovery.columns import Shots, Texts, positions
+from sealboard.tasks.person_discovery.columns import Shots, TextColumn, positions
 from sealboard.tasks.person_discovery.files_2015 import NOBODY, SOURCES, Labels, Run, Shot
 
 _FORMAT = """\
@@ -97,7 +97,7 @@ class PersonDiscovery2015(Task[Shots | None, Reference, Run]):
     )
 
     def companions(self, path: Path) -> list[Path]:
-        return files_2015.other_half(path)
+        return files_2015.companion_file(path)
 
     def read_public(self, files: Files) -> Shots | None:
         return files_2015.read_shots(files["shots"]) if "shots" in files else None
@@ -107,7 +107,7 @@ class PersonDiscovery2015(Task[Shots | None, Reference, Run]):
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Reference:
         report = Report()
-        shots, names = _named(*files_2015.read_speakers(files["reference"], report))
+        shots, names = _without_unknown(*files_2015.read_speakers(files["reference"], report))
         evidence = files_2015.read_proofs(files["evidence"], report)
         proven = [name for name in evidence.names.distinct if name != NOBODY]
         queries = common.read_queries(files, proven, report)
@@ -117,7 +117,9 @@ class PersonDiscovery2015(Task[Shots | None, Reference, Run]):
             for either in (SOURCES if source == "both" else [source])
         )
         consensus = files_2015.read_shots(files["consensus"]) if "consensus" in files else None
-        notes = common.unlisted_answers(files["reference"].name, shots, self.read_public(files))
+        notes = common.warn_of_unlisted_shots(
+            files["reference"].name, shots, self.read_public(files)
+        )
         keys = shots.keys
         relevant = [
             rows[np.unique(keys[rows], return_index=True)[1]] for rows in names.rows(queries)
@@ -171,7 +173,7 @@ class PersonDiscovery2015(Task[Shots | None, Reference, Run]):
         ]
 
 
-def _named(shots: Shots, names: Texts) -> tuple[Shots, Texts]:
+def _without_unknown(shots: Shots, names: TextColumn) -> tuple[Shots, TextColumn]:
     """Return the reference's rows without those of speakers whom nobody could name."""
     known = names.codes != positions([NOBODY], names.distinct)
     return shots[known], names[known]

@@ -20,7 +20,7 @@ from sealboard.reading.ids import likely_cause, near_misses
 from sealboard.reading.source import Source
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.person_discovery import common, files_2016
-from sealboard.tasks.person_discovery.columns import Shots, Texts, Video
+from sealboard.tasks.person_discovery.columns import Shots, TextColumn, Video
 from sealboard.tasks.person_discovery.files_2016 import Run
 
 _FORMAT = """\
@@ -102,21 +102,25 @@ class PersonDiscovery2016(Task[Shots | None, Reference, Run]):
                     _cause(subset, shots.videos) or "Give the subset of the same videos.",
                     file=files["subset"].name,
                 )
-            report.warnings += _misspelt(files["reference"].name, shots.videos, subset)
+            report.warnings += _warn_of_misspelt_videos(
+                files["reference"].name, shots.videos, subset
+            )
             shots, names = shots[kept], names[kept]
         queries = common.read_queries(files, names.distinct, report)
-        notes = common.unlisted_answers(files["reference"].name, shots, self.read_public(files))
+        notes = common.warn_of_unlisted_shots(
+            files["reference"].name, shots, self.read_public(files)
+        )
         return Reference(queries, shots, names.rows(queries), report.warnings + notes, subset)
 
     def items(self, reference: Reference) -> Items:
-        corpora = _part(reference.shots, 0)
-        home = [
+        corpora = _video_field(reference.shots, 0)
+        main_corpus = [
             corpora.distinct[int(np.bincount(corpora.codes[rows]).argmax())]
             if rows.size
             else "none"
             for rows in reference.relevant
         ]
-        return Items(reference.queries, attributes={"corpus": home})
+        return Items(reference.queries, attributes={"corpus": main_corpus})
 
     def score(self, run: Run, reference: Reference, metrics: Sequence[Metric]) -> Outcome:
         depths = {metric.name: int(metric.name.removeprefix("map@")) for metric in metrics}
@@ -135,7 +139,7 @@ class PersonDiscovery2016(Task[Shots | None, Reference, Run]):
         return Outcome(
             values,
             {"nearest": nearest, "relevant": sizes},
-            [*reference.notes, *_misses(run, reference)],
+            [*reference.notes, *_warn_of_other_videos(run, reference)],
         )
 
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
@@ -160,7 +164,7 @@ def _rank(
     """Return the distinct names of the rows that are scored, and those rows in order."""
     kept = np.full(run.confidence.size, True) if subset is None else run.shots.in_videos(subset)
     shots, names = run.shots[kept], run.names[kept]
-    corpus, video = _part(shots, 0).codes, _part(shots, 1).codes
+    corpus, video = _video_field(shots, 0).codes, _video_field(shots, 1).codes
     order = order_2016(
         Rows(corpus, video, shots.number, names.codes, run.confidence[kept]), strict=strict
     )
@@ -168,21 +172,25 @@ def _rank(
     return names.distinct, rankings
 
 
-def _part(shots: Shots, field: int) -> Texts:
+def _video_field(shots: Shots, field: int) -> TextColumn:
     """Return the column of corpora (0) or of video ids (1)."""
-    return Texts.of([video[field] for video in shots.videos], shots.video)
+    return TextColumn.of([video[field] for video in shots.videos], shots.video)
 
 
-def _misses(run: Run, reference: Reference) -> list[Problem]:
+def _warn_of_other_videos(run: Run, reference: Reference) -> list[Problem]:
     """Return a note if the run names other videos than the split's, or misspells some."""
     if reference.shots.in_videos(run.shots.videos).any():
-        return _misspelt(run.file, run.shots.videos, reference.subset or reference.shots.videos)
+        return _warn_of_misspelt_videos(
+            run.file, run.shots.videos, reference.subset or reference.shots.videos
+        )
     cause = _cause(run.shots.videos, reference.shots.videos)
     remedy = cause or "Is this a run for another subset, or are corpus and video swapped?"
     return [Problem("none of its videos is in the reference", remedy, run.file)]
 
 
-def _misspelt(file: str, found: Sequence[Video], known: Sequence[Video]) -> list[Problem]:
+def _warn_of_misspelt_videos(
+    file: str, found: Sequence[Video], known: Sequence[Video]
+) -> list[Problem]:
     near = near_misses(map(" ".join, found), map(" ".join, known))
     what = "a video differs from one that is scored only in case or punctuation, and is left out"
     return (

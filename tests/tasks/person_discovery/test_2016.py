@@ -5,8 +5,8 @@ import pytest
 from sealboard.errors import Report
 from sealboard.reading.source import Source
 from sealboard.tasks.person_discovery import PersonDiscovery2016
-from tests.tasks.campaigns import oracles
-from tests.tasks.campaigns.support import drive, refusal, text
+from tests.tasks.driver import drive, refusal, text
+from tests.tasks.person_discovery import oracles
 
 VIDEOS = [("INA", "v10"), ("DW", "v2"), ("INA", "v2"), ("DW", "w")]
 DEPTHS = (1, 3, 10, 100)

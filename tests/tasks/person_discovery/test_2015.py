@@ -7,8 +7,8 @@ import pytest
 from sealboard.errors import Report
 from sealboard.reading.source import Source
 from sealboard.tasks.person_discovery import PersonDiscovery2015, files_2015
-from tests.tasks.campaigns import oracles
-from tests.tasks.campaigns.support import drive, refusal, text
+from tests.tasks.driver import drive, refusal, text
+from tests.tasks.person_discovery import oracles
 
 SHOTS = [(video, shot) for video in ("v10", "v2") for shot in (1, 2, 3, 9, 10)]
 FILES = {

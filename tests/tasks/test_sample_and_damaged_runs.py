@@ -1,4 +1,4 @@
-"""What holds for all three tasks."""
+"""What holds for Haystack and for both years of Person Discovery."""
 
 import random
 from dataclasses import replace
@@ -8,7 +8,7 @@ from latex2mathml.converter import convert
 
 from sealboard.errors import SealboardError
 from sealboard.tasks.registry import find_task
-from tests.tasks.campaigns.support import document, drive, text
+from tests.tasks.driver import document, drive, text
 
 SECRET = "zq_secret"
 OBJECT = {"category_id": 0, "bbox": [0, 0, 2, 2], "segmentation": {"size": [2, 2], "counts": "04"}}

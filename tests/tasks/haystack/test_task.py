@@ -6,8 +6,8 @@ import pytest
 
 from sealboard.errors import Report
 from sealboard.tasks.haystack import Haystack
-from tests.tasks.campaigns import oracles
-from tests.tasks.campaigns.support import document, drive, npy, refusal
+from tests.tasks.driver import document, drive, npy, refusal
+from tests.tasks.haystack import oracles
 
 NAMES = ["on", "under", "near"]
 ENTRY = {"relations": [[0, 1, 0], [1, 2, 0]], "neg_relations": [[2, 0, 0], [0, 1, -1]]}

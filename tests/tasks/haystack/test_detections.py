@@ -9,9 +9,9 @@ import pytest
 from sealboard.errors import Report
 from sealboard.metrics.overlap import match
 from sealboard.tasks.haystack import Haystack
-from sealboard.tasks.haystack.masks import read_mask
-from tests.tasks.campaigns import oracles
-from tests.tasks.campaigns.support import document, drive, npy, refusal
+from sealboard.tasks.haystack.annotations import read_mask
+from tests.tasks.driver import document, drive, npy, refusal
+from tests.tasks.haystack import oracles
 
 SIDE = 6
 

@@ -8,7 +8,7 @@ from sealboard.errors import Report
 from sealboard.reading.files import load_one
 from sealboard.tasks.haystack import Haystack
 from sealboard.tasks.person_discovery import PersonDiscovery2015, PersonDiscovery2016
-from tests.tasks.campaigns.support import drive
+from tests.tasks.driver import drive
 
 PROTOCOLS = {
     "live": {"subset": "test.leaderboard", "reference": "reference.2016-09-14.txt"},
