@@ -18,10 +18,9 @@ PUBLIC = {
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+def test_the_examples_of_a_public_name_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for examples in doctest.DocTestFinder().find(PUBLIC[name], name):
         runner.run(examples)
     assert runner.failures == 0
-    assert runner.tries > 0

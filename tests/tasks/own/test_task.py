@@ -5,6 +5,7 @@ import pytest
 
 from sealboard.plugin import task
 from sealboard.tasks.registry import BUILT_IN, load_task_file
+from sealboard.tasks.regression import Regression
 from tests.support import sealboard
 from tests.tasks.support import evaluate, refusal, table
 
@@ -105,6 +106,8 @@ class Mine(Base):
 """
     loaded = load_task_file(saved(tmp_path, code), {"column": "y"})
     assert (loaded.name, loaded.settings["column"]) == ("mine", "y")
+    forms = [[type(metric.reduce) for metric in kind.metrics] for kind in (loaded, Regression)]
+    assert forms[0] == forms[1]  # So it is resampled in the same way, and as quickly.
 
 
 def test_the_signature_follows_the_code_but_not_its_line_ends(tmp_path):

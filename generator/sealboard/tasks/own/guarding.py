@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from sealboard.errors import Problem, SealboardError, describe_crash, fault
-from sealboard.metrics.base import Metric, mean
+from sealboard.metrics.base import Additive, FirstOrder, Metric, Values, mean
 from sealboard.metrics.scikit import Call
 from sealboard.tasks.base import AnyTask
 
@@ -68,7 +68,16 @@ def _guard_metric(metric: Metric) -> Metric:
     if metric.reduce is mean or isinstance(metric.reduce, Call):
         return metric
     weighted = metric.reduce_weighted and _guarded(metric.reduce_weighted)
-    return replace(metric, reduce=_guarded(metric.reduce), reduce_weighted=weighted)
+    return replace(metric, reduce=_guard_reduce(metric.reduce), reduce_weighted=weighted)
+
+
+def _guard_reduce(reduce: Callable[[Values], float]) -> Callable[[Values], float]:
+    """Guard a reduce, and keep its form, which decides how it is resampled."""
+    if isinstance(reduce, Additive):
+        return Additive(_guarded(reduce.statistics), _guarded(reduce.of_sums))
+    if isinstance(reduce, FirstOrder):
+        return FirstOrder(_guarded(reduce.score_and_influences))
+    return _guarded(reduce)
 
 
 def _guarded(function: Callable[..., Any]) -> Callable[..., Any]:
