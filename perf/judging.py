@@ -267,7 +267,7 @@ def main():
         for number in range(1, 1000):
             took = timed(root, "-c", ROUND)
             count = judge_all(Board(root), keys, judges)
-            print(f"Round {number}: {took}; {count:,} items dealt.", flush=True)
+            print(f"Round {number}: {took}; {count:,} items assigned.", flush=True)
             if not count:
                 break
         print(f"A round with nothing new: {timed(root, '-c', ROUND)}.")

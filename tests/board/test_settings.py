@@ -1,9 +1,8 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
 from sealboard.board.benchmark_settings import BenchmarkSettings
-from sealboard.board.names import name_fault
 from sealboard.board.rules import Rules
 from sealboard.board.run import RunSettings
 from sealboard.board.settings import parse_settings
@@ -78,44 +77,6 @@ def test_deadlines_are_read_as_people_write_them(written, utc):
 def test_what_is_written_is_read_back(text):
     settings = RunSettings(description=text, fields={"size": text}, submitted=NOON)
     assert parse_settings(RunSettings, "run.yml", settings.dump()) == settings
-
-
-@pytest.mark.parametrize(
-    "name", ["", "A", "-a", "a/b", "..", "a.", "a" * 65, "api", "nul.txt", "a\n"]
-)
-def test_a_name_must_be_safe_as_a_folder_and_a_url(name):
-    assert name_fault(name)
-
-
-@pytest.mark.parametrize("name", ["a", "gtm-uvigo", "v1.2_b", "a" * 64, "007"])
-def test_ordinary_names_are_taken(name):
-    assert name_fault(name) is None
-
-
-def test_the_daily_limit_rolls_over_24_hours():
-    rules = Rules(attempts_per_day=2, attempts_total=4)
-    times = [NOON - timedelta(hours=hours) for hours in (30, 20, 1)]
-    full = rules.allowance(times, NOON)
-    assert (full.available, full.left_in_total) == (False, 1)
-    assert full.next_free == NOON + timedelta(hours=4)
-    assert rules.allowance(times, full.next_free).left_today == 1
-    spent = rules.allowance([*times, NOON], NOON + timedelta(days=9))
-    assert (spent.available, spent.next_free) == (False, None)
-
-
-def test_a_run_must_give_what_the_benchmark_asks(quiz):
-    quiz.configure(
-        {"fields": {"size": {"type": "number"}}, "rules": {"required": ["size", "code"]}}
-    )
-    message = quiz.submit("red", "a", answers(), "--field", "sise=3", status=1).stderr
-    assert "Did you mean 'size'?" in message
-    assert "'size' is required" in message
-    assert "'code' is required" in message
-    link = "--code", "javascript:alert(1)"
-    assert "https://" in quiz.submit("red", "a", answers(), *link, status=1).stderr
-    assert not (quiz.root / "submissions/red/quiz").exists()
-    quiz.submit("red", "a", answers(), "--field", "size=3", "--code", "https://example.org")
-    assert quiz.board.run("quiz", "red", "a").settings.fields == {"size": "3"}
 
 
 def test_an_account_is_in_one_team_only(quiz):

@@ -1,25 +1,21 @@
 import json
 import shutil
-import subprocess
-from datetime import UTC, datetime
 
 import pytest
 
-from sealboard.board import lifecycle, rotation
 from sealboard.board.benchmark import Benchmark
-from sealboard.board.keys import load_key
-from sealboard.board.sealing import Content, Label, WrongKeyError, decrypt, seal
+from sealboard.board.sealing import Content, Label, seal
 from sealboard.board.storage import write_file
-from sealboard.results.attempts import History, Receipt
+from sealboard.maintenance import lifecycle
 from tests.boards import FINAL, Sandbox, answers
 
 
-@pytest.fixture
-def scored(quiz):
-    quiz.submit("red", "a", answers(live=36, final=7))
-    quiz.submit("blue", "b", answers(live=20, final=13))
-    quiz.score()
-    return quiz
+def seal_by_hand(box, files):
+    content = Content(
+        {"run.json": json.dumps(answers()).encode(), **files}, {"on-retirement": "open"}
+    )
+    sealed = seal(Label("run", "quiz", "red", "a"), content, box.key.public)
+    write_file(box.root / "submissions/red/quiz/a/run.zip.age", sealed)
 
 
 def test_the_final_split_shows_nothing_until_it_is_revealed(scored):
@@ -67,64 +63,6 @@ def test_a_disqualified_run_loses_its_rank_at_once(scored):
     assert list(scored.scores()) == ["red/a", "blue/b"]
 
 
-def opened_by(box, key_file):
-    """Return whether the key opens each sealed file, as a set of answers."""
-
-    def opens(data):
-        try:
-            return bool(decrypt(data, load_key(key_file), file=""))
-        except WrongKeyError:
-            return False
-
-    return {opens(data) for name, data in box.files().items() if name.endswith(".age")}
-
-
-@pytest.mark.parametrize("writes", [0, 1, 3, 6, 8, 99])
-def test_a_rotation_that_is_interrupted_anywhere_is_finished_by_running_it_again(
-    scored, monkeypatch, writes
-):
-    board, new = scored.board, scored.outside / "new.key"
-    receipt = Receipt(pull_request=7, commit="c" * 40, time=datetime(2027, 1, 1, tzinfo=UTC))
-    receipt.write(History(board.benchmark("quiz")).receipt_file(board.run("quiz", "red", "a")))
-    before, budget, write = scored.scores(), iter(range(writes)), rotation.write_file
-
-    def failing(*arguments, **options):
-        if next(budget, None) is None:
-            raise KeyboardInterrupt
-        write(*arguments, **options)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(rotation, "write_file", failing)
-        scored.run("keys", "rotate", "--new-key-file", new, key=True, status=int(writes != 99))
-    scored.run("keys", "rotate", "--new-key-file", new, key=True)
-    assert opened_by(scored, new) == {True}
-    assert opened_by(scored, scored.key_file) == {False}
-    assert scored.scores() == before
-    assert scored.leaderboard().rows[0].receipt == receipt
-    assert "wrong key" in scored.score(status=1).stderr
-
-
-def test_rotation_stops_before_it_would_lose_references(scored):
-    (scored.root / "benchmarks/quiz/references/live-v1.zip.age").write_bytes(b"lost")
-    before = scored.files()
-    new = scored.outside / "new.key"
-    assert (
-        "damaged" in scored.run("keys", "rotate", "--new-key-file", new, key=True, status=1).stderr
-    )
-    assert scored.files() == before
-
-
-def test_holders_come_and_go(scored):
-    second = scored.outside / "second.key"
-    public = scored.run("keys", "new", second).stdout.strip()
-    scored.run("keys", "add", "Second", public, "--team", "red", key=True)
-    assert opened_by(scored, second) == opened_by(scored, scored.key_file) == {True}
-    assert scored.run("keys", "list").stdout.splitlines()[2].split() == ["Second", "red", public]
-    assert "own key" in scored.run("keys", "remove", "Maintainers", key=True, status=1).stderr
-    scored.run("keys", "remove", "Second", key=True)
-    assert opened_by(scored, second) == {False}
-
-
 def test_an_interrupted_retirement_leaves_no_plain_answers_on_an_open_benchmark(
     scored, monkeypatch
 ):
@@ -143,14 +81,6 @@ def test_an_interrupted_retirement_leaves_no_plain_answers_on_an_open_benchmark(
     scored.run("retire", "quiz", key=True)
     scored.run("check")
     assert scored.scores("final") == {"blue/b": 0.65, "red/a": 0.35}
-
-
-def seal_by_hand(box, files):
-    content = Content(
-        {"run.json": json.dumps(answers()).encode(), **files}, {"on-retirement": "open"}
-    )
-    sealed = seal(Label("run", "quiz", "red", "a"), content, box.key.public)
-    write_file(box.root / "submissions/red/quiz/a/run.zip.age", sealed)
 
 
 @pytest.mark.parametrize("name", ["x/.hidden.md", "run.yml", "run.yml/notes.md"])
@@ -174,34 +104,6 @@ def test_a_run_with_folders_is_the_same_run_once_it_is_opened(tmp_path):
     assert box.leaderboard().rows[0].entry.fingerprint == before
 
 
-def test_keys_do_not_change_without_the_results_branch(scored):
-    shutil.rmtree(scored.root / "results")
-    for arguments in (
-        "init",
-        "commit --allow-empty -m Start",
-        "update-ref refs/remotes/origin/results HEAD",
-    ):
-        subprocess.run(
-            ["git", *arguments.split()], cwd=scored.root, check=True, capture_output=True
-        )
-    before, new = scored.files(), scored.outside / "new.key"
-    result = scored.run("keys", "rotate", "--new-key-file", new, key=True, status=1)
-    assert "git worktree add" in result.stderr
-    assert (scored.files(), new.exists()) == (before, False)
-
-
-@pytest.mark.parametrize("spoilt", ["benchmark.yml", "references/live-v1.zip.age"])
-def test_rotation_vouches_for_no_benchmark_that_it_cannot_check(scored, spoilt):
-    folder = scored.root / "benchmarks/quiz"
-    shutil.copyfile(folder / "references/final-v1.zip.age", folder / spoilt)
-    before = scored.files()
-    result = scored.run(
-        "keys", "rotate", "--new-key-file", scored.outside / "new.key", key=True, status=1
-    )
-    assert spoilt in result.stderr
-    assert scored.files() == before
-
-
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
@@ -215,7 +117,7 @@ def test_rotation_vouches_for_no_benchmark_that_it_cannot_check(scored, spoilt):
         (["score", "--key-file", ""], 1, "no such key file"),
     ],
 )
-def test_a_slip_on_the_command_line_is_explained(quiz, arguments, status, message):
+def test_a_mistake_on_the_command_line_is_explained(quiz, arguments, status, message):
     before = quiz.files()
     assert message in quiz.run(*arguments, key=True, status=status).stderr
     assert quiz.files() == before

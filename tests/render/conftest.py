@@ -1,5 +1,6 @@
 import pytest
 
+from tests.boards import answers
 from tests.browser import browser  # noqa: F401
 from tests.render import showcase
 from tests.render.visiting import Visitor, serving
@@ -16,6 +17,15 @@ def shown(tmp_path_factory):
 @pytest.fixture(scope="session")
 def site(shown):
     return shown.root / "_site"
+
+
+@pytest.fixture
+def built(quiz):
+    quiz.submit("red", "a", answers(30))
+    quiz.submit("blue", "b", answers(20))
+    quiz.score()
+    quiz.run("build")
+    return quiz
 
 
 @pytest.fixture(scope="module")

@@ -105,8 +105,8 @@ def test_chosen_runs_are_compared_with_a_verdict(visit, width):
         "The gap is real. red / large beats red / small on Accuracy by 0.3500, "
         "which is more than noise explains."
     )
-    assert page.locator(".duel .focus b").inner_text() == "−0.3500"
-    assert page.locator(".duel .unpaired").is_hidden()
+    assert page.locator(".comparison .focus b").inner_text() == "−0.3500"
+    assert page.locator(".comparison .unpaired").is_hidden()
 
     page.get_by_role("button", name="Remove red / small").click()
     page.get_by_label("Add a run").fill("hostile")
@@ -121,7 +121,7 @@ def test_a_small_gap_is_too_close_to_call_and_a_lower_score_can_win(visit, addre
     assert page.locator(".verdict strong").inner_text() == "Too close to call."
     page.goto(f"{address}prices/compare/index.html?runs=blue/constant,blue/close")
     assert "blue / close beats blue / constant on RMSE" in page.locator(".verdict").inner_text()
-    outcomes = page.locator(".duel td.outcome").all_inner_texts()
+    outcomes = page.locator(".comparison td.outcome").all_inner_texts()
     assert outcomes == ["B is better"] * 3 + ["No verdict"]
 
 
@@ -221,7 +221,7 @@ def test_a_long_table_is_paged_yet_sorted_and_searched_as_a_whole(visit, crowded
 
 def test_runs_with_no_paired_interval_get_a_wider_one_and_a_note(visit, crowded):
     page = visit("quiz/compare/index.html?runs=red/run-128,red/run-096,red/run-004", base=crowded)
-    assert page.locator(".duel .unpaired:visible").count() == 3
+    assert page.locator(".comparison .unpaired:visible").count() == 3
     # Paired, a gap of 8 of 40 answers with none the other way would be real.
     verdicts = page.locator(".verdict strong").all_inner_texts()
     assert verdicts == ["Too close to call.", "The gap is real.", "The gap is real."]

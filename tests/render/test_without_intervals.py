@@ -142,9 +142,12 @@ def test_the_headline_and_the_legend_follow_the_metric(visit, served, slug, head
 def test_compare_gives_differences_and_no_verdict(visit, served, width):
     page = visit("off/compare/index.html", width, base=served)
     assert page.locator(".verdict").inner_text().strip() == "red / near is ahead on RMSE by 2.8284."
-    assert page.locator(".duel td.focus b").all_inner_texts() == ["−2.8284", "−2.0000"]
+    assert page.locator(".comparison td.focus b").all_inner_texts() == ["−2.8284", "−2.0000"]
     assert page.locator(".outcome, .plot").count() == sideways(page) == 0
 
     page = visit("first/compare/index.html", width, base=served)
     assert "RMSE has no intervals here" in page.locator(".verdict").inner_text()
-    assert page.locator(".duel td.outcome").all_inner_texts() == ["No interval", "A is better"]
+    assert page.locator(".comparison td.outcome").all_inner_texts() == [
+        "No interval",
+        "A is better",
+    ]

@@ -1,4 +1,4 @@
-"""What anyone may know of a benchmark's judging: its settings, and its progress in counts."""
+"""The public side of a benchmark's judging: its settings, and its progress in counts."""
 
 from datetime import datetime
 from pathlib import Path
@@ -70,7 +70,7 @@ class JudgingSettings(Settings):
 
 
 class QueueProgress(Part):
-    """The items of one queue, by where they stand."""
+    """How many of a queue's items have each status."""
 
     name: str
     title: str

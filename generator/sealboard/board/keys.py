@@ -109,10 +109,14 @@ def key_text(key: Key, comment: str) -> str:
 
 
 def check_key_place(file: Path, board: Path | None) -> None:
-    """Refuse a place for a private key from which git would take it."""
+    """Raise an error if a private key at this path could be committed to git."""
     place = file.resolve()
     in_a_board = any((folder / KEYS_FILE).exists() for folder in place.parents)
-    if in_a_board or (board and place.is_relative_to(board.resolve())) or _git_would_take(place):
+    if (
+        in_a_board
+        or (board and place.is_relative_to(board.resolve()))
+        or _in_git_and_not_ignored(place)
+    ):
         raise fault(
             "a key here would be in a board or a git repository, and could be committed",
             "Choose a file outside it.",
@@ -138,7 +142,7 @@ def save_key(key: Key, file: Path, board: Path | None = None) -> None:
         os.fsync(descriptor)
 
 
-def _git_would_take(file: Path) -> bool:
+def _in_git_and_not_ignored(file: Path) -> bool:
     repository = next((folder for folder in file.parents if (folder / ".git").exists()), None)
     if repository is None:
         return False

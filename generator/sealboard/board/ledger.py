@@ -1,6 +1,7 @@
-"""A benchmark's `ledger.yml`: what its maintainers have committed to and decided.
+"""A benchmark's `ledger.yml`: its reference versions, and its maintainers' decisions.
 
-Commands rewrite this file, so it is apart from `benchmark.yml`, whose comments are a person's.
+Commands rewrite this file. It is separate from `benchmark.yml` so that the comments which people
+write there are never lost.
 """
 
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""A benchmark's rules for pull requests. What a maintainer puts on main is scored regardless."""
+"""A benchmark's rules for pull requests. Runs that a maintainer commits are exempt from them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -66,7 +66,7 @@ class Rules(Settings):
         return self
 
     def window(self, time: datetime) -> Literal["early", "open", "late"]:
-        """Return where a time falls."""
+        """Return whether a time is before the opening, after the deadline, or between them."""
         if self.opens and time < self.opens:
             return "early"
         return "late" if self.deadline and time > self.deadline else "open"
@@ -82,7 +82,7 @@ class Rules(Settings):
         return Allowance(today if total is None else min(today, total), total, next_free)
 
     def check_kept(self, runs: Sequence[Run], report: Report) -> None:
-        """Report a team that would keep too many runs of one benchmark."""
+        """Report a team that would have too many primary or contrastive runs on a benchmark."""
         for kind, most in (("primary", self.primary_runs), ("contrastive", self.contrastive_runs)):
             kept = [run for run in runs if run.settings.primary == (kind == "primary")]
             if most is not None and len(kept) > most:

@@ -1,4 +1,4 @@
-"""Board files as typed models: short YAML in, errors with a line and a suggestion out."""
+"""The base of a board's YAML files: typed models, with errors that give a line and a remedy."""
 
 import re
 from collections.abc import Sequence
@@ -102,23 +102,26 @@ def _moment(given: object, time_of_day: str = "00:00") -> datetime:
     return moment.astimezone(UTC)
 
 
-def _listed(given: object) -> object:
+def _as_list(given: object) -> object:
     return [given] if isinstance(given, str) else given
 
 
-def _filled(given: object) -> object:
+def _without_nulls(given: object) -> object:
     return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
 
 
 def shaped(pattern: str, advice: str) -> GetPydanticSchema:
-    """Return the rule that text matches a pattern. Editors get the pattern, people the advice."""
+    """Return an annotation that text must match `pattern`.
+
+    The JSON Schema gets the pattern, and the error message is `advice`.
+    """
     text = core_schema.str_schema(pattern=pattern)
     schema = core_schema.custom_error_schema(text, "shape", custom_error_message=advice)
     return GetPydanticSchema(lambda *_: schema)
 
 
 Item = TypeVar("Item")
-Many = Annotated[list[Item], BeforeValidator(_listed)]
+Many = Annotated[list[Item], BeforeValidator(_as_list)]
 """A list, of which a single entry may be written without brackets."""
 
 Name = Annotated[str, AfterValidator(_name)]
@@ -131,7 +134,7 @@ Line = Annotated[
     AfterValidator(lambda text: " ".join(text.split())),
 ]
 Scalar = Annotated[str, WithJsonSchema({"type": ["string", "number", "boolean"]})]
-Scalars = Annotated[dict[str, Scalar], BeforeValidator(_filled)]
+Scalars = Annotated[dict[str, Scalar], BeforeValidator(_without_nulls)]
 """Values by name. An empty one counts as not given."""
 PublicKey = Annotated[
     str,
@@ -158,7 +161,7 @@ def parse_settings(model: type[Model], name: str, data: bytes) -> Model:
     try:
         return model.model_validate(document.data)
     except ValidationError as error:
-        # What else is wrong with a file of another format is no help to anybody.
+        # If the format's version is unknown, the other errors would only mislead.
         details = [d for d in error.errors() if d["loc"] == ("format",)] or error.errors()
         problems = (_explain(model, d, name, document.line(d["loc"])) for d in details)
         raise SealboardError(*problems) from None

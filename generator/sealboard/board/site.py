@@ -35,7 +35,7 @@ def _within_site(path: str) -> str:
 
 
 def _quotable(requirement: str) -> str:
-    """It stands between double quotes in workflows, and in commands that people copy."""
+    """Check that a requirement is safe between double quotes, in a workflow or a shell."""
     if not re.fullmatch(r"[\w.][\w .,:/@#&%=<>~*+\[\]-]*", requirement, re.ASCII):
         raise ValueError("Write one requirement for pip, with no quotes, `$`, `;` or options")
     return requirement

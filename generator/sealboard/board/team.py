@@ -24,7 +24,7 @@ Login = Annotated[
 
 
 class Member(Settings):
-    """A GitHub account. Only the id grants anything, as a login can change hands."""
+    """A GitHub account. Access goes by the numeric id, as a login can pass to somebody else."""
 
     login: Login = Field(description="The member's GitHub login, for display.")
     id: int | None = Field(

@@ -1,4 +1,4 @@
-"""Arguments in, words out. Commands hold no logic."""
+"""The command line: each module parses one command's arguments and prints its output."""
 
 from sealboard.cli.app import main
 

@@ -1,5 +1,5 @@
 """The board that `init --example` makes."""
 
-from sealboard.example.filling import ABOUT, fill_board
+from sealboard.example.populate import ABOUT, fill_board
 
 __all__ = ["ABOUT", "fill_board"]

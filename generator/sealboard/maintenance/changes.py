@@ -1,4 +1,4 @@
-"""Changing several files together: if one cannot be written, the others are put back."""
+"""Changing several files together, with a rollback if one cannot be written."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -10,7 +10,7 @@ from sealboard.board.storage import write_file
 def change_files(root: Path, files: Mapping[str, bytes | None], *, durable: bool = False) -> None:
     """Write files in their order, and delete those that are None.
 
-    Nothing is put back if the process is killed, so the file that makes the change count goes last.
+    There is no rollback if the process is killed, so put last the file that commits the change.
     """
     with ExitStack() as undo:
         for name, data in files.items():

@@ -98,7 +98,7 @@ def _check_benchmark(benchmark: Benchmark, report: Report) -> None:
 
 
 def _check_no_answers(benchmark: Benchmark, report: Report) -> None:
-    """Report a file that was put beside the settings or in `public/`, and is named as answers."""
+    """Report a plain file in a benchmark's folder that is named after a role with answers."""
     roles = {role.name for role in benchmark.task.roles if role.holds_answers}
     for name in Folder(benchmark.root, benchmark.folder):
         if role_of(name.removeprefix("public/")) in roles and not name.endswith((".md", ".py")):

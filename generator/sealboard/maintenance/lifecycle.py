@@ -73,7 +73,7 @@ def retire(
 
 
 def _publish_run(benchmark: Benchmark, run: Run, key: Key) -> None:
-    """Replace a sealed run by its files, if it was sealed when the benchmark said it would be."""
+    """Replace a sealed run by its plain files, if its team agreed to that when sealing it."""
     if run.sealed and (opened := open_run(benchmark, run, key)).may_open:
         plain = plain_run(benchmark, run, opened)
         History(benchmark).carry_receipt(run, plain)
@@ -83,6 +83,7 @@ def _publish_run(benchmark: Benchmark, run: Run, key: Key) -> None:
 
 
 def _check_over(benchmark: Benchmark, now: datetime, *, early: bool) -> None:
+    """Raise an error if the benchmark still takes runs, unless `early` overrides that."""
     deadline = benchmark.settings.rules.deadline
     if early or benchmark.ledger.revealed or (deadline and now > deadline):
         return

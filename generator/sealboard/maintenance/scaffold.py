@@ -117,7 +117,7 @@ def fill_template(name: str, **values: object) -> bytes:
 
 
 def _move_in(scratch: Path, root: Path) -> None:
-    """Copy a finished board to `root`. The file that makes it a board goes last."""
+    """Copy a finished board to `root`. `board.yml` and `keys.yml`, which mark it, go last."""
     names = [path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file()]
     files = {name: _with_lines(root / name, lines) for name, lines in _GIT_LINES.items()}
     for name in sorted(names, key=lambda name: (name in (KEYS_FILE, BOARD_FILE), name)):
@@ -130,7 +130,7 @@ def _move_in(scratch: Path, root: Path) -> None:
 
 
 def _with_lines(path: Path, lines: Sequence[str]) -> bytes:
-    """Return a file of git's with lines added, in UTF-8: git ignores PowerShell's UTF-16."""
+    """Return a git settings file with lines added, in UTF-8: git cannot read UTF-16."""
     data = path.read_bytes() if path.is_file() else b""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", errors="replace").encode()

@@ -1,4 +1,4 @@
-"""A board and its public results to a site. The same inputs give the same bytes."""
+"""Building a site from a board and its public results. The same inputs give the same bytes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -39,30 +39,30 @@ class Site:
 
     def files(self, progress: Advance = unwatched) -> Iterator[tuple[str, bytes]]:
         """Yield each file's path and content."""
-        sums, few, jobs = {}, list(self._pages.few()), self._pages.many()
-        for path, data in _encoded(chain(few, (job() for job in jobs))):
+        sums, first, jobs = {}, list(self._pages.board_files()), self._pages.page_jobs()
+        for path, data in _encoded(chain(first, (job() for job in jobs))):
             sums[path] = sha256(data)
-            progress(len(sums), len(few) + len(jobs))
+            progress(len(sums), len(first) + len(jobs))
             yield path, data
-        yield from self._closing(sums)
+        yield from self._index_files(sums)
 
     def write(self, folder: Path, progress: Advance) -> None:
         """Write the same files in a new folder, on several cores if they are many."""
-        jobs = self._pages.many()
+        jobs = self._pages.page_jobs()
         batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
 
         def write_batch(batch: Sequence[Job]) -> dict[str, str]:
             return write_files(folder, _encoded(job() for job in batch))
 
         with in_parallel(write_batch, batches) as written:
-            sums = write_files(folder, _encoded(self._pages.few()))
+            sums = write_files(folder, _encoded(self._pages.board_files()))
             for done, more in enumerate(written, 1):
                 sums |= more
                 progress(done, len(batches))
-        write_files(folder, self._closing(sums))
+        write_files(folder, self._index_files(sums))
 
-    def _closing(self, sums: dict[str, str]) -> Iterator[tuple[str, bytes]]:
-        """Yield the files that tell of all the others: the sitemap, then the marker."""
+    def _index_files(self, sums: dict[str, str]) -> Iterator[tuple[str, bytes]]:
+        """Yield the files that list the others: the sitemap, then `build.json`."""
         if address := self.catalogue.settings.address:
             pages = [path for path in sums if f"/{path}".endswith("/index.html")]
             data = sitemap(address, pages).encode()
@@ -79,7 +79,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Built:
-    """What a build put on the site. `pending` runs have no score yet, though they could."""
+    """What a build put on the site. `pending` counts the runs that `score` has yet to score."""
 
     benchmarks: int
     runs: int

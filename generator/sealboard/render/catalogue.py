@@ -1,4 +1,4 @@
-"""All that the site shows, read once. What cannot be read is reported and left out."""
+"""Everything that the site shows, read once. What cannot be read is reported and left out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ class BenchmarkView:
         return receipts
 
     def _splits(self, titles: Mapping[str, str]) -> list[SplitView]:
-        """Return the shown splits. With none, one that has no scores still lists the runs."""
+        """Return the shown splits. If there is none, an unscored one still lists the runs."""
         shown = [split for split in self.benchmark.splits if split.shown]
         shown = shown or self.sealed or [_NO_SPLIT]
         main = next((split for split in reversed(shown) if split.versions), shown[0])

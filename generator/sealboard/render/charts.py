@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import TypeVar
 
-from sealboard.render.scales import Scale, score_scale, time_scale
+from sealboard.render.scales import Scale, linear, score_scale, time_scale
 from sealboard.render.splits import Line, SplitView
 
 _MOST_DOTS = 200
+_MOST_GAP_RUNS = 12
 _MOST_HEAT_RUNS = 12
 _MOST_HEAT_LABELS = 300
 
@@ -37,8 +39,8 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Heat:
-    """Scores by run and label. Each has a warmth, from 0 for the worst to 100 for the best."""
+class HeatMap:
+    """Scores by run and label. Each has a shade, from 0 for the worst to 100 for the best."""
 
     attribute: str
     lines: Sequence[Line]
@@ -70,12 +72,12 @@ def timeline(split: SplitView, lines: Sequence[Line], index: int) -> Plot | None
     def dot(time: datetime, score: float, line: Line, *, strong: bool) -> Dot:
         return Dot(line, x.at(time.timestamp()), round(100 - y.at(score), 1), strong)
 
-    best = _thinned(records(split, lines, index))
+    best = _downsample(records(split, lines, index))
     steps = [dot(*each, strong=True) for each in _dated(best, index)]
     ends = [*(step.x for step in steps[1:]), 100.0]
     corners = [(at, s.y) for s, end in zip(steps, ends, strict=True) for at in (s.x, end)]
     held = {line.page for line in best}
-    others = [dot(*each, strong=False) for each in _thinned(dated) if each[2].page not in held]
+    others = [dot(*each, strong=False) for each in _downsample(dated) if each[2].page not in held]
     dots = [dot for dot in (*others, *steps) if y.holds(dot.line.cells[index].score or 0)]
     return Plot(x, y, dots, corners)
 
@@ -94,7 +96,7 @@ def scatter(split: SplitView, index: int) -> Plot | None:
     y = score_scale(split.columns[index].metric, [(other, other) for _, _, other in pairs])
     dots = [
         Dot(line, x.at(a), round(100 - y.at(b), 1), True)
-        for line, a, b in _thinned(pairs)
+        for line, a, b in _downsample(pairs)
         if x.holds(a) and y.holds(b)
     ]
     return Plot(x, y, dots)
@@ -111,7 +113,7 @@ def ranking(split: SplitView, index: int) -> list[Line]:
     return sorted(split.lines, key=loss)
 
 
-def heat_maps(split: SplitView, index: int) -> list[Heat]:
+def heat_maps(split: SplitView, index: int) -> list[HeatMap]:
     """Return the leading runs' breakdowns on a column's metric, one for each attribute."""
     metric, lines = split.columns[index].metric, ranking(split, index)[:_MOST_HEAT_RUNS]
     maps = []
@@ -125,11 +127,11 @@ def heat_maps(split: SplitView, index: int) -> list[Heat]:
         if not scores:
             continue
         gains = [metric.sign * score / 2 for score in scores.values()]  # Halves cannot overflow.
-        warmth = Scale(min(gains), max(gains) if len(set(gains)) > 1 else float("inf"), ())
-        cells = {key: (s, round(warmth.at(metric.sign * s / 2))) for key, s in scores.items()}
+        shade = Scale(min(gains), max(gains) if len(set(gains)) > 1 else float("inf"), ())
+        cells = {key: (s, round(shade.at(metric.sign * s / 2))) for key, s in scores.items()}
         labels = in_order([label for _, label in scores])
         shown = labels[:_MOST_HEAT_LABELS]
-        maps.append(Heat(attribute, lines, shown, len(labels) - len(shown), cells))
+        maps.append(HeatMap(attribute, lines, shown, len(labels) - len(shown), cells))
     return maps
 
 
@@ -150,8 +152,52 @@ def _dated(lines: Sequence[Line], index: int) -> list[tuple[datetime, float, Lin
     ]
 
 
-def _thinned(items: Sequence[Item]) -> Sequence[Item]:
+def _downsample(items: Sequence[Item]) -> Sequence[Item]:
     """Return evenly spaced items, with the first and the last, if there are too many to draw."""
     if len(items) <= _MOST_DOTS:
         return items
     return [items[n * (len(items) - 1) // (_MOST_DOTS - 1)] for n in range(_MOST_DOTS)]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One run's main score less another's, with the paired 95 % interval if it has one."""
+
+    a: Line
+    b: Line
+    difference: float
+    interval: tuple[float, float] | None
+    verdict: int
+    """1 if `a` is clearly better, -1 if it is clearly worse, and otherwise 0."""
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """The gaps between all the leading runs, and those from each to the next on one scale."""
+
+    lines: Sequence[Line]
+    grid: Sequence[Sequence[Gap | None]]
+    steps: Sequence[Gap]
+    scale: Scale
+
+
+def leading_gaps(split: SplitView) -> Gaps:
+    """Return how a split's leading runs differ."""
+    lines = [line for line in split.lines[:_MOST_GAP_RUNS] if line.cells[0].score is not None]
+    steps = [gap for a, b in pairwise(lines) if (gap := _gap(split, a, b))]
+    ends = [0.0, *(end for gap in steps for end in gap.interval or ())]
+    grid = [[_gap(split, a, b) for b in lines] for a in lines]
+    return Gaps(lines, grid, steps, linear(min(ends), max(ends)))
+
+
+def _gap(split: SplitView, a: Line, b: Line) -> Gap | None:
+    """Return a − b. Where the metric has intervals, a pair that lacks one is left out."""
+    column, first, second = split.columns[0], a.cells[0].score, b.cells[0].score
+    if a is b or first is None or second is None:
+        return None
+    if not column.has_intervals:
+        return Gap(a, b, first - second, None, 0)
+    if (interval := split.table.difference(a.row, b.row, column.metric)) is None:
+        return None
+    low, high = interval
+    return Gap(a, b, first - second, interval, column.metric.sign * ((low > 0) - (high < 0)))

@@ -1,4 +1,4 @@
-"""An organiser's colour, made as dark or as light as text needs to be on each theme."""
+"""Adjusting an organiser's accent colour until text in it is readable on each theme."""
 
 import colorsys
 
@@ -7,8 +7,8 @@ Colour = tuple[float, float, float]
 DEFAULT = "#0b6e69"
 
 # The least favourable backgrounds that accented text has in site.css: tinted rows and labels.
-_LIGHT_GROUND: Colour = (0.89, 0.89, 0.89)
-_DARK_GROUND: Colour = (0.25, 0.25, 0.26)
+_LIGHT_BACKGROUND: Colour = (0.89, 0.89, 0.89)
+_DARK_BACKGROUND: Colour = (0.25, 0.25, 0.26)
 _READABLE = 4.6  # WCAG asks for 4.5. The rest is room for rounding.
 
 
@@ -16,7 +16,7 @@ def accents(colour: str) -> tuple[str, str]:
     """Return the nearest colours of the same hue that are readable on light and on dark."""
     red, green, blue = (part / 255 for part in bytes.fromhex(colour[1:]))
     given = (red, green, blue)
-    return _readable(given, _LIGHT_GROUND, 0, 1), _readable(given, _DARK_GROUND, 1, 0.5)
+    return _readable(given, _LIGHT_BACKGROUND, 0, 1), _readable(given, _DARK_BACKGROUND, 1, 0.5)
 
 
 def contrast(one: Colour, other: Colour) -> float:
@@ -25,9 +25,9 @@ def contrast(one: Colour, other: Colour) -> float:
     return (lighter + 0.05) / (darker + 0.05)
 
 
-def _readable(colour: Colour, ground: Colour, towards: float, most_saturated: float) -> str:
+def _readable(colour: Colour, background: Colour, towards: float, most_saturated: float) -> str:
     hue, lightness, saturation = colorsys.rgb_to_hls(*colour)
-    while contrast(colour, ground) < _READABLE:
+    while contrast(colour, background) < _READABLE:
         lightness += (towards - lightness) / 50
         colour = colorsys.hls_to_rgb(hue, lightness, min(saturation, most_saturated))
     return "#" + bytes(round(255 * part) for part in colour).hex()

@@ -1,4 +1,4 @@
-"""What an organiser writes and hands out: Markdown pages, assets, and a benchmark's open files.
+"""The organiser's own content: Markdown pages, assets, and a benchmark's open files.
 
 Only files in known places, or images that a page shows, ever reach the site.
 """
@@ -61,7 +61,7 @@ class Documents:
         for view in site.benchmarks:
             self._links[view.benchmark.folder] = view.page
             self._links[f"{view.benchmark.folder}/README.md"] = f"{view.slug}/about/index.html"
-            self._offer(view)
+            self._add_downloads(view)
         self.logo = self._read_logo()
 
     def readme(self, view: BenchmarkView) -> Document | None:
@@ -113,8 +113,8 @@ class Documents:
         for source, path in self._copies.items():
             yield path, (self._root / source).read_bytes()
 
-    def _offer(self, view: BenchmarkView) -> None:
-        """Note the public files, and the references whose salt is public: those that are open."""
+    def _add_downloads(self, view: BenchmarkView) -> None:
+        """Register a benchmark's public files and open references, to be copied to the site."""
         folders = ["public"] + [
             version_folder(kind, version.version)
             for kind, versions in view.ledger.references.items()
@@ -174,7 +174,7 @@ class Documents:
         return None
 
     def _is_file(self, source: str) -> bool:
-        """Return whether a path is a file of the board, reached through no link."""
+        """Return whether a path is a file of the board, with no symbolic link on the way."""
         path = self._root.resolve() / source
         return "\0" not in source and path.is_file() and path.resolve() == path
 

@@ -1,4 +1,4 @@
-"""What feed readers and search engines read."""
+"""The Atom feed, the sitemap and `robots.txt`."""
 
 import heapq
 from collections.abc import Sequence

@@ -31,7 +31,7 @@ def markdown(
     tokens = parser.parse(text)
     _arrange_headings(tokens, level, anchors)
     for token in tokens:
-        _disarm(token)
+        _escape_html(token)
         if token.children:
             _relink(token.children, resolve)
     page = parser.renderer.render(tokens, parser.options, {})
@@ -55,11 +55,11 @@ def mathml(latex: str) -> Markup:
 
 @cache
 def _parser() -> MarkdownIt:
-    # HTML is parsed only so that comments can be dropped. `_disarm` makes the rest text.
+    # HTML is parsed only so that comments can be dropped. `_escape_html` makes the rest text.
     return MarkdownIt("js-default", {"html": True})
 
 
-def _disarm(token: Token) -> None:
+def _escape_html(token: Token) -> None:
     if token.type in ("html_block", "html_inline"):
         shown = html.escape(_COMMENT.sub("", token.content).strip())
         token.content = f"<p>{shown}</p>\n" if shown and token.block else shown
@@ -81,10 +81,10 @@ def _arrange_headings(tokens: Sequence[Token], level: int, anchors: bool) -> Non
 
 
 def _relink(tokens: Sequence[Token], resolve: Resolve) -> None:
-    """Point links into the site. One that leads nowhere is text, and a remote image is a link."""
+    """Rewrite links for the site. A dead link becomes text, and a remote image becomes a link."""
     opening = None
     for token in tokens:
-        _disarm(token)
+        _escape_html(token)
         if token.type == "link_open":
             opening = token
             target = _target(str(token.attrs["href"]), resolve)

@@ -1,7 +1,8 @@
-"""Putting a site in a folder: all of it or none, and never over anything that we did not make.
+"""Writing a site to a folder atomically, without touching files that no build made.
 
-The marker lists what is ours at the top of the folder. Anything else there, such as `.git` or
-`CNAME`, stays. The new site is drafted inside the folder, and moved into place when it is whole.
+The marker file, `build.json`, lists the top-level entries that a build made. Anything else, such as
+`.git` or `CNAME`, stays. The new site is drafted inside the folder, and moved into place when it is
+complete.
 """
 
 import json
@@ -45,15 +46,12 @@ def drafting(out: Path) -> Iterator[Path]:
 
 def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
     """Write new files in a draft, and return the SHA-256 of each."""
-    # There can be tens of thousands of small files, and pathlib would double the time.
-    sums, made = {}, set()
+    sums = {}
     for name, data in files:
-        path = f"{folder}/{name}"
+        path = folder / name
         try:
-            if (parent := path.rpartition("/")[0]) not in made:
-                os.makedirs(parent, exist_ok=True)  # noqa: PTH103
-                made.add(parent)
-            with open(path, "xb") as file:  # noqa: PTH123
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
                 file.write(data)
         except (FileExistsError, NotADirectoryError):
             what = "two things would have the same address on the site"
@@ -63,7 +61,10 @@ def write_files(folder: Path, files: Iterable[tuple[str, bytes]]) -> dict[str, s
 
 
 def _remove(draft: Path) -> None:
-    """Remove a draft. That is mostly waiting for the disk, so the teams' folders go together."""
+    """Delete a draft, with the old site in it.
+
+    Deleting many small files mostly waits for the disk, so threads make it several times faster.
+    """
     remove = partial(shutil.rmtree, ignore_errors=True)
     teams = [path for path in draft.glob("old/*/*/*/") if path.resolve() == path]
     with ThreadPoolExecutor(_REMOVERS) as pool:
@@ -89,7 +90,11 @@ def _own_entries(out: Path) -> list[str]:
 
 
 def _swap(out: Path, draft: Path, ours: list[str]) -> None:
-    """Move the old entries out and the new ones in. The marker always covers those in place."""
+    """Move the old entries out and the new ones in, and undo it all if a move fails.
+
+    The old marker leaves last and the new one arrives first, so an interrupted swap leaves no entry
+    that a marker does not list.
+    """
     new, old = draft / "new", draft / "old"
     if not old.is_dir():
         raise fault("a later build of this folder took over", "Run one at a time.", file=out)

@@ -12,7 +12,6 @@ from sealboard.errors import Report
 from sealboard.render import api, charts, citing, colour, feeds, paths, scripts
 from sealboard.render.catalogue import BenchmarkView, Catalogue
 from sealboard.render.documents import Document, Documents, Download
-from sealboard.render.gaps import leading_gaps
 from sealboard.render.instructions import submit_command
 from sealboard.render.splits import SplitView
 from sealboard.render.theme import Theme, assets, versioned
@@ -51,7 +50,7 @@ class Pages:
         }
         self._theme = Theme(root, shared)
 
-    def few(self) -> Iterator[File]:
+    def board_files(self) -> Iterator[File]:
         """Yield the files of the board and of each benchmark. Only these can give warnings."""
         documents = self._documents
         yield from ((f"assets/{name}", data) for name, data in self._assets.items())
@@ -67,8 +66,8 @@ class Pages:
         yield "feed.xml", feeds.atom(self._site)
         yield "robots.txt", feeds.robots(self._site.settings.address)
 
-    def many(self) -> list[Job]:
-        """Return the files that grow in number with the runs, as jobs that share nothing."""
+    def page_jobs(self) -> list[Job]:
+        """Return a job for each file whose number grows with the runs. They can run in parallel."""
         jobs: list[Job] = [partial(self._team, team) for team in self._site.teams.values()]
         for view in self._site.benchmarks:
             for split in view.splits:
@@ -150,7 +149,9 @@ class Pages:
         yield self._leaderboard(view, split, 1)
         context = {"view": view, "split": split}
         compare, data = f"{split.folder}/compare/index.html", self._data_links[split]
-        yield self._page("compare.html", compare, gaps=leading_gaps(split), data=data, **context)
+        yield self._page(
+            "compare.html", compare, gaps=charts.leading_gaps(split), data=data, **context
+        )
         for index, metric in enumerate(view.metrics):
             shown = index < len(split.columns) and split.lines
             figures = _metric_figures(split, index) if shown else None

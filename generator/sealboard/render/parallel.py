@@ -1,4 +1,4 @@
-"""Work on several cores, in forks: sending a large board to a fresh process would undo the gain."""
+"""Running work on several cores. Workers are forked, as pickling a large board is too slow."""
 
 import multiprocessing
 import os
@@ -41,7 +41,7 @@ def in_parallel(
 
 
 def _start(work: Callable[[int], Any]) -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    """Set up a worker: it ignores Ctrl-C, and exits when the parent does, even if killed."""
     _inherited.append(work)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()

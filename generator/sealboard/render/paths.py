@@ -33,5 +33,5 @@ def segment(name: str) -> str:
 
 
 def root_from(path: str) -> str:
-    """Return the way from a page back to the site's root."""
+    """Return the relative path from a page to the site's root, such as `../../`."""
     return "../" * path.count("/")

@@ -51,7 +51,7 @@ def linear(low: float, high: float, bounds: tuple[float, float] = (-_HUGE, _HUGE
 
 
 def score_scale(metric: Metric, spans: Sequence[tuple[float, float]]) -> Scale:
-    """Return an axis for runs' intervals. Where a metric has no bound, a wild run is left off."""
+    """Return an axis for runs' intervals. If the metric is unbounded, outliers are left off."""
     if not spans:
         return linear(0, 1)
     if not math.isfinite(metric.bounds[1] - metric.bounds[0]):

@@ -52,7 +52,7 @@ class Preview:
         while True:
             started = time.monotonic()
             outdated = self.outdated
-            # Looking over a large board takes a while, so it is done less often.
+            # Scanning a large board is slow, so it is polled less often.
             pause = max(0.3, 5 * (time.monotonic() - started))
             if outdated:
                 yield
@@ -66,10 +66,10 @@ class Preview:
         return site.warnings
 
     def _sources(self) -> int:
-        return hash(tuple(_stamps(os.fspath(self._root / name)) for name in SOURCES))
+        return hash(tuple(_fingerprint(os.fspath(self._root / name)) for name in SOURCES))
 
 
-def _stamps(folder: str) -> int:
+def _fingerprint(folder: str) -> int:
     """Return a number that changes with any name, time or size in a folder."""
     found = []
     try:
@@ -78,11 +78,11 @@ def _stamps(folder: str) -> int:
                 if entry.name.startswith(".") or entry.name == "__pycache__":
                     continue
                 if entry.is_dir(follow_symlinks=False):
-                    found.append((entry.name, _stamps(entry.path), 0))
+                    found.append((entry.name, _fingerprint(entry.path), 0))
                 else:
                     status = entry.stat(follow_symlinks=False)
                     found.append((entry.name, status.st_mtime_ns, status.st_size))
-    except OSError:  # It is absent, or changing as we look: the next look will tell.
+    except OSError:  # It is absent, or is being changed: the next poll will see it.
         return 0
     return hash(frozenset(found))
 
@@ -93,29 +93,35 @@ class _Handler(BaseHTTPRequestHandler):
         super().__init__(*arguments)
 
     def do_GET(self) -> None:
-        self.wfile.write(self._answer())
+        self.wfile.write(self._respond())
 
     def do_HEAD(self) -> None:
-        self._answer()
+        self._respond()
 
     def log_message(self, format: str, *args: Any) -> None:
         """Keep the terminal for the builds' messages."""
 
-    def _answer(self) -> bytes:
-        # Another name means that some web page has pointed its own host at this machine.
+    def _respond(self) -> bytes:
+        # Any other host name is a DNS rebinding attempt.
         if self.headers.get("Host", "").partition(":")[0] not in (_HOST, "localhost"):
-            return self._head(HTTPStatus.FORBIDDEN, "refusal.txt", b"Use the address shown.\n")
+            return self._send_headers(
+                HTTPStatus.FORBIDDEN, "refusal.txt", b"Use the address shown.\n"
+            )
         address, mark, query = self.path.partition("?")
         path = unquote(address).lstrip("/")
         if not path or path.endswith("/"):
             path += "index.html"
         if path in self._files:
-            return self._head(HTTPStatus.OK, path, self._files[path])
+            return self._send_headers(HTTPStatus.OK, path, self._files[path])
         if f"{path}/index.html" in self._files:
-            return self._head(HTTPStatus.FOUND, path, b"", Location=f"/{quote(path)}/{mark}{query}")
-        return self._head(HTTPStatus.NOT_FOUND, "404.html", self._files.get("404.html", b""))
+            return self._send_headers(
+                HTTPStatus.FOUND, path, b"", Location=f"/{quote(path)}/{mark}{query}"
+            )
+        return self._send_headers(
+            HTTPStatus.NOT_FOUND, "404.html", self._files.get("404.html", b"")
+        )
 
-    def _head(self, status: HTTPStatus, name: str, body: bytes, **headers: str) -> bytes:
+    def _send_headers(self, status: HTTPStatus, name: str, body: bytes, **headers: str) -> bytes:
         kind, packed = _TYPES.guess_type(name)
         kind = kind if kind and not packed else "application/octet-stream"
         self.send_response(status)

@@ -1,4 +1,4 @@
-"""A split's leaderboard with its figures written out and placed, once for all its pages."""
+"""A split's leaderboard, with its numbers formatted and positioned once for all its pages."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -81,7 +81,11 @@ def field_values(benchmark: Benchmark, run: Run) -> list[FieldValue]:
 
 
 class SplitView:
-    """A split as its pages show it. They are in `folder`. A final split is given the `live` one."""
+    """A split as its pages show it.
+
+    `folder` is where those pages are on the site, and `titles` has each team's title. A final split
+    is given the `live` leaderboard, to show how each run moved.
+    """
 
     def __init__(
         self,

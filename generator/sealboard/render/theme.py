@@ -1,6 +1,5 @@
 """Templates and assets. A board's own shadow the bundled ones of the same name."""
 
-import re
 import shlex
 import traceback
 from collections.abc import Mapping
@@ -9,9 +8,7 @@ from types import ModuleType
 from typing import Any
 
 import jinja2
-from jinja2.compiler import CodeGenerator
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from markupsafe import Markup, escape
 
 from sealboard import words
 from sealboard.board.storage import Folder, sha256
@@ -47,41 +44,20 @@ _FILTERS = {
     "span": wording.span,
     "stamp": words.stamp,
 }
-_SPECIAL = re.compile("[&<>\"']").search
-_HARMLESS = (
+_CALLABLE_MODULES = (
     *("builtins", "datetime", "jinja2", "markupsafe"),
     *(f"sealboard.render.{name}" for name in ("catalogue", "paths", "scales", "splits")),
 )
 
 
-class _Compiler(CodeGenerator):
-    """Escapes output as Jinja does, but to plain text: making Markup of it takes twice as long."""
-
-    def _output_child_pre(self, node: Any, frame: Any, finalize: Any) -> None:
-        if frame.eval_ctx.autoescape and not frame.eval_ctx.volatile:
-            self.write("environment.escaped(")
-        else:
-            super()._output_child_pre(node, frame, finalize)
-
-
 class _Environment(jinja2.Environment):
-    code_generator_class = _Compiler
-
-    @staticmethod
-    def escaped(value: object) -> str:
-        if type(value) is str and not _SPECIAL(value):
-            return value
-        if type(value) in (int, float):
-            return str(value)
-        return value if type(value) is Markup else escape(value)
-
     def make_globals(self, d: Any) -> Any:
-        """Return a plain dict, which each page copies far faster than Jinja's chain of two."""
+        """Return a dict, not Jinja's ChainMap: each page copies it, and renders a fifth faster."""
         return {**self.globals, **(d or {})}
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    """For a board's own templates, which run unasked: they may read the data, and nothing else."""
+    """Jinja's sandbox for a board's own templates, which run without consent and may only read."""
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         leads_out = isinstance(value, PurePath | ModuleType | type)
@@ -90,7 +66,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_callable(self, obj: Any) -> bool:
         owner = getattr(obj, "__self__", None)
         module = getattr(obj, "__module__", None) or type(owner).__module__
-        return module.startswith(_HARMLESS)
+        return module.startswith(_CALLABLE_MODULES)
 
 
 class Theme:
@@ -128,10 +104,10 @@ class Theme:
         except Exception as error:
             if not self._own or isinstance(error, SealboardError):
                 raise
-            raise self._blame(error) from None
+            raise self._template_error(error) from None
 
-    def _blame(self, error: Exception) -> SealboardError:
-        """Return a template's failure, placed in the board's own file where that is known."""
+    def _template_error(self, error: Exception) -> SealboardError:
+        """Return the error for a failed template, with its file and line if they are known."""
         name, line = None, None
         if isinstance(error, jinja2.TemplateSyntaxError):
             name, line = error.name, error.lineno

@@ -88,6 +88,6 @@ def span(ranks: tuple[int, int]) -> str:
 
 
 def gist(text: str, length: int = 90) -> str:
-    """Return the start of a text, on one line."""
+    """Return a text on one line, cut to `length` characters with an ellipsis."""
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"

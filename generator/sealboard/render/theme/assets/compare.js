@@ -65,21 +65,21 @@
     return row;
   };
 
-  const makeDuel = (a, b) => {
-    const duel = $("template").content.cloneNode(true);
+  const makeComparison = (a, b) => {
+    const comparison = $("template").content.cloneNode(true);
     const gaps = metrics.map((_, index) => gapOf(a, b, index));
     const named = (run, letter) => element("span", {},
       element("span", { className: "letter" }, letter), " ",
       element("a", { className: "run-link", href: split.page(run) },
         element("bdi", {}, run.team.title), " / ", element("b", {}, run.name)));
     const [verdict, reason] = sentence(a, b, gaps[0]);
-    const blank = $("tbody tr", duel);
+    const blank = $("tbody tr", comparison);
 
-    $("h2", duel).append(named(a, "A"), " ", named(b, "B"));
-    $(".verdict", duel).append(element("strong", {}, verdict), ` ${reason}`);
-    $("tbody", duel).replaceChildren(...gaps.map((gap, index) => makeRow(blank, a, b, gap, index)));
-    if (!gaps.some((gap) => gap?.unpaired)) $(".unpaired", duel)?.remove();
-    return duel;
+    $("h2", comparison).append(named(a, "A"), " ", named(b, "B"));
+    $(".verdict", comparison).append(element("strong", {}, verdict), ` ${reason}`);
+    $("tbody", comparison).replaceChildren(...gaps.map((gap, index) => makeRow(blank, a, b, gap, index)));
+    if (!gaps.some((gap) => gap?.unpaired)) $(".unpaired", comparison)?.remove();
+    return comparison;
   };
 
   let chosen = [];
@@ -99,7 +99,7 @@
       };
       return element("li", {}, element("button", { type: "button", ariaLabel: `Remove ${label(run)}`, onclick }, label(run)));
     }));
-    $(".duels").replaceChildren(...chosen.flatMap((a, index) => chosen.slice(index + 1).map((b) => makeDuel(a, b))));
+    $(".comparisons").replaceChildren(...chosen.flatMap((a, index) => chosen.slice(index + 1).map((b) => makeComparison(a, b))));
     $("[role=status]").textContent = note || (chosen.length < 2 ? "Add runs to compare them." : "");
     split.carryToTabs();
     suggest();

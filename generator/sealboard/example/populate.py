@@ -1,4 +1,4 @@
-"""Filling a new board with example teams, benchmarks and runs, by the code that commands use."""
+"""Adding example teams, benchmarks and runs to a new board, with the code that commands use."""
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta

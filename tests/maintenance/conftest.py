@@ -1,0 +1,11 @@
+import pytest
+
+from tests.boards import answers
+
+
+@pytest.fixture
+def scored(quiz):
+    quiz.submit("red", "a", answers(live=36, final=7))
+    quiz.submit("blue", "b", answers(live=20, final=13))
+    quiz.score()
+    return quiz
