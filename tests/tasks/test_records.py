@@ -1,10 +1,13 @@
 """Every task reads the same layouts of JSON, and knows the same names for an id."""
 
+import io
 import json
 
+import numpy as np
 import pytest
 
-from tests.tasks.support import evaluate
+from sealboard.reading.source import Source
+from tests.tasks.support import evaluate, refusal
 
 TRUTH = {"q1": "A", "q2": "B", "q3": "A", "q4": "C"}
 RUN = {"q4": "C", "q3": "B", "q2": "B", "q1": "A"}
@@ -32,6 +35,15 @@ def records(name="id"):
 )
 def test_tasks_read_the_same_layouts(name, run):
     assert evaluate(name, run, TRUTH).scores["accuracy"] == 0.75
+
+
+@pytest.mark.parametrize("name", ["classification", "multiple-choice"])
+def test_an_array_may_hold_text_unless_it_is_damaged(name):
+    np.save(saved := io.BytesIO(), np.array(["A", "B"]))
+    data, truth = saved.getvalue(), {"0": "A", "1": "A"}
+    assert evaluate(name, Source("run.npy", data), truth).scores["accuracy"] == 0.5
+    for character in (b"\xff\xff\xff\xff", b"\x00\xd8\x00\x00"):
+        assert "damaged" in refusal(name, Source("run.npy", data[:-4] + character), truth)
 
 
 def test_ids_of_a_table_task_may_be_the_names_of_fields_and_wrappers():

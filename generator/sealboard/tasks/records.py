@@ -92,11 +92,7 @@ def read_records(
         verbatim: Keep text as it was written and at any length, and floats as `WrittenFloat`.
     """
     if kind_of(source) == "array":
-        array = read_npy(source, text=True)
-        if array.ndim not in (1, 2) or array.shape[1:] == (0,):
-            remedy = "Give one value or one row for each item."
-            raise fault("the array has the wrong shape", remedy, file=source.name)
-        return Records((array[:, 0] if array.shape[1:] == (1,) else array).tolist())
+        return Records(_read_array(source))
     document = _read_verbatim(source) if verbatim else read_json(source)
     data, path, metadata = document.data, [], {}
     if (wrapper := _wrapper(data, literal)) is not None and wrapper not in known:
@@ -123,6 +119,20 @@ def field_name(written: str) -> str:
 def is_pair(value: Any) -> bool:
     """Tell whether a value could be `[id, answer]`."""
     return isinstance(value, list) and len(value) == 2 and isinstance(value[0], str)
+
+
+def _read_array(source: Source) -> list[Any]:
+    array = read_npy(source, text=True)
+    if array.ndim not in (1, 2) or array.shape[1:] == (0,):
+        remedy = "Give one value or one row for each item."
+        raise fault("the array has the wrong shape", remedy, file=source.name)
+    if array.dtype.kind == "U":
+        try:
+            array.astype(array.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
+        except UnicodeDecodeError:
+            remedy = "Copy or write the file again."
+            raise fault("the array's text is damaged", remedy, file=source.name) from None
+    return list((array[:, 0] if array.shape[1:] == (1,) else array).tolist())
 
 
 def _wrapper(data: Any, literal: bool) -> str | None:

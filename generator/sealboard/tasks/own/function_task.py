@@ -2,25 +2,22 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
-from pathlib import PurePosixPath
 from typing import Any, ClassVar, overload
 
 import numpy as np
 
 from sealboard.errors import Report, fault
-from sealboard.metrics.base import Flags, Metric
+from sealboard.metrics.base import Metric
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
-from sealboard.tasks.base import Files, Outcome
-from sealboard.tasks.dividing import stratified
+from sealboard.tasks.base import Outcome
 from sealboard.tasks.own.functions import Function, FunctionMetric
 from sealboard.tasks.records import WrittenFloat
-from sealboard.tasks.tabular.items import GROUP, ItemList, fill_groups, side_column
+from sealboard.tasks.tabular.items import IdIndex, ItemList
 from sealboard.tasks.tabular.records import JsonCells, as_written
-from sealboard.tasks.tabular.sheets import Wanted, read_sheet
+from sealboard.tasks.tabular.sheets import Wanted
 from sealboard.tasks.tabular.task import (
     PREDICTION,
     TRUTH,
@@ -63,7 +60,7 @@ _FORMATS = {
 class Run:
     """A run: the row of each id, and the prediction in each row."""
 
-    rows: Mapping[str, int]
+    rows: IdIndex
     predictions: Sequence[Any]
 
 
@@ -133,26 +130,13 @@ class FunctionTask(TabularTask[Run]):
     def sample_prediction(self) -> str:
         return '["0"]' if self.functions[0].kinds[1] is list else "0"
 
-    def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
-        """Write the two parts of a reference of texts as JSON, which can hold any text or list."""
+    def write_reference(self, name: str, ids: Sequence[str], truths: Sequence[Any]) -> Source:
+        """Write texts as JSON, which unlike CSV can hold any text, and tells it from a list."""
         if self.numeric_truth:
-            return super().divide(files, share, rng)
-        answers = self.read_reference(files, ())
-        table = read_sheet(files["reference"], self._wanted_truth(), Report())
-        ids, groups = answers.items.ids, answers.items.groups
-        if not groups and (column := side_column(table, GROUP)):
-            group_of = dict(zip(table.text("id")[::-1], column[::-1], strict=True))
-            groups = fill_groups(ids, [group_of[key] for key in ids])
-        chosen = stratified(answers.truths, share, rng, groups)
-        name = PurePosixPath(table.name).with_suffix(".json").name
+            return super().write_reference(name, ids, truths)
         id_name, truth_name = self.settings["id-column"] or "id", self.settings["column"] or TRUTH
-        records = [{id_name: i, truth_name: t} for i, t in zip(ids, answers.truths, strict=True)]
-
-        def part(kept: Flags) -> Files:
-            text = json.dumps(list(compress(records, kept)), ensure_ascii=False, indent=1)
-            return {**files, "reference": Source(name, text.encode())}
-
-        return part(chosen), part(~chosen)
+        records = [{id_name: i, truth_name: t} for i, t in zip(ids, truths, strict=True)]
+        return Source(f"{name}.json", json.dumps(records, ensure_ascii=False, indent=1).encode())
 
     def _wanted_truth(self) -> Wanted:
         return self._with_lists(super()._wanted_truth(), 0)
