@@ -31,7 +31,7 @@ def play(server: Server, folder: Path, count: int, *, auto_merge: bool) -> None:
         mock.patch("sealboard.github.client.sleep", github.advance),
     ):
         began, cpu = github.now, sum(os.times()[:4])
-        stage.sync()
+        stage.sync(fresh=True)
         used, pushes = requests(stage), len(github.calls) - requests(stage)
         print(
             f"{count} pull requests, {'merged' if auto_merge else 'left open'}: {used} requests "

@@ -100,6 +100,12 @@ jobs:
           ref: ${{ github.ref }}
           fetch-depth: 0
           filter: blob:none
+          # Runs are left out. sealboard downloads those that it needs.
+          sparse-checkout-cone-mode: false
+          sparse-checkout: |
+            /*
+            !/submissions/*/*/*/*
+            /submissions/*/*/*/run.yml
           persist-credentials: false
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:

@@ -31,6 +31,33 @@ _GIT = re.compile(r"/([^/]+/[^/]+?)(?:\.git)?/(?:info/refs|git-(\w+-pack))")
 _CAPABILITIES = {}  # All that git's version 2 says at first, which is the same for any repository.
 _CONTENT_LIMITS = {timedelta(minutes=1): 80, timedelta(hours=1): 500}
 
+# The reason and the message with which GitHub refuses a push, as its users have reported them.
+PUSH_REFUSALS = {
+    "large file": (
+        "pre-receive hook declined",
+        "error: File quiz/large.zip is 101.00 MB; this exceeds GitHub's file size limit of "
+        "100.00 MB\nerror: GH001: Large files detected. You may want to try Git Large File "
+        "Storage - https://git-lfs.github.com.\n",
+    ),
+    "protected branch": (
+        "protected branch hook declined",
+        "error: GH006: Protected branch update failed for {ref}.\n\n"
+        "- Changes must be made through a pull request.\n",
+    ),
+    "ruleset": (
+        "push declined due to repository rule violations",
+        "error: GH013: Repository rule violations found for {ref}.\n\n"
+        "- Commits must have verified signatures.\n",
+    ),
+    "secret": (
+        "push declined due to repository rule violations",
+        "error: GH013: Repository rule violations found for {ref}.\n\n"
+        "- GITHUB PUSH PROTECTION\n  —————————————————————————————————————————\n"
+        "    Resolve the following violations before pushing again\n\n"
+        "    - Push cannot contain secrets\n",
+    ),
+}
+
 
 def route(name, *, needs=None, role="read"):
     """Add an endpoint. A later one replaces an earlier one of the same name."""
@@ -75,14 +102,15 @@ class StandIn(World):
     """The world, and a record of its traffic.
 
     `calls` names each API request and push. `before` and `after` hold functions that get that
-    name: they can change the world at that moment, or raise a Refusal.
+    name: they can change the world at that moment, or raise a Refusal. `fetches` has the ids that
+    each of git's fetches asked for.
     """
 
     def __init__(self, folder, url):
         super().__init__(folder)
         self.url = url
         self.calls, self.before, self.after = [], [], []
-        self.faults, self.limited = [], []
+        self.faults, self.limited, self.fetches = [], [], []
 
     def environment(self, token):
         """Return the variables that point sealboard, git and gh's users at this stand-in."""
@@ -148,8 +176,11 @@ class StandIn(World):
         branch = re.search(rb" refs/heads/([^\0]+)\0", data) if pushing else None
         if branch:
             self._begin(f"PUSH {branch[1].decode()}")
-            if branch[1].decode() in repository.read_only_branches:
-                raise Refusal(403, "Protected branch update failed")
+            if kind := repository.refused_pushes.get(branch[1].decode()):
+                reply = _refuse_push(f"refs/heads/{branch[1].decode()}", *PUSH_REFUSALS[kind])
+                return 200, {"Content-Type": "application/x-git-receive-pack-result"}, reply
+        if not pushing and b"command=fetch" in data:
+            self.fetches.append(re.findall(r"want (\w{40})", data.decode()))
         body = repository.git(*command, data=data, env=version, check=False) or b""
         if branch:
             self.notice_pushes()
@@ -212,6 +243,16 @@ class StandIn(World):
                 wait = {"Retry-After": int((recent[0] + span - self.now).total_seconds()) + 1}
                 raise Refusal(403, "You have exceeded a secondary rate limit", wait)
         token.writes.append(self.now)
+
+
+def _refuse_push(ref, reason, message):
+    """Return git's report that a ref was not updated, after a message on the side band."""
+
+    def packet(data):
+        return b"%04x%s" % (len(data) + 4, data)
+
+    report = packet(b"unpack ok\n") + packet(f"ng {ref} {reason}\n".encode()) + b"0000"
+    return packet(b"\2" + message.format(ref=ref).encode()) + packet(b"\1" + report) + b"0000"
 
 
 def _is_ghost(fault):

@@ -2,12 +2,15 @@
 
 import itertools
 import json
+import os
 import shutil
+from functools import cache
 
 import yaml
 
 from sealboard.board.run import RunSettings
 from sealboard.board.submission import prepare_run
+from sealboard.github.workflows.generate import WORKFLOWS, workflow_files
 from sealboard.reading.source import Source
 from tests.boards import Sandbox, answers
 from tests.leaks import leaks
@@ -16,6 +19,13 @@ from tests.support import sealboard
 
 def team_text(*users, **more):
     return yaml.safe_dump({"members": [{"login": u.login, "id": u.id} for u in users], **more})
+
+
+@cache
+def workflow_patterns():
+    """Return the sparse checkout that the generated Sync workflow asks for."""
+    workflow = yaml.safe_load(workflow_files("sealboard", demo=False)[WORKFLOWS["Sync"]])
+    return workflow["jobs"]["sync"]["steps"][0]["with"]["sparse-checkout"]
 
 
 class Stage:
@@ -80,10 +90,12 @@ class Stage:
         return sealboard("submit", *words, *where, cwd=self.folder, env=env, status=status)
 
     def sync(self, *flags, status=0, fresh=False):
-        """Run Sync in the last one's checkout, or in a fresh one as a workflow does."""
+        """Run Sync in the last one's checkout, at first a full clone, or `fresh` as in Actions."""
         self.github.advance(5)
-        if fresh or not self.checkout:
-            self.checkout = self.repository.clone(self.folder / f"clone-{next(self._numbers)}")
+        folder = self.folder / f"clone-{next(self._numbers)}"
+        if fresh or (os.environ.get("ALL_SPARSE") and not self.checkout):
+            self.checkout = self.repository.clone_sparsely(folder, workflow_patterns())
+        self.checkout = self.checkout or self.repository.clone(folder)
         output = self.folder / "output"
         output.write_bytes(b"")
         env = {

@@ -100,7 +100,7 @@ class Repository:
         self.merge_methods = {"merge", "squash"}
         self.required_statuses = set()
         self.required_reviews = 0
-        self.read_only_branches = set()
+        self.refused_pushes = {}  # By branch, a key of PUSH_REFUSALS.
         self.settings = {}  # For routes that other modules add.
         (self.folder / "refs").mkdir(parents=True)
         (self.folder / "HEAD").write_text(f"ref: refs/heads/{self.default_branch}\n", "utf-8")
@@ -193,6 +193,16 @@ class Repository:
         source = self.folder.as_uri() if options else self.folder
         subprocess.run(["git", "clone", "-q", "--template=", *options, source, folder], check=True)
         subprocess.run(["git", "-C", folder, "remote", "set-url", "origin", self.url], check=True)
+        return folder
+
+    def clone_sparsely(self, folder, patterns):
+        """Check the repository out with no other blobs than these, as actions/checkout does."""
+        options = "-q", "--template=", "--no-checkout", "--filter=blob:none"
+        settings = "--config=core.sparseCheckout=true", "--config=gc.auto=0"
+        subprocess.run(["git", "clone", *options, *settings, self.url, folder], check=True)
+        (folder / ".git/info").mkdir()
+        (folder / ".git/info/sparse-checkout").write_text(patterns, "utf-8")
+        subprocess.run(["git", "-C", folder, "checkout", "-q", "--force"], check=True)
         return folder
 
     def make_commit(self, tree, parents, message):

@@ -3,7 +3,6 @@
 Each is read when it is asked for, so that one bad file stops only what depends on it.
 """
 
-import os
 from functools import cached_property
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from sealboard.board.names import check_name
 from sealboard.board.run import RUN_FILE, Run, parse_run, run_folder
 from sealboard.board.settings import read_settings
 from sealboard.board.site import BOARD_FILE, KEYS_FILE, BoardSettings, Keyring
-from sealboard.board.storage import Folder, subfolders, write_file
+from sealboard.board.storage import subfolders, write_file
 from sealboard.board.team import Team, TeamSettings, team_file
 from sealboard.board.worktree import Worktree
 from sealboard.errors import Report, fault, suggestion
@@ -66,7 +65,7 @@ class Board:
     @cached_property
     def team_names(self) -> list[str]:
         """Return the names of the teams."""
-        return subfolders(self.root / "submissions")
+        return self.worktree.subfolders(self.root / "submissions")
 
     def benchmark(self, slug: str) -> Benchmark:
         """Return a benchmark."""
@@ -95,11 +94,11 @@ class Board:
     def run(self, slug: str, team: str, name: str) -> Run:
         """Return a run."""
         folder = run_folder(slug, self.team(team).name, check_name(name, "run"))
-        path = f"{self.root}/{folder}"
-        if os.path.islink(path) or not os.path.isdir(path):  # noqa: PTH112, PTH114
-            known = subfolders(Path(path).parent)
+        path = self.root / folder
+        if path.is_symlink() or path.is_file() or not self.worktree.exists(path):
+            known = self.worktree.subfolders(path.parent)
             raise fault("there is no such run", suggestion(name, known), file=folder)
-        stored = Folder(self.root, folder, without=RUN_FILE)
+        stored = self.worktree.run_files(self.root, folder)
         try:
             settings = stored.read(RUN_FILE)
         except (FileNotFoundError, IsADirectoryError):
@@ -126,7 +125,7 @@ class Board:
         """Return a benchmark's runs, or one team's, that can be read, and report the others."""
         found = []
         for owner in [team] if team else self.team_names:
-            for name in subfolders(self.root / "submissions" / owner / slug):
+            for name in self.worktree.subfolders(self.root / "submissions" / owner / slug):
                 with report.collecting(file=run_folder(slug, owner, name)):
                     found.append(self.run(slug, owner, name))
         return found

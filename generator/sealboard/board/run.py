@@ -19,7 +19,7 @@ from sealboard.board.settings import (
     parse_settings,
     schema_comment,
 )
-from sealboard.board.storage import sha256
+from sealboard.board.storage import Folder, sha256
 from sealboard.errors import fault
 
 RUN_FILE = "run.yml"
@@ -75,7 +75,11 @@ class Run:
     @cached_property
     def digest(self) -> str:
         """Return the SHA-256 of the stored file, or of the `sha256sum` lines of several."""
-        sums = {name: sha256(self.stored[name]) for name in sorted(self.stored)}
+        files = self.stored
+        sums = {
+            name: files.checksum(name) if isinstance(files, Folder) else sha256(files[name])
+            for name in sorted(files)
+        }
         if len(sums) == 1:
             return next(iter(sums.values()))
         return sha256("".join(f"{digest}  {name}\n" for name, digest in sums.items()))

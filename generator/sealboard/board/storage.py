@@ -10,6 +10,9 @@ from pathlib import Path
 
 from sealboard.errors import fault
 
+LARGEST_FILE = 100 * 2**20
+"""GitHub refuses a push that has a file of more bytes than this."""
+
 _LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 
 
@@ -19,38 +22,44 @@ def sha256(*parts: bytes | str) -> str:
     return hashlib.sha256(b"\n".join(data)).hexdigest()
 
 
-def write_file(path: Path, data: bytes, *, durable: bool = False) -> None:
-    """Replace a file at once. A `durable` one also survives a power cut."""
+def write_file(path: Path, data: bytes, *, durable: bool = False, any_size: bool = False) -> None:
+    """Replace a file atomically. A `durable` one also survives a power cut.
+
+    A file that GitHub would refuse is an error, unless it is not meant for git and has `any_size`.
+    """
+    if not any_size:
+        _check_size(path, data)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = _draft(path)
+    new = _temporary(path)
     try:
-        with draft.open("xb") as file:
+        with new.open("xb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:  # Its own message would name the draft, which nobody knows.
+        new.replace(path)
+    except OSError as error:  # Its own message would name the temporary file.
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with suppress(OSError):
-            draft.unlink()
+            new.unlink()
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace a folder by one that holds exactly these files."""
-    draft, old = _draft(folder), _draft(folder)
+    """Replace a folder by one that holds exactly these files, if GitHub would take them all."""
+    new, old = _temporary(folder), _temporary(folder)
     try:
         for name, data in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(data)
+            _check_size(folder / name, data)
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).write_bytes(data)
         if folder.exists():
             folder.rename(old)
-        draft.rename(folder)
+        new.rename(folder)
     finally:
         if old.exists() and not folder.exists():
             old.rename(folder)
-        for leftover in (draft, old):
+        for leftover in (new, old):
             shutil.rmtree(leftover, ignore_errors=True)
 
 
@@ -96,6 +105,10 @@ class Folder(Mapping[str, bytes]):
         with open(f"{self.path}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
             return file.readall()
 
+    def checksum(self, name: str) -> str:
+        """Return a file's SHA-256."""
+        return sha256(self[name])
+
     def __getitem__(self, name: str) -> bytes:
         if name not in self._names:
             raise KeyError(name)
@@ -111,5 +124,17 @@ class Folder(Mapping[str, bytes]):
         return len(self._names)
 
 
-def _draft(path: Path) -> Path:
+def _check_size(path: Path, data: bytes) -> None:
+    """Refuse a file before it is committed, after which every push of its branch would fail."""
+    if len(data) > LARGEST_FILE:
+        raise fault(
+            f"this file would be over GitHub's limit of {LARGEST_FILE // 2**20} MiB, "
+            "so it is not written",
+            "Make what it holds smaller, with fewer items, digits or breakdowns.",
+            file=path,
+            code="file-too-large",
+        )
+
+
+def _temporary(path: Path) -> Path:
     return path.with_name(f".draft-{secrets.token_hex(6)}")

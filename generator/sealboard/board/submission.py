@@ -1,4 +1,4 @@
-"""A run on its way into a board and out again: validate, seal, write, open."""
+"""Validating, sealing, writing and opening runs."""
 
 import shutil
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class OpenedRun:
 
     @property
     def content_digest(self) -> str:
-        """Return a digest that no new sealing changes. It is not for publishing.
+        """Return a digest of the plain files, which sealing again does not change. Keep it secret.
 
         Among several files names count, as they decide which one is scored: a team could
         otherwise have each scored in turn for one attempt.
@@ -128,7 +128,7 @@ def remove_run(board: Board, run: Run) -> None:
 
 
 def run_label(run: Run) -> Label:
-    """Return what a run's sealed file must say that it is."""
+    """Return the label that a run's sealed file must carry."""
     return Label("run", run.benchmark, run.team, run.name)
 
 

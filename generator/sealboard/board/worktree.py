@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from sealboard.board.run import RUN_FILE
+from sealboard.board.storage import Folder, subfolders
+
 
 class Worktree:
     """A board whose files are all on disk.
@@ -14,6 +17,18 @@ class Worktree:
     def files(self, folder: Path) -> set[str]:
         """Return the relative paths of all files under a folder, downloaded or not."""
         return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+    def subfolders(self, folder: Path) -> list[str]:
+        """Return the sorted names of the folders in a folder, downloaded or not."""
+        return subfolders(folder)
+
+    def exists(self, path: Path) -> bool:
+        """Return whether the board has a file or folder, downloaded or not."""
+        return path.exists()
+
+    def run_files(self, root: Path, folder: str) -> Folder:
+        """Return the files in a run's folder but for `run.yml`, without reading any."""
+        return Folder(root, folder, without=RUN_FILE)
 
     def fetch(self, paths: Iterable[Path]) -> None:
         """Make sure that these files or folders are on disk, if the board has them."""

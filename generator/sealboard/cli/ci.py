@@ -52,7 +52,7 @@ def check_command(commit: str, repo: str | None) -> None:
 @click.argument("folder", type=PATH, metavar="DIR")
 @_repo_option
 def gather_command(folder: Path, repo: str | None) -> None:
-    """Push the per-item files that shards made, from DIR. `sync` then makes the standings."""
+    """Push the Results that shards made, from DIR. `sync` then makes the standings."""
     github = connect(repo)
     branch = ResultsBranch(Board.find().root / RESULTS, github.account, github.repository)
     say(f"Gathered {plural(gather(folder, branch), 'file')}.")

@@ -9,7 +9,7 @@ from sealboard.cli.boards import open_board, trust_option
 from sealboard.cli.common import key_option, note, say, warn
 from sealboard.errors import SealboardError
 from sealboard.github.client import GitHub
-from sealboard.github.doctor.visit import Visit
+from sealboard.github.doctor.checkup import Checkup
 from sealboard.github.remote import connect
 from sealboard.words import plural
 
@@ -39,12 +39,12 @@ def command(
     if local and (fix or repo):
         raise click.UsageError("--local leaves GitHub alone, so it goes without --fix and --repo.")
     board = open_board(trust_task)
-    visit = Visit(board, board_key(board.keyring, key_file, required=False), fix=fix)
+    checkup = Checkup(board, board_key(board.keyring, key_file, required=False), fix=fix)
     github = None if local else _connect(repo, required=fix or bool(repo))
-    visit.examine_board()
+    checkup.examine_board()
     if github:
-        visit.examine_repository(github)
-    _tell(visit, f"The board and {github.repository} are" if github else "The board is")
+        checkup.examine_repository(github)
+    _tell(checkup, f"The board and {github.repository} are" if github else "The board is")
 
 
 def _connect(repo: str | None, *, required: bool) -> GitHub | None:
@@ -57,17 +57,18 @@ def _connect(repo: str | None, *, required: bool) -> GitHub | None:
         return None
 
 
-def _tell(visit: Visit, subject: str) -> None:
-    for finding in visit.mended:
+def _tell(checkup: Checkup, subject: str) -> None:
+    for finding in checkup.fixed:
         say(f"Fixed: {finding.problem.what}.")
-    if visit.started_sync:
+    if checkup.started_sync:
         say("Started Sync. It publishes the site in a few minutes.")
-    for finding in visit.left:
+    for finding in checkup.remaining:
         if not finding.serious:
             warn(finding.problem)
-    if mendable := sum(finding.repair is not None for finding in visit.left):
-        note(f"`sealboard doctor --fix` mends {mendable} of {plural(len(visit.left), 'finding')}.")
-    if errors := [finding.problem for finding in visit.left if finding.serious]:
+    if fixable := sum(finding.repair is not None for finding in checkup.remaining):
+        findings = plural(len(checkup.remaining), "finding")
+        note(f"`sealboard doctor --fix` mends {fixable} of {findings}.")
+    if errors := [finding.problem for finding in checkup.remaining if finding.serious]:
         raise SealboardError(*errors)
-    but = f", but for {plural(len(visit.left), 'warning')}" if visit.left else ""
+    but = f", but for {plural(len(checkup.remaining), 'warning')}" if checkup.remaining else ""
     say(f"{subject} in order{but}.")

@@ -17,7 +17,7 @@ from sealboard.cli.common import PATH, note, pairs, say, warn
 from sealboard.errors import Report
 
 if TYPE_CHECKING:
-    from sealboard.github.submit.entrant import Entrant, Plan
+    from sealboard.github.submit.submitter import Plan, Submitter
 
 
 @dataclass(frozen=True)
@@ -97,14 +97,14 @@ def command(
         _into_board(request, open_board(trust_task, [slug]))
         return
     from sealboard.github.remote import Remote, connect
-    from sealboard.github.submit.entrant import Entrant
+    from sealboard.github.submit.submitter import Submitter
 
     main = Remote(connect(repo, anonymous=dry_run))
     with tempfile.TemporaryDirectory() as folder:
         main.board(slug, Path(folder))
         board = open_board(trust_task, [slug], start=Path(folder))
-        entrant = Entrant(main, board, slug, team, name)
-        _to_github(request, board, entrant, members, accept)
+        submitter = Submitter(main, board, slug, team, name)
+        _to_github(request, board, submitter, members, accept)
 
 
 def _into_board(request: _Request, board: Board) -> None:
@@ -119,7 +119,7 @@ def _into_board(request: _Request, board: Board) -> None:
     run, report = request.prepare(board, request.path), Report()
     others = [r for r in board.runs(run.benchmark, Report(), team=run.team) if r.name != run.name]
     benchmark.settings.rules.check_kept([*others, run], report)
-    warn(*report.errors)  # Only a pull request is held to this.
+    warn(*report.errors)  # These rules bind only a pull request.
     if not request.dry_run:
         write_run(board, run)
     done = "The run is valid. Would write" if request.dry_run else "Wrote"
@@ -127,21 +127,21 @@ def _into_board(request: _Request, board: Board) -> None:
 
 
 def _to_github(
-    request: _Request, board: Board, entrant: "Entrant", members: Sequence[str], accept: bool
+    request: _Request, board: Board, submitter: "Submitter", members: Sequence[str], accept: bool
 ) -> None:
     if request.path:
         run = request.prepare(board, request.path)
-        _send(entrant, entrant.plan_run(run, members=members, accept=accept), request.dry_run)
-    elif plan := entrant.plan_withdrawal():
-        _send(entrant, plan, request.dry_run)
+        _send(submitter, submitter.plan_run(run, members=members, accept=accept), request.dry_run)
+    elif plan := submitter.plan_withdrawal():
+        _send(submitter, plan, request.dry_run)
     else:
-        pull = entrant.pending()
+        pull = submitter.pending()
         if not request.dry_run:
-            entrant.close(pull)
+            submitter.close(pull)
         say(f"{'Would close' if request.dry_run else 'Closed'} {pull.url}")
 
 
-def _send(entrant: "Entrant", plan: "Plan", dry_run: bool) -> None:
+def _send(submitter: "Submitter", plan: "Plan", dry_run: bool) -> None:
     warn(*plan.warnings)
     if dry_run:
         say(f"All is in order. Would send the pull request '{plan.title}':")
@@ -149,7 +149,7 @@ def _send(entrant: "Entrant", plan: "Plan", dry_run: bool) -> None:
             say(f"  delete {path}" if data is None else f"  write  {path} ({len(data):,} bytes)")
         return
     note("Sending. A first fork can take GitHub a few minutes.")
-    if sent := entrant.send(plan):
+    if sent := submitter.send(plan):
         say(f"{'Opened' if sent.new else 'Updated'} {sent.url}")
         note("The bot answers there in a comment, usually within a few minutes.")
     else:

@@ -35,14 +35,14 @@ def command(repo: str | None, no_score: bool, jobs: int, key_file: Path | None) 
     there. It replaces results/ with the branch `results`. It can be stopped and run again.
     """
     root, github = Board.find().root, connect(repo)
-    outcome = Sync(root, github, key_file, jobs=None if no_score else jobs or -1, tell=say).run()
-    warn(*outcome.warnings)
-    if outcome.limited:
+    summary = Sync(root, github, key_file, jobs=None if no_score else jobs or -1, tell=say).run()
+    warn(*summary.warnings)
+    if summary.limited:
         warn("GitHub's rate limit for this token is reached. The next Sync goes on from here.")
-    done = f"Scored {plural(outcome.scored, 'run')} on main"
+    done = f"Scored {plural(summary.scored, 'run')} on main"
     if no_score:
-        done = f"Left {plural(outcome.outdated, 'run')} on main to score"
-    site = "needs building" if outcome.changed else "is up to date"
+        done = f"Left {plural(summary.outdated, 'run')} on main to score"
+    site = "needs building" if summary.changed else "is up to date"
     say(f"{done}, with {plural(github.requests, 'request')} to GitHub. The site {site}.")
-    if outcome.problems:
-        raise SealboardError(*outcome.problems)
+    if summary.problems:
+        raise SealboardError(*summary.problems)

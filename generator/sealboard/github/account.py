@@ -4,10 +4,13 @@ import os
 import re
 import shutil
 import subprocess
+from base64 import b64encode
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from sealboard.errors import fault
+from sealboard.git import Git, ask_git
 
 _GITHUB = "https://github.com"
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
@@ -47,9 +50,30 @@ class Account:
         """Return whether the API is served on this machine, as for a rehearsal."""
         return urlsplit(self.api).hostname in _LOOPBACK
 
+    def git(self, folder: Path, url: str) -> Git:
+        """Return git for a folder, which fetches from `url` and sends the token to this GitHub."""
+        header = f"http.{self.server}/.extraHeader"
+        secret = b64encode(f"x-access-token:{self.token}".encode()).decode()
+        # The empty value drops any header that a workflow's checkout left behind.
+        settings = [(header, ""), (header, f"Authorization: Basic {secret}")]
+        return Git(folder, url, settings if self.token else [])
+
     def git_url(self, repository: str) -> str:
         """Return the address that git fetches from and pushes to. It never holds the token."""
         return f"{self.server}/{repository}.git"
+
+    def board_url(self, root: Path, repository: str) -> str:
+        """Return the address from which the checkout at `root` is fetched, and to which it pushes.
+
+        A GitHub on this machine need not serve git, if the checkout's origin is a folder.
+        """
+        if self.is_local:
+            origin = os.fsdecode(ask_git(root, "config", "--local", "remote.origin.url") or b"")
+            if (origin := origin.strip()).startswith("file://"):
+                return origin
+            if origin and (root / origin).is_dir():
+                return str((root / origin).resolve())
+        return self.git_url(repository)
 
 
 def repository_name(text: str) -> str:

@@ -3,29 +3,33 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
 from sealboard.errors import Report, fault
 from sealboard.github.client import GitHub
-from sealboard.github.git import Git, board_url
+from sealboard.github.results_branch import ResultsBranch
+from sealboard.github.sparse import Index, SparseWorktree
 
 _BOARD_FOLDERS = ("site", "benchmarks", "submissions")
 
 
 class Checkout:
-    """Main and nothing else: no other commit is ever checked out, so its task code is trusted."""
+    """A clone in which only main is ever checked out, so that its task code can be trusted."""
 
     def __init__(self, root: Path, github: GitHub) -> None:
-        self.git = Git(root, github.account)
-        self.url = board_url(root, github.account, github.repository)
-        self._github = github
-        self.board = Board(root, trusted=True)
+        self._github, account = github, github.account
+        self.git = account.git(root, account.board_url(root, github.repository))
+        self.index = Index(self.git)
+        self.results = ResultsBranch(root / RESULTS, account, github.repository)
+        self.worktree = SparseWorktree(root, self.index, self.results.folder, self.results.index)
+        self.board = self._read_board()
         self.commit = self._own_commit()
         self.branch, tip = self._tip()
         self._ids: dict[str, str] = {}
         self._runs: dict[tuple[str, str], list[Run]] = {}
         if self.git.run("rev-parse", "--is-shallow-repository") == "true":
-            self.git.fetch(self.url, tip, options=["--unshallow"])
+            self.git.fetch(tip, options=["--unshallow"])
         self.need(tip)
         current = self.git.run("branch", "--show-current")
         if current not in ("", self.branch) or self.git.fork_point(self.commit, tip) != self.commit:
@@ -47,18 +51,19 @@ class Checkout:
         self.need(commit)
         self.git.run("merge", "--quiet", "--ff-only", commit)
         self.commit, self._ids = self.git.run("rev-parse", "HEAD"), {}
+        self.index.reload()
         # A board remembers its teams and benchmarks, but reads its runs anew each time.
         if not all(map(_is_in_run, self.git.changed(old, self.commit))):
-            self.board = Board(self.board.root, trusted=True)
+            self.board = self._read_board()
         return self.commit != old
 
     def need(self, commit: str) -> None:
         """Fetch a commit, unless it is here."""
         if not self.git.has(commit):
-            self.git.fetch(self.url, commit)
+            self.git.fetch(commit)
 
     def ids(self, paths: Iterable[str]) -> list[str]:
-        """Return what main has at these places, each of which is just inside a board folder."""
+        """Return the git ids of paths such as `benchmarks/SLUG`, two levels deep, on main."""
         if not self._ids:
             folders = (f"{folder}/" for folder in _BOARD_FOLDERS)
             lines = self.git.run("ls-tree", self.commit, "--", *folders).splitlines()
@@ -85,7 +90,11 @@ class Checkout:
         """Undo what was written into a folder of the checkout."""
         self.git.run("restore", "--staged", "--worktree", "--source", self.commit, "--", folder)
         self.git.run("clean", "--quiet", "--force", "-d", "--", folder)
-        self.board = Board(self.board.root, trusted=True)
+        self.index.reload()
+        self.board = self._read_board()
+
+    def _read_board(self) -> Board:
+        return Board(self.git.folder, trusted=True, worktree=self.worktree)
 
     def _own_commit(self) -> str:
         if not (self.git.folder / ".git").exists() or not (commit := self.git.resolve("HEAD")):
@@ -102,11 +111,11 @@ class Checkout:
 
     def _tip(self) -> tuple[str, str]:
         """Return the default branch's name and commit."""
-        words = self.git.run("ls-remote", "--symref", self.url, "HEAD").split()
+        words = self.git.run("ls-remote", "--symref", self.git.url, "HEAD").split()
         if words[:1] == ["ref:"] and len(words) >= 4:
             return words[1].removeprefix("refs/heads/"), words[3]
         branch = self._github.call("repos.get")["default_branch"]
-        if not (words := self.git.run("ls-remote", self.url, f"refs/heads/{branch}").split()):
+        if not (words := self.git.run("ls-remote", self.git.url, f"refs/heads/{branch}").split()):
             what = f"the repository on GitHub has no branch '{branch}'"
             raise fault(what, "Push the board to it.")
         return branch, words[0]

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from sealboard.board.run import RUN_FILE, Run, parse_run, run_folder
 from sealboard.board.storage import write_file
+from sealboard.git import Git
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A file in a commit. A submodule has no size."""
+class TreeEntry:
+    """A file in a commit: its mode, and the id of its blob."""
 
     mode: str
     id: str
-    size: int
 
     @property
     def regular(self) -> bool:
@@ -25,10 +25,22 @@ class Entry:
 class CommitFiles(Mapping[str, bytes]):
     """Files by path. Each is read when it is first asked for."""
 
-    def __init__(self, entries: Mapping[str, Entry], read: Callable[[Entry], bytes]) -> None:
+    def __init__(
+        self, entries: Mapping[str, TreeEntry], read: Callable[[TreeEntry], bytes]
+    ) -> None:
         self.entries = entries
         self._read = read
         self._kept: dict[str, bytes] = {}
+
+    @classmethod
+    def of_tree(cls, git: Git, tree: str, folder: str) -> "CommitFiles":
+        """Return the files under a folder of a commit or tree in a local repository."""
+        entries = {}
+        for record in git.records("ls-tree", "-r", "-z", tree, "--", folder):
+            facts, _, path = record.partition("\t")
+            mode, _, id = facts.split()
+            entries[path] = TreeEntry(mode, id)
+        return cls(entries, lambda entry: git.output("cat-file", "blob", entry.id))
 
     def __getitem__(self, path: str) -> bytes:
         if path not in self._kept:

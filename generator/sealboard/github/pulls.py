@@ -63,8 +63,8 @@ class Pull:
         )
 
     @property
-    def offer(self) -> tuple[object, ...]:
-        """Return all about it that a verdict rests on."""
+    def reviewed_fields(self) -> tuple[object, ...]:
+        """Return the fields that a verdict depends on. If one changes, it is reviewed again."""
         return self.head, self.base_branch, self.draft, self.open, self.author
 
 

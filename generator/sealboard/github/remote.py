@@ -8,10 +8,10 @@ from typing import Any, Self
 from sealboard.board.repository import Board
 from sealboard.board.site import BOARD_FILE, KEYS_FILE
 from sealboard.errors import SealboardError, fault
+from sealboard.git import Git
 from sealboard.github.account import Account, repository_name
 from sealboard.github.client import GitHub, Json
-from sealboard.github.commit_files import CommitFiles, Entry
-from sealboard.github.git import Git
+from sealboard.github.commit_files import CommitFiles, TreeEntry
 
 
 def connect(repository: str | None, *, anonymous: bool = False) -> GitHub:
@@ -29,9 +29,8 @@ def _repository_here() -> str:
     if board.settings.repository:
         return board.settings.repository
     for remote in ("upstream", "origin"):
-        done = Git(board.root).attempt("config", f"remote.{remote}.url")
-        if not done.returncode:
-            return repository_name(done.stdout.decode(errors="replace"))
+        if url := Git(board.root).setting(f"remote.{remote}.url"):
+            return repository_name(url)
     raise fault(
         "this board does not say where it is on GitHub",
         f"Set 'repository' in {BOARD_FILE} or pass --repo OWNER/NAME. With no GitHub, use --local.",
@@ -72,7 +71,7 @@ class Remote:
     def files(self, folder: str) -> CommitFiles:
         """Return all the files under a folder, by their path in the repository."""
         entries = {
-            f"{folder}/{item['path']}": Entry(item["mode"], item["sha"], item.get("size", 0))
+            f"{folder}/{item['path']}": TreeEntry(item["mode"], item["sha"])
             for item in self._list(folder, recursive="true")
             if item["type"] != "tree"
         }
@@ -103,5 +102,5 @@ class Remote:
             raise fault("this folder has more files than GitHub will list", remedy, file=folder)
         return list(reply["tree"])
 
-    def _read(self, entry: Entry) -> bytes:
+    def _read(self, entry: TreeEntry) -> bytes:
         return b64decode(self.github.call("git.get_blob", file_sha=entry.id)["content"])

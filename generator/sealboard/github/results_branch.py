@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from sealboard.board.records import RESULTS
+from sealboard.board.storage import write_file
 from sealboard.errors import SealboardError, fault
+from sealboard.git import Finished, Git, GitError, failure
 from sealboard.github.account import Account
-from sealboard.github.git import Git, GitError, board_url, failure
+from sealboard.github.sparse import RESULTS_PATTERNS, Index
 
 _REF = f"refs/heads/{RESULTS}"
 
@@ -15,7 +17,7 @@ class Overtaken(SealboardError):
 
 
 class PushError(SealboardError):
-    """It is not known that the folder was pushed, so nothing that it holds may be told."""
+    """The push may have failed, so no score that it would have recorded may be shown."""
 
 
 class ResultsBranch:
@@ -28,14 +30,14 @@ class ResultsBranch:
     def __init__(self, folder: Path, account: Account, repository: str) -> None:
         self.folder = folder
         self.commit: str | None = None
-        self._git = Git(folder, account)
-        self._url = board_url(folder.parent, account, repository)
+        self._git = account.git(folder, account.board_url(folder.parent, repository))
+        self.index = Index(self._git)
 
     def read(self) -> None:
         """Make the folder what GitHub has, dropping whatever was not pushed."""
         if not (self.folder / ".git").exists():
             self._start()
-        self._take(self._remote())
+        self._check_out(self._fetch())
 
     def push(self, message: str) -> bool:
         """Push all that has changed in the folder, and return whether anything had."""
@@ -45,15 +47,15 @@ class ResultsBranch:
             raise PushError(*error.problems) from None
 
     def _push(self, message: str) -> bool:
-        self._git.run("add", "--all", "--force")
-        if not self._git.attempt("diff", "--cached", "--quiet").returncode:
+        self._git.run("add", "--all", "--force", "--sparse")
+        if not self._git.attempt("diff", "--cached", "--quiet", "--no-renames").returncode:
             return False
         self._git.run("commit", "--quiet", "--message", message)
         ours = self._git.run("rev-parse", "HEAD")
-        pushed = self._git.attempt("push", "--quiet", self._url, f"HEAD:{_REF}")
-        if pushed.returncode and (theirs := self._remote()) != ours:  # Or only the reply was lost.
+        pushed = self._git.attempt("push", "--quiet", self._git.url, f"HEAD:{_REF}")
+        if pushed.returncode and (theirs := self._fetch_after(pushed)) != ours:
             overtaken = theirs != self.commit
-            self._take(theirs)
+            self._check_out(theirs)
             if not overtaken:
                 raise failure(pushed)
             what = f"the branch `{RESULTS}` was changed by somebody else"
@@ -61,27 +63,41 @@ class ResultsBranch:
         self.commit = ours
         return True
 
-    def state(self, *, without: str) -> str:
-        """Return a text that changes whenever the pushed files do, one top folder apart."""
+    def listing(self, *, without: str) -> str:
+        """Return git's listing of the pushed commit's top level, `without` one folder."""
         lines = self._git.run("ls-tree", self.commit).splitlines() if self.commit else []
         return "\n".join(line for line in lines if not line.endswith(f"\t{without}"))
 
     def _start(self) -> None:
-        """Make the folder a repository. Results that `score` left in it are only derived."""
+        """Make the folder a repository: a sparse, blobless one if main's checkout is sparse."""
         self.folder.mkdir(exist_ok=True)
         self._git.run("init", "--quiet", "--template=", f"--initial-branch={RESULTS}")
-        self._git.run("remote", "add", "origin", self._url)
+        self._git.run("remote", "add", "origin", self._git.url)
+        if Git(self.folder.parent).setting("core.sparseCheckout") == "true":
+            self._git.run("config", "remote.origin.promisor", "true")
+            self._git.run("config", "remote.origin.partialCloneFilter", "blob:none")
+            self._git.run("config", "core.sparseCheckout", "true")
+            self._git.run("config", "core.sparseCheckoutCone", "false")
+            patterns = "".join(f"{pattern}\n" for pattern in RESULTS_PATTERNS)
+            write_file(self.folder / ".git/info/sparse-checkout", patterns.encode())
 
-    def _remote(self) -> str | None:
+    def _fetch(self) -> str | None:
         """Fetch the branch and return its commit, or None if there is no such branch yet."""
-        listed = self._git.run("ls-remote", self._url, _REF).splitlines()
+        listed = self._git.run("ls-remote", self._git.url, _REF).splitlines()
         commit = next((line.split()[0] for line in listed if line.endswith(f"\t{_REF}")), None)
         if commit and not self._git.has(commit):
             first = not self._git.resolve("HEAD")
-            self._git.fetch(self._url, commit, options=["--depth=1"] if first else [])
+            self._git.fetch(commit, options=["--depth=1"] if first else [])
         return commit
 
-    def _take(self, commit: str | None) -> None:
+    def _fetch_after(self, failed_push: Finished) -> str | None:
+        """Return GitHub's commit, which is ours if only the reply to the push was lost."""
+        try:
+            return self._fetch()
+        except GitError:
+            raise failure(failed_push) from None
+
+    def _check_out(self, commit: str | None) -> None:
         if commit:
             self._git.run("checkout", "--quiet", "--force", "-B", RESULTS, commit)
         else:
@@ -90,3 +106,4 @@ class ResultsBranch:
             self._git.run("read-tree", "--empty")
         self._git.run("clean", "--quiet", "--force", "-dx")
         self.commit = commit
+        self.index.reload()

@@ -4,55 +4,60 @@ from datetime import datetime
 
 from sealboard.board.run import Run
 from sealboard.errors import Problem
-from sealboard.github.bot.blame import board_at_fault
-from sealboard.github.bot.case import Case, Desk
+from sealboard.github.bot.context import BotContext, PullReview
+from sealboard.github.bot.failures import as_board_error
 from sealboard.github.bot.markdown import code
-from sealboard.github.bot.verdict import Result, Verdict
+from sealboard.github.bot.verdict import RunFeedback, Verdict
 from sealboard.github.rules.eligibility import closes
 from sealboard.results.attempts import Receipt
 from sealboard.scoring.pending import PendingRun
 from sealboard.words import when
 
 
-def take_turn(case: Case, run: Run, account: int | None, verdict: Verdict) -> None:
-    """Add a run's result to a verdict. It has secret scores only if an `account` can be charged."""
-    records, pull, now = case.desk.records, case.pull, case.desk.github.now()
-    with board_at_fault():
-        trial = records.trial(records.read(run))
-    taken = False
-    if account and (taken := _has_turn(case, trial, verdict)):
-        receipt = Receipt(pull_request=pull.number, commit=pull.head, time=case.arrived)
-        records.record(trial, receipt, now, account=account)
-    verdict.results.append(result_of(case.desk, trial, pull.head, secret=taken))
+def score_if_allowed(review: PullReview, run: Run, account: int | None, verdict: Verdict) -> None:
+    """Add a run's feedback to a verdict, with secret scores only if an `account` is charged."""
+    recorder, pull, now = review.context.recorder, review.pull, review.context.github.now()
+    with as_board_error():
+        pending = recorder.score(recorder.read(run))
+    scored = False
+    if account and (scored := _may_score_now(review, pending, verdict)):
+        receipt = Receipt(pull_request=pull.number, commit=pull.head, time=review.arrived)
+        recorder.record(pending, receipt, now, account=account)
+    verdict.runs.append(run_feedback(review.context, pending, pull.head, secret=scored))
 
 
-def result_of(desk: Desk, trial: PendingRun, head: str, *, secret: bool) -> Result:
-    """Return what is told of a run: with `secret`, also the scores whose attempt is recorded."""
-    run, records, now = trial.run, desk.records, desk.github.now()
-    benchmark, attempt = desk.main.board.benchmark(run.benchmark), trial.earlier if secret else None
+def run_feedback(
+    context: BotContext, pending: PendingRun, head: str, *, secret: bool
+) -> RunFeedback:
+    """Return the feedback on a run: with `secret`, also the scores whose attempt is recorded."""
+    run, recorder, now = pending.run, context.recorder, context.github.now()
+    benchmark, attempt = (
+        context.main.board.benchmark(run.benchmark),
+        pending.earlier if secret else None,
+    )
     limited = any(split.secret and split.shown for split in benchmark.scored_splits)
-    with board_at_fault():
-        return Result(
+    with as_board_error():
+        return RunFeedback(
             benchmark,
             run,
-            records.read(run).warnings,
-            trial.feedback(secret=secret),
+            recorder.read(run).warnings,
+            pending.feedback(secret=secret),
             attempt=attempt.number if attempt else None,
             repeated=attempt is not None and attempt.commit != head,
-            allowance=records.allowance(benchmark, run.team, now) if limited else None,
+            allowance=recorder.allowance(benchmark, run.team, now) if limited else None,
         )
 
 
-def _has_turn(case: Case, trial: PendingRun, verdict: Verdict) -> bool:
+def _may_score_now(review: PullReview, pending: PendingRun, verdict: Verdict) -> bool:
     """Return whether a run is scored now. If not, the verdict says when it will be."""
-    run, benchmark = trial.run, case.board.benchmark(trial.run.benchmark)
-    now, end, opens = case.desk.github.now(), closes(benchmark), benchmark.settings.rules.opens
+    run, benchmark = pending.run, review.board.benchmark(pending.run.benchmark)
+    now, end, opens = review.context.github.now(), closes(benchmark), benchmark.settings.rules.opens
     if opens and now < opens:
         _postpone(verdict, run, opens, "the benchmark to open")
         return False
     # Waiting past the close frees no attempt, or a queue would get round the daily limit.
-    allowance = case.desk.records.allowance(benchmark, run.team, min(now, end or now))
-    if allowance.available or not trial.costs_attempt:
+    allowance = review.context.recorder.allowance(benchmark, run.team, min(now, end or now))
+    if allowance.available or not pending.costs_attempt:
         return True
     if allowance.next_free and not (end and allowance.next_free > end):
         _postpone(verdict, run, allowance.next_free, "an attempt")

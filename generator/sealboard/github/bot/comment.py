@@ -1,18 +1,18 @@
-"""The words of the bot's comment."""
+"""The text of the bot's comment on a pull request."""
 
 from collections.abc import Sequence
 
 from sealboard.board.rules import Allowance
 from sealboard.errors import Problem
 from sealboard.github.bot.markdown import bullet, code, plain
-from sealboard.github.bot.verdict import Result, Verdict
+from sealboard.github.bot.verdict import RunFeedback, Verdict
 from sealboard.scoring.pending import SplitFeedback
 from sealboard.words import when
 
 MARKER = "<!-- sealboard -->"
 
 _SIGNS = {"success": "✅", "pending": "⏳", "failure": "❌", "error": "⚠️"}
-_KEPT = " This comment is kept up to date. Comment <code>/score</code> to have it checked again."
+_FOOTER = " This comment is kept up to date. Comment <code>/score</code> to have it checked again."
 _MOST_PROBLEMS = 20
 _LONGEST = 60_000
 
@@ -21,12 +21,12 @@ def write_comment(verdict: Verdict, head: str) -> str:
     """Return the comment for a verdict on a commit."""
     blocks = [f"{MARKER}\n### {_SIGNS[verdict.state]} {verdict.headline}"]
     blocks += [_bullets(verdict.problems), *verdict.notes]
-    for result in verdict.results:
-        blocks += _result(result)
+    for run in verdict.runs:
+        blocks += _run_section(run)
     text = "\n\n".join(filter(None, blocks))
     if len(text) > _LONGEST:  # Cut between lines, so that no code span is left open.
         text = text[:_LONGEST].rpartition("\n")[0] + "\n\nThere is more than a comment can hold."
-    return f"{text}\n\n<sub>For commit {head[:7]}.{'' if verdict.final else _KEPT}</sub>\n"
+    return f"{text}\n\n<sub>For commit {head[:7]}.{'' if verdict.final else _FOOTER}</sub>\n"
 
 
 def _bullets(problems: Sequence[Problem]) -> str:
@@ -35,57 +35,58 @@ def _bullets(problems: Sequence[Problem]) -> str:
     return "\n".join([*lines, f"- And {more:,} more."] if more > 0 else lines)
 
 
-def _result(result: Result) -> list[str]:
-    blocks = [f"#### {code(result.run.id)} on {plain(result.benchmark.title)}"]
-    blocks += [
-        _showing(showing, result.benchmark.settings.precision) for showing in result.showings
-    ]
-    if not result.benchmark.scored_splits:
+def _run_section(run: RunFeedback) -> list[str]:
+    blocks = [f"#### {code(run.run.id)} on {plain(run.benchmark.title)}"]
+    blocks += [_scores(split, run.benchmark.settings.precision) for split in run.splits]
+    if not run.benchmark.scored_splits:
         blocks.append("Scores are pending: this benchmark has no references yet.")
     blocks += [
         f"Scores on {code(split.name)} stay sealed until that split is revealed."
-        for split in result.benchmark.scored_splits
+        for split in run.benchmark.scored_splits
         if not split.shown
     ]
-    blocks.append(_attempts(result))
-    if result.warnings:
-        blocks += ["Warnings, which do not stop the run:", _bullets(result.warnings)]
+    blocks.append(_attempts(run))
+    if run.warnings:
+        blocks += ["Warnings, which do not stop the run:", _bullets(run.warnings)]
     return blocks
 
 
-def _showing(showing: SplitFeedback, precision: int) -> str:
-    split = code(showing.split.name)
-    if showing.entry is None:
+def _scores(feedback: SplitFeedback, precision: int) -> str:
+    split = code(feedback.split.name)
+    if feedback.entry is None:
         return (
             f"On {split} this run does not clearly beat your team's best, so its score is not "
             "shown. That split uses the Ladder."
         )
-    lines = [f"| On {split} | Score | 95 % interval |", "|:--|--:|--:|"]
-    for metric, score in showing.entry.scores.items():
-        interval = showing.entry.intervals.get(metric)
+    intervals = feedback.entry.intervals
+    rows = [[f"On {split}", "Score", "95 % interval"]]
+    for metric, score in feedback.entry.scores.items():
+        interval = intervals.get(metric)
         value = "undefined" if score is None else f"**{score:.{precision}f}**"
         span = " to ".join(f"{end:.{precision}f}" for end in interval) if interval else "–"
-        lines.append(f"| {plain(metric)} | {value} | {span} |")
-    return "\n".join([*lines, "", _place(showing)])
+        rows.append([plain(metric), value, span])
+    columns = 3 if any(intervals.values()) else 2
+    lines = [f"| {' | '.join(row[:columns])} |" for row in rows]
+    lines.insert(1, "|:--|" + "--:|" * (columns - 1))
+    return "\n".join([*lines, "", _place(feedback)])
 
 
-def _place(showing: SplitFeedback) -> str:
-    if showing.rank is None:
+def _place(feedback: SplitFeedback) -> str:
+    if feedback.rank is None:
         return "It would be listed without a rank."
-    text = (
-        f"Among the runs published now, it would take **place {showing.rank}** of {showing.ranked}."
-    )
-    best, worst = showing.rank_range or (showing.rank, showing.rank)
+    place = f"**place {feedback.rank}** of {feedback.ranked}"
+    text = f"Among the runs published now, it would take {place}."
+    best, worst = feedback.rank_range or (feedback.rank, feedback.rank)
     return text if best == worst else f"{text} Allowing for chance: place {best} to {worst}."
 
 
-def _attempts(result: Result) -> str:
+def _attempts(run: RunFeedback) -> str:
     used = ""
-    if result.attempt and result.repeated:
-        used = f"This run is the same as in attempt {result.attempt}, so it cost no new one. "
-    elif result.attempt:
-        used = f"This was your team's attempt {result.attempt}. "
-    return (used + (_left(result.allowance) if result.allowance else "")).strip()
+    if run.attempt and run.repeated:
+        used = f"This run is the same as in attempt {run.attempt}, so it cost no new one. "
+    elif run.attempt:
+        used = f"This was your team's attempt {run.attempt}. "
+    return (used + (_left(run.allowance) if run.allowance else "")).strip()
 
 
 def _left(allowance: Allowance) -> str:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from pathlib import Path
 
 from sealboard.board.run import run_folder
 from sealboard.errors import Report
-from sealboard.github.bot.attempts import result_of
-from sealboard.github.bot.case import Desk
+from sealboard.github.bot.attempts import run_feedback
+from sealboard.github.bot.context import BotContext
 from sealboard.github.bot.conversation import Conversation
-from sealboard.github.bot.memory import Owed
+from sealboard.github.bot.state import UnrecordedRun
 from sealboard.github.bot.verdict import Verdict, publishable
 from sealboard.github.client import GitHubError, Unavailable
 from sealboard.github.pulls import Pull, merged_pulls, read_pull
@@ -17,12 +18,12 @@ from sealboard.github.rules.membership import teams_of
 from sealboard.results.attempts import History, Receipt
 from sealboard.scoring.guard import InvalidRunError
 
-_MARGIN = timedelta(days=1)  # Longer than any Sync, during which main can move unseen.
+_MARGIN = timedelta(days=1)  # Longer than any Sync, during which others can merge.
 
 
-def account_for_merges(desk: Desk, own: Collection[str]) -> None:
-    """Record what members' pull requests have brought to main. `own` are the bot's commits."""
-    notes, main = desk.records.memory.sync, desk.main
+def record_merged_runs(context: BotContext, own: Collection[str]) -> None:
+    """Record attempts for the runs that maintainers merged. `own` are the bot's own merges."""
+    notes, main = context.recorder.state.sync, context.main
     if notes.main != main.commit:
         known = notes.main if notes.main and main.git.has(notes.main) else None
         span = f"{known}..{main.commit}" if known else main.commit
@@ -30,68 +31,80 @@ def account_for_merges(desk: Desk, own: Collection[str]) -> None:
         if set(changing) - set(own):
             new = set(main.git.run("rev-list", span).split()) - set(own)
             since = notes.main_read - _MARGIN if notes.main_read else None
-            pulls = [p for p in merged_pulls(desk.github, since) if p.merge_commit in new]
-            notes.owed += [owed for pull in pulls for owed in _brought(desk, pull)]
-            notes.untold += [pull.number for pull in pulls if _was_held(desk, pull)]
-        notes.main, notes.main_read = main.commit, desk.github.now()
-    for owed in list(notes.owed):
-        if _settle(desk, owed):
-            notes.owed.remove(owed)
+            pulls = [p for p in merged_pulls(context.github, since) if p.merge_commit in new]
+            notes.unrecorded += [
+                merged for pull in pulls for merged in _changed_runs(context, pull)
+            ]
+            notes.uncommented += [pull.number for pull in pulls if _was_held(context, pull)]
+        notes.main, notes.main_read = main.commit, context.github.now()
+    for merged in list(notes.unrecorded):
+        if _record_attempt(context, merged):
+            notes.unrecorded.remove(merged)
 
 
-def tell_of_merges(desk: Desk, report: Report) -> None:
+def comment_on_merged(context: BotContext, report: Report) -> None:
     """Bring the comments up to date, once the attempts are pushed and main is scored."""
-    memory = desk.records.memory
-    conversation = Conversation(desk.github, memory, desk.people, [])
-    owing = {owed.receipt.pull_request for owed in memory.sync.owed}
-    for number in sorted(set(memory.sync.untold) - owing):
+    state = context.recorder.state
+    conversation = Conversation(context.github, state, context.people, [])
+    waiting = {merged.receipt.pull_request for merged in state.sync.unrecorded}
+    for number in sorted(set(state.sync.uncommented) - waiting):
         try:
-            pull = read_pull(desk.github, number)
-            conversation.recall(pull)
-            conversation.answer(pull, _on_merged(desk, pull))
+            pull = read_pull(context.github, number)
+            conversation.find_own_comment(pull)
+            conversation.answer(pull, _on_merged(context, pull))
         except Unavailable:
             raise
-        except Exception as error:  # No comment on what is merged may hold up what is not.
+        except Exception as error:  # This must not hold up the open pull requests.
             report.warnings += publishable(error)
             if isinstance(error, GitHubError) and (error.status or 0) >= 500:
                 continue
-        memory.sync.untold = [other for other in memory.sync.untold if other != number]
+        state.sync.uncommented = [other for other in state.sync.uncommented if other != number]
 
 
-def _was_held(desk: Desk, pull: Pull) -> bool:
+def _was_held(context: BotContext, pull: Pull) -> bool:
     """Return whether the bot's comment says that a pull request waits, or is refused."""
-    notes = desk.records.memory.of(pull.number)
+    notes = context.recorder.state.pull(pull.number)
     return notes.comment is not None and not notes.status.startswith(f"success {pull.head}")
 
 
-def _on_merged(desk: Desk, pull: Pull) -> Verdict:
-    board, records, report = desk.main.board, desk.records, Report()
+def _on_merged(context: BotContext, pull: Pull) -> Verdict:
+    board, recorder, report = context.main.board, context.recorder, Report()
     verdict = Verdict("success", "Merged", final=True)
-    for owed in _brought(desk, pull):
-        if not _is_on_main(desk, owed):
+    for merged in _changed_runs(context, pull):
+        if not _is_on_main(context, merged):
             continue
+        board.worktree.fetch([_folder(context, merged)])
         with report.collecting():
-            run = board.run(owed.benchmark, owed.team, owed.run)
-            valid, receipt = records.read(run), History(board.benchmark(run.benchmark)).receipt(run)
+            run = board.run(merged.benchmark, merged.team, merged.run)
+            valid, receipt = (
+                recorder.read(run),
+                History(board.benchmark(run.benchmark)).receipt(run),
+            )
             if receipt and receipt.pull_request == pull.number:
-                trial = records.trial(valid)
-                told = result_of(desk, trial, pull.head, secret=not trial.costs_attempt)
-                verdict.results.append(told)
+                pending = recorder.score(valid)
+                feedback = run_feedback(
+                    context, pending, pull.head, secret=not pending.costs_attempt
+                )
+                verdict.runs.append(feedback)
     if report.errors:
         verdict.state, verdict.headline = "failure", "Merged, but not all of it can be scored"
         verdict.problems = report.errors
-    elif any(result.showings for result in verdict.results):
+    elif any(result.splits for result in verdict.runs):
         verdict.headline = "Merged and scored"
     return verdict
 
 
-def _is_on_main(desk: Desk, owed: Owed) -> bool:
-    return (desk.main.board.root / run_folder(owed.benchmark, owed.team, owed.run)).is_dir()
+def _is_on_main(context: BotContext, merged: UnrecordedRun) -> bool:
+    return context.main.worktree.exists(_folder(context, merged))
 
 
-def _brought(desk: Desk, pull: Pull) -> list[Owed]:
+def _folder(context: BotContext, merged: UnrecordedRun) -> Path:
+    return context.main.board.root / run_folder(merged.benchmark, merged.team, merged.run)
+
+
+def _changed_runs(context: BotContext, pull: Pull) -> list[UnrecordedRun]:
     """Return the runs that a pull request changed in the folder of its author's team."""
-    main, author = desk.main, pull.author
+    main, author = context.main, pull.author
     teams = teams_of(main.board, author)
     if not (author and teams):
         return []
@@ -100,31 +113,35 @@ def _brought(desk: Desk, pull: Pull) -> list[Owed]:
     paths = main.git.changed(main.git.fork_point(base, pull.head) or base, pull.head)
     paths += main.git.changed(f"{pull.merge_commit}^", f"{pull.merge_commit}")
     runs = {tuple(p.split("/")[1:4]) for p in paths if team_of(p) in teams and p.count("/") > 3}
-    notes = desk.records.memory.of(pull.number)
+    notes = context.recorder.state.pull(pull.number)
     arrived = notes.arrived if notes.head == pull.head else None
     receipt = Receipt(pull_request=pull.number, commit=pull.head, time=arrived or pull.updated)
     return [
-        Owed(benchmark=slug, team=team, run=name, account=author.id, receipt=receipt)
+        UnrecordedRun(benchmark=slug, team=team, run=name, account=author.id, receipt=receipt)
         for team, slug, name in sorted(runs)
         if not slug.startswith("_")
     ]
 
 
-def _settle(desk: Desk, owed: Owed) -> bool:
+def _record_attempt(context: BotContext, merged: UnrecordedRun) -> bool:
     """Record a run's attempt, whatever the limits say. Return False if that has to wait."""
-    board, records, broken = desk.main.board, desk.records, Report()
-    if not _is_on_main(desk, owed):
+    board, recorder, broken = context.main.board, context.recorder, Report()
+    if not _is_on_main(context, merged):
         return True
-    trial = None
+    pending = None
     with broken.collecting():  # Scoring main meets the same fault, and reports it.
-        run = board.run(owed.benchmark, owed.team, owed.run)
-        if History(board.benchmark(owed.benchmark)).receipt(run):
+        run = board.run(merged.benchmark, merged.team, merged.run)
+        if History(board.benchmark(merged.benchmark)).receipt(run):
             return True
+        # If the download failed while the run is read, the run would be taken for invalid.
+        board.worktree.fetch([_folder(context, merged)])
         try:
-            trial = records.trial(records.read(run))
+            pending = recorder.score(recorder.read(run))
         except InvalidRunError:
             return True
-    if trial:
-        records.memory.sync.untold.append(owed.receipt.pull_request)
-        records.record(trial, owed.receipt, desk.github.now(), account=owed.account, waived=True)
-    return trial is not None
+    if pending:
+        recorder.state.sync.uncommented.append(merged.receipt.pull_request)
+        recorder.record(
+            pending, merged.receipt, context.github.now(), account=merged.account, waived=True
+        )
+    return pending is not None

@@ -1,54 +1,98 @@
 """Keeping the judges' pools current, and taking the references that they make to main."""
 
+import math
+from pathlib import Path
+
+from sealboard._version import __version__
 from sealboard.board.benchmark import Benchmark
+from sealboard.board.judging import judging_folder
+from sealboard.board.repository import Board
+from sealboard.board.site import KEYS_FILE
+from sealboard.board.storage import Folder, sha256
+from sealboard.board.team import team_file
 from sealboard.errors import Report, fault
-from sealboard.github.bot.case import Desk
+from sealboard.github.bot.context import BotContext
 from sealboard.github.bot.conversation import CONTEXT
 from sealboard.github.bot.verdict import publishable
+from sealboard.github.checkout import Checkout
 from sealboard.github.client import GitHubError, Unavailable
 from sealboard.github.pulls import Pull, merge, pull_of_branch
 from sealboard.github.results_branch import Overtaken, PushError
+from sealboard.judging.packets import batch_folder
 from sealboard.judging.pool import update_pool
+from sealboard.judging.state import PoolStore
 
 
-def update_pools(desk: Desk, report: Report) -> None:
+def update_pools(context: BotContext, report: Report) -> None:
     """Make a round of each benchmark that is judged. One that fails stops no other."""
-    for benchmark in desk.main.board.benchmarks(Report()):
+    for benchmark in context.main.board.benchmarks(Report()):
         if benchmark.settings.judging and not benchmark.ledger.retired:
             try:
-                if _update(desk, benchmark, report):
-                    _update(desk, benchmark, Report())  # The pool takes note of the new main.
+                _update_if_due(context, benchmark, report)
             except (Overtaken, PushError, Unavailable):
                 raise
             except Exception as error:
                 report.errors += publishable(error)
 
 
-def _update(desk: Desk, benchmark: Benchmark, report: Report) -> bool:
+def _update_if_due(context: BotContext, benchmark: Benchmark, report: Report) -> None:
+    """Run a round, unless nothing has changed since the last. Only a round downloads its inputs."""
+    main, slug, noted = context.main, benchmark.slug, context.recorder.state.sync.pools
+    pool = PoolStore(main.board, slug).read(context.key)
+    is_due = pool is None or context.github.now().timestamp() >= (pool.due or math.inf)
+    if pool and not is_due and noted.get(slug) == _inputs_digest(main, benchmark):
+        report.warnings += pool.warnings
+        return
+    # After new references, a second round lets the pool take note of the new main.
+    if not (_update(context, benchmark, report) and _update(context, benchmark, Report())):
+        noted[slug] = _inputs_digest(main, benchmark)
+
+
+def _input_folders(board: Board, slug: str) -> list[Path]:
+    """Return the teams' folders of runs and of judgments for a benchmark."""
+    runs = (f"submissions/{team}/{slug}" for team in board.team_names)
+    judgments = (batch_folder(slug, team) for team in board.team_names)
+    return [board.root / folder for folder in (*runs, *judgments)]
+
+
+def _inputs_digest(main: Checkout, benchmark: Benchmark) -> str:
+    """Return a digest of a pool and of all that a round reads, from git's ids where it can."""
+    board = main.board
+    settings = [KEYS_FILE, benchmark.folder, *map(team_file, board.team_names)]
+    paths = [*(board.root / name for name in settings), *_input_folders(board, benchmark.slug)]
+    blobs = (f"{n} {entry.blob}" for path in paths for n, entry in main.index.under(path).items())
+    pool = Folder(judging_folder(main.results.folder, benchmark.slug), "")
+    return sha256(__version__, *blobs, *(f"{name} {pool.checksum(name)}" for name in pool))
+
+
+def _update(context: BotContext, benchmark: Benchmark, report: Report) -> bool:
     """Make one round, and return whether it made references."""
-    main = desk.main
+    main = context.main
+    main.worktree.fetch(_input_folders(main.board, benchmark.slug))
     try:
-        made = update_pool(main.board, benchmark.slug, desk.key, now=desk.github.now())
+        made = update_pool(main.board, benchmark.slug, context.key, now=context.github.now())
         commit = main.commit_aside(benchmark.folder, made.summary) if made.main else None
     finally:
         main.discard(benchmark.folder)  # Only what GitHub has taken is scored against.
     report.warnings += made.warnings
     if commit:
         # The pool remembers which items are live, so it is stored before its references are.
-        desk.records.push(made.summary)
-        if not main.git.attempt("push", main.url, f"{commit}:refs/heads/{main.branch}").returncode:
+        context.recorder.push(made.summary)
+        if not main.git.attempt(
+            "push", main.git.url, f"{commit}:refs/heads/{main.branch}"
+        ).returncode:
             main.advance(commit)
         elif not main.refresh():
-            main.advance(_by_pull_request(desk, benchmark.slug, commit, made.summary))
+            main.advance(_by_pull_request(context, benchmark.slug, commit, made.summary))
     return commit is not None
 
 
-def _by_pull_request(desk: Desk, slug: str, commit: str, title: str) -> str:
+def _by_pull_request(context: BotContext, slug: str, commit: str, title: str) -> str:
     """Take a commit to a protected main, and return main's new commit."""
-    github, main, branch = desk.github, desk.main, f"references/{slug}"
+    github, main, branch = context.github, context.main, f"references/{slug}"
     try:
         if not (listed := pull_of_branch(github, github.repository.partition("/")[0], branch)):
-            main.git.run("push", "--quiet", main.url, f"+{commit}:refs/heads/{branch}")
+            main.git.run("push", "--quiet", main.git.url, f"+{commit}:refs/heads/{branch}")
             listed = github.call("pulls.create", title=title, head=branch, base=main.branch)
         pull = Pull.parse(listed)
         status = {"state": "success", "context": CONTEXT, "description": "New references"}

@@ -10,27 +10,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sealboard.board.keys import board_key
-from sealboard.board.records import RESULTS
 from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report
-from sealboard.github.bot import memory
-from sealboard.github.bot.case import Desk
-from sealboard.github.bot.merged_by_hand import account_for_merges, tell_of_merges
+from sealboard.github.bot.context import BotContext, Recorder
+from sealboard.github.bot.merged_by_hand import comment_on_merged, record_merged_runs
 from sealboard.github.bot.pools import update_pools
-from sealboard.github.bot.queue import Bot
-from sealboard.github.bot.recording import Records
+from sealboard.github.bot.queue import PullQueue
+from sealboard.github.bot.state import NOTES_FOLDER
 from sealboard.github.checkout import Checkout
 from sealboard.github.client import GitHub, RateLimited
 from sealboard.github.pulls import People
-from sealboard.github.results_branch import Overtaken, ResultsBranch
+from sealboard.github.results_branch import Overtaken
 from sealboard.scoring.update import count_outdated, score_board
 
 _TRIES = 5
 
 
 @dataclass
-class Outcome:
-    """What a Sync leaves behind. All of it can be published."""
+class SyncSummary:
+    """What a Sync did. All of it can be published."""
 
     scored: int = 0
     outdated: int = 0
@@ -58,9 +56,9 @@ class Sync:
         self._github, self._jobs, self._tell = github, jobs, tell
         self._main = Checkout(root, github)
         self._key = board_key(self._main.board.keyring, key_file)
-        self._branch = ResultsBranch(root / RESULTS, github.account, github.repository)
+        self._branch = self._main.results
 
-    def run(self) -> Outcome:
+    def run(self) -> SyncSummary:
         """Do what is outstanding. If somebody else pushes results, read again and decide again."""
         for _ in range(_TRIES - 1):
             try:
@@ -69,60 +67,60 @@ class Sync:
                 self._main.refresh()
         return self._reconcile()
 
-    def _reconcile(self) -> Outcome:
-        records = Records(self._main, self._branch, self._key)
-        desk = Desk(self._github, self._main, records, People(self._github), self._key)
-        outcome, bot, told = Outcome(), Bot(desk, self._tell), Report()
-        with _until_limited(outcome):
+    def _reconcile(self) -> SyncSummary:
+        recorder = Recorder(self._main, self._key)
+        context = BotContext(self._github, self._main, recorder, People(self._github), self._key)
+        summary, queue, comments = SyncSummary(), PullQueue(context, self._tell), Report()
+        with _until_limited(summary):
             # Main comes first, so that a run's place and its Ladder take in all that is published.
-            self._score_main(desk, bot, outcome)
+            self._score_main(context, queue, summary)
             scored = self._main.commit
-            with _until_limited(outcome):
-                tell_of_merges(desk, told)
-                bot.work()
+            with _until_limited(summary):
+                comment_on_merged(context, comments)
+                queue.work()
             if self._main.commit != scored:
-                self._score_main(desk, bot, outcome)
-        outcome.problems += bot.problems
-        outcome.warnings += told.warnings
-        records.push("Bring the results up to date")
-        self._hand_over(records, outcome)
-        return outcome
+                self._score_main(context, queue, summary)
+        summary.problems += queue.problems
+        summary.warnings += comments.warnings
+        recorder.push("Bring the results up to date")
+        self._announce(recorder, summary)
+        return summary
 
-    def _score_main(self, desk: Desk, bot: Bot, outcome: Outcome) -> None:
+    def _score_main(self, context: BotContext, queue: PullQueue, summary: SyncSummary) -> None:
         report = Report()
-        update_pools(desk, report)
-        account_for_merges(desk, bot.merged)
+        update_pools(context, report)
+        record_merged_runs(context, queue.merged)
         if self._jobs is None:
-            outcome.outdated = count_outdated(self._main.board, self._key)
+            summary.outdated = count_outdated(self._main.board, self._key)
         else:
             tally = score_board(self._main.board, self._key, jobs=self._jobs)
-            outcome.scored += tally.scored
+            summary.scored += tally.scored
             report.errors += tally.problems
-        outcome.problems, outcome.warnings = report.errors, report.warnings
+        summary.problems, summary.warnings = report.errors, report.warnings
 
-    def _hand_over(self, records: Records, outcome: Outcome) -> None:
-        """Tell the workflow what to publish, and only then note that it was told."""
-        state = sha256(self._main.commit, self._branch.state(without=memory.FOLDER))
-        outcome.changed = state != records.memory.sync.published
+    def _announce(self, recorder: Recorder, summary: SyncSummary) -> None:
+        """Write the workflow's outputs, then note them, so that a crash cannot skip a Publish."""
+        digest = sha256(self._main.commit, self._branch.listing(without=NOTES_FOLDER))
+        summary.changed = digest != recorder.state.sync.published
         _write_outputs(
-            changed=str(outcome.changed).lower(),
+            changed=str(summary.changed).lower(),
             main=self._main.commit,
             results=self._branch.commit,
-            outdated=outcome.outdated,
+            outdated=summary.outdated,
         )
-        if outcome.changed:
-            records.memory.sync.published = state
+        if summary.changed:
+            recorder.state.sync.published = digest
             with suppress(Overtaken):
-                records.push("Note what is handed over for publishing")
+                recorder.push("Note what is handed over for publishing")
 
 
 @contextmanager
-def _until_limited(outcome: Outcome) -> Iterator[None]:
-    """Let a rate limit only end a step early, as git still takes what has been done."""
+def _until_limited(summary: SyncSummary) -> Iterator[None]:
+    """End a step early at the API's rate limit. What is done can still be pushed with git."""
     try:
         yield
     except RateLimited:
-        outcome.limited = True
+        summary.limited = True
 
 
 def _write_outputs(**values: object) -> None:

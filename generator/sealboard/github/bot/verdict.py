@@ -15,13 +15,13 @@ State = Literal["success", "pending", "failure", "error"]
 
 
 @dataclass(frozen=True)
-class Result:
-    """What may be told of one valid run. `attempt` is the number of the one that shows it."""
+class RunFeedback:
+    """What the comment may show of a valid run. `attempt` is the number of its attempt."""
 
     benchmark: Benchmark
     run: Run
     warnings: Sequence[Problem]
-    showings: Sequence[SplitFeedback]
+    splits: Sequence[SplitFeedback]
     attempt: int | None
     repeated: bool
     """Whether that attempt was made with another commit."""
@@ -39,18 +39,18 @@ class Verdict:
     state: State
     headline: str
     problems: Sequence[Problem] = ()
-    results: list[Result] = field(default_factory=list)
+    runs: list[RunFeedback] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     merge: bool = False
     wake: datetime | None = None
     quiet: bool = False
-    """Whether the status is enough."""
+    """Whether only the commit status is set, with no new comment."""
     final: bool = False
     """Whether the pull request is closed, so that the bot will not look at it again."""
 
 
 def publishable(error: Exception) -> list[Problem]:
-    """Return a failure of the bot's own without anything that it could quote."""
+    """Return the problems of one of the bot's own failures, redacted for a comment or a log."""
     if isinstance(error, SealboardError):
         return list(error.redacted().problems)
     return [Problem(f"unexpected {describe_crash(error)}", "Please report this to sealboard.")]

@@ -7,7 +7,7 @@ from sealboard.board.records import RESULTS
 from sealboard.errors import Report
 from sealboard.github.bot.conversation import CONTEXT
 from sealboard.github.client import GitHub, Json
-from sealboard.github.doctor.findings import Findings, Patient, error, warning
+from sealboard.github.doctor.findings import Findings, HostedBoard, error, warning
 
 _WHERE = "under Settings, Rules or Branches"
 _HISTORY = ("deletion", "non_fast_forward")
@@ -16,9 +16,9 @@ _AGAINST_MERGING = {"update", "merge_queue", "required_deployments", "required_s
 _AGAINST_PUSHING = {*_AGAINST_MERGING, "pull_request", "required_status_checks"}
 
 
-def check_branches(patient: Patient) -> Findings:
+def check_branches(hosted: HostedBoard) -> Findings:
     """Find history that could be rewritten, and rules that the bot could not pass."""
-    github, main = patient.github, patient.main
+    github, main = hosted.github, hosted.main
     rules = {branch: _rules(github, branch) for branch in (main, RESULTS)}
     if unguarded := [b for b in rules if not _types(rules[b]).issuperset(_HISTORY)]:
         yield warning(
@@ -36,7 +36,7 @@ def check_branches(patient: Patient) -> Findings:
     for kind in sorted(_types(rules[RESULTS]) & against):
         what = f"the rule '{kind}' keeps the bot from pushing to {RESULTS}"
         yield error(what, f"Exempt that branch from it {_WHERE}.")
-    for demand in _obstacles(rules[main]) if _merges(patient) else ():
+    for demand in _obstacles(rules[main]) if _merges(hosted) else ():
         remedy = f"Remove that {_WHERE}, or set `auto-merge: false` in each benchmark's rules."
         yield error(f"the bot cannot merge into {main}, which requires {demand}", remedy)
     if others := sorted(_contexts(rules[main]) - {CONTEXT}):
@@ -44,16 +44,16 @@ def check_branches(patient: Patient) -> Findings:
         yield warning(what, "See that they run on every pull request, or stop requiring them.")
 
 
-def check_merging(patient: Patient) -> Findings:
+def check_merging(hosted: HostedBoard) -> Findings:
     """Find a repository that allows neither way in which the bot merges."""
-    ways = (patient.repository.get(f"allow_{w}", True) for w in ("squash_merge", "merge_commit"))
-    if _merges(patient) and not any(ways):
-        repair = partial(patient.github.call, "repos.update", allow_squash_merge=True)
+    ways = (hosted.repository.get(f"allow_{w}", True) for w in ("squash_merge", "merge_commit"))
+    if _merges(hosted) and not any(ways):
+        repair = partial(hosted.github.call, "repos.update", allow_squash_merge=True)
         yield error("only rebasing is allowed", "Allow squash merging under Settings.", repair)
 
 
-def _merges(patient: Patient) -> bool:
-    benchmarks = patient.board.benchmarks(Report())
+def _merges(hosted: HostedBoard) -> bool:
+    benchmarks = hosted.board.benchmarks(Report())
     return not benchmarks or any(b.settings.rules.auto_merge for b in benchmarks)
 
 

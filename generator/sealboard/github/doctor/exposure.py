@@ -14,8 +14,8 @@ from sealboard.board.sealing import SUFFIX
 from sealboard.board.site import BUILT_SITE
 from sealboard.board.storage import is_litter
 from sealboard.errors import Problem, Report, SealboardError
+from sealboard.git import Git
 from sealboard.github.doctor.findings import Finding, Findings, error, warning
-from sealboard.github.git import Git
 from sealboard.reading.source import MIB
 
 _AGE_KEY = "AGE-SECRET-KEY-1[0-9A-Z]{58}"

@@ -58,7 +58,7 @@ def check_pin(board: Board) -> Findings:
 
 
 def check_written_files(board: Board) -> Findings:
-    """Find workflows and schemas that this sealboard would write otherwise."""
+    """Find workflows and schemas that this sealboard would write differently."""
     install = board.settings.install or ""
     workflows = workflow_files(install, demo=board.keyring.demo)
     for path, wanted in (workflows | schema_files()).items():

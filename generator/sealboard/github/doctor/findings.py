@@ -35,7 +35,7 @@ def warning(what: str, remedy: str, repair: Repair | None = None, *, file: str =
 
 
 @dataclass(frozen=True)
-class Patient:
+class HostedBoard:
     """A board, and its repository as an admin sees it."""
 
     board: Board

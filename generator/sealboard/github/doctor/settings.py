@@ -5,27 +5,27 @@ from functools import partial
 from sealboard.board.site import BOARD_FILE
 from sealboard.errors import Report
 from sealboard.github.client import GitHub, Json
-from sealboard.github.doctor.findings import Findings, Patient, error, warning
+from sealboard.github.doctor.findings import Findings, HostedBoard, error, warning
 from sealboard.github.workflows.generate import WORKFLOWS
 
 _WHERE = "under Settings, Actions, General"
 _FEWEST_APPROVALS = "first_time_contributors_new_to_github"
 
 
-def check_identity(patient: Patient) -> Findings:
+def check_identity(hosted: HostedBoard) -> Findings:
     """Find a board that does not match its repository."""
-    name = patient.repository["full_name"]
-    if (patient.board.settings.repository or "").lower() != name.lower():
+    name = hosted.repository["full_name"]
+    if (hosted.board.settings.repository or "").lower() != name.lower():
         what = "the board does not name this repository, so the site cannot say how to submit"
         yield warning(what, f"Set `repository: {name}`.", file=BOARD_FILE)
-    if patient.repository["private"]:
+    if hosted.repository["private"]:
         remedy = "Make it public, unless your plan has environments, rulesets and Pages for it."
         yield warning("the repository is private, so only those whom you invite can submit", remedy)
 
 
-def check_actions(patient: Patient) -> Findings:
+def check_actions(hosted: HostedBoard) -> Findings:
     """Find Actions switched off, or barred from GitHub's own actions."""
-    call = patient.github.call
+    call = hosted.github.call
     if not call("actions.get_github_actions_permissions_repository")["enabled"]:
         repair = partial(call, "actions.set_github_actions_permissions_repository", enabled=True)
         yield error("Actions is switched off", f"Allow it {_WHERE}.", repair)
@@ -35,18 +35,18 @@ def check_actions(patient: Patient) -> Findings:
         and not call("actions.get_allowed_actions_repository").get("github_owned_allowed")
     ):
         what = "the workflows may not use GitHub's own actions"
-        yield error(what, f"Allow them {_WHERE}.", partial(_allow_own_actions, patient.github))
+        yield error(what, f"Allow them {_WHERE}.", partial(_allow_own_actions, hosted.github))
 
 
-def check_token(patient: Patient) -> Findings:
+def check_token(hosted: HostedBoard) -> Findings:
     """Find a workflow token that may do more than it should, or less than judging needs."""
-    call = patient.github.call
+    call = hosted.github.call
     rights = call("actions.get_github_actions_default_workflow_permissions_repository")
     if rights["default_workflow_permissions"] != "read":
         # This is not repaired, as it could break workflows that are not ours.
         what = "a workflow that asks for no permissions may write to the repository"
         yield warning(what, f"sealboard's need no such default: set it to read {_WHERE}.")
-    judged = any(benchmark.settings.judging for benchmark in patient.board.benchmarks(Report()))
+    judged = any(benchmark.settings.judging for benchmark in hosted.board.benchmarks(Report()))
     if judged and not rights["can_approve_pull_request_reviews"]:
         allow = "actions.set_github_actions_default_workflow_permissions_repository"
         yield error(
@@ -56,11 +56,11 @@ def check_token(patient: Patient) -> Findings:
         )
 
 
-def check_approvals(patient: Patient) -> Findings:
+def check_approvals(hosted: HostedBoard) -> Findings:
     """Find a policy under which a newcomer's pull request does not wake the bot."""
-    if patient.repository["private"]:
+    if hosted.repository["private"]:
         return
-    call, setting = patient.github.call, "fork_pr_contributor_approval_permissions_repository"
+    call, setting = hosted.github.call, "fork_pr_contributor_approval_permissions_repository"
     if call(f"actions.get_{setting}")["approval_policy"] != _FEWEST_APPROVALS:
         yield warning(
             "a newcomer's Check waits for approval, so the bot may take an hour to answer",
@@ -69,9 +69,9 @@ def check_approvals(patient: Patient) -> Findings:
         )
 
 
-def check_pages(patient: Patient) -> Findings:
+def check_pages(hosted: HostedBoard) -> Findings:
     """Find Pages that would not take the site, or that serves it where the board does not say."""
-    github, remedy = patient.github, "Under Settings, Pages, set the source to GitHub Actions."
+    github, remedy = hosted.github, "Under Settings, Pages, set the source to GitHub Actions."
     if not (pages := github.find("repos.get_pages")):
         repair = partial(github.call, "repos.create_pages_site", build_type="workflow")
         yield error("GitHub Pages is off", remedy, repair)
@@ -80,15 +80,15 @@ def check_pages(patient: Patient) -> Findings:
         update = "repos.update_information_about_pages_site"
         repair = partial(github.call, update, build_type="workflow")
         yield error("GitHub Pages serves a branch, and not the built site", remedy, repair)
-    served, said = pages.get("html_url", ""), patient.board.settings.address
+    served, said = pages.get("html_url", ""), hosted.board.settings.address
     if served and said and _place(served) != _place(said):
         what = "the site's links give another address than the one that Pages serves"
         yield warning(what, f"Set `url: {served}`.", file=BOARD_FILE)
 
 
-def check_workflows(patient: Patient) -> Findings:
+def check_workflows(hosted: HostedBoard) -> Findings:
     """Find workflows that GitHub lacks, or does not run."""
-    github = patient.github
+    github = hosted.github
     listed = {w["path"]: w for w in github.pages("actions.list_repo_workflows", "workflows")}
     for name, path in WORKFLOWS.items():
         state = listed.get(path, {}).get("state", "deleted")
@@ -103,12 +103,12 @@ def check_workflows(patient: Patient) -> Findings:
             yield error(f"GitHub has switched {name} off, {why}", remedy, enable)
 
 
-def start_sync(patient: Patient) -> bool:
+def start_sync(hosted: HostedBoard) -> bool:
     """Start Sync by hand, so that it publishes too, unless it is switched off."""
     sync: Json = {"workflow_id": WORKFLOWS["Sync"].rpartition("/")[2]}
-    if (patient.github.find("actions.get_workflow", **sync) or {}).get("state") != "active":
+    if (hosted.github.find("actions.get_workflow", **sync) or {}).get("state") != "active":
         return False
-    patient.github.call("actions.create_workflow_dispatch", ref=patient.main, **sync)
+    hosted.github.call("actions.create_workflow_dispatch", ref=hosted.main, **sync)
     return True
 
 

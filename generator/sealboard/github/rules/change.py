@@ -20,7 +20,7 @@ from sealboard.reading.source import MIB
 MOST_RUNS = 25
 
 LISTING_SECONDS = 20.0
-"""Git lists a million changed files in less. A few small objects can stand for billions."""
+"""Time to list the changed files. A million take less, but a few nested trees can name billions."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Change:
                 "Run `sealboard submit` again, or make the change anew on a branch from today's "
                 "main. That costs no attempt.",
             )
-        return self._git.files(self.tree, f"submissions/{self.team}")
+        return CommitFiles.of_tree(self._git, self.tree, f"submissions/{self.team}")
 
     def team_after(self, name: str) -> Team:
         """Return the team as it would be after the merge."""
@@ -114,6 +114,7 @@ class Change:
         proposal, report = Proposal(team), Report()
         self._check_history()
         self._check_kinds()
+        self._download()
         runs: dict[tuple[str, str], bool] = {}
         for path in self.merged_paths:
             parts = path.split("/")
@@ -153,8 +154,18 @@ class Change:
         check_paths([path for path in entries if tuple(path.split("/")[:4]) in folders], report)
         report.check()
 
+    def _download(self) -> None:
+        """Get the judgments that are added and all files of the runs that change, in one batch."""
+        changed = set(self.merged_paths)
+        runs = {tuple(path.split("/")[:4]) for path in changed if not is_judgments(path)}
+        self._git.download(
+            entry.id
+            for path, entry in self.files.entries.items()
+            if entry.regular and (path in changed or tuple(path.split("/")[:4]) in runs)
+        )
+
     def _added(self, board: Board, path: str) -> bytes:
-        if path not in self.files or (board.root / path).exists():
+        if path not in self.files or board.worktree.exists(board.root / path):
             remedy = "Send new ones: a judge's last answer is the one that counts."
             raise fault("judgments on main cannot be changed or removed", remedy, file=path)
         return self.files[path]
@@ -164,7 +175,7 @@ class Change:
         entries = self.files.under(run_folder(slug, team, name)).entries
         if not entries:
             return None
-        size = sum(entry.size for entry in entries.values())
+        size = self._git.total_size(entry.id for entry in entries.values() if entry.regular)
         if len(entries) > limits.members + 1 or size > limits.run_bytes + MIB:
             what = f"a run has at most {limits.members:,} files and {limits.run_bytes // MIB} MiB"
             raise fault(what, "Make it smaller.")

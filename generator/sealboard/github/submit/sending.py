@@ -1,4 +1,4 @@
-"""Sending files as a pull request. Each step can be repeated, so any failure is mended by that."""
+"""Sending files as a pull request. After any failure it is safe to send them again."""
 
 import re
 import tempfile
@@ -10,7 +10,6 @@ from pathlib import Path
 
 from sealboard.errors import fault
 from sealboard.github.client import GitHub, GitHubError, Json
-from sealboard.github.git import Git
 from sealboard.github.pulls import pull_of_branch
 from sealboard.github.remote import Remote
 from sealboard.reading.source import MIB
@@ -118,12 +117,12 @@ def _push_blob(github: GitHub, at: str, data: bytes) -> str:
     """Put a file among a repository's objects, by way of a branch that is deleted at once."""
     ref = "heads/sealboard-upload"
     with tempfile.TemporaryDirectory() as folder:
-        git = Git(Path(folder), github.account)
+        git = github.account.git(Path(folder), github.account.git_url(at))
         git.run("init", "--quiet", "--bare", "--template=")
         blob = git.run("hash-object", "-w", "--stdin", data=data)
         tree = git.run("mktree", data=f"100644 blob {blob}\tupload\n".encode())
         commit = git.run("commit-tree", "-m", "Upload a large file", tree)
-        git.run("push", "--quiet", github.account.git_url(at), f"+{commit}:refs/{ref}")
+        git.run("push", "--quiet", git.url, f"+{commit}:refs/{ref}")
     github.call("git.delete_ref", at=at, ref=ref)
     return blob
 

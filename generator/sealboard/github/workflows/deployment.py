@@ -14,8 +14,8 @@ import httpx2
 
 from sealboard.board.records import RESULTS
 from sealboard.errors import fault
+from sealboard.git import Git
 from sealboard.github.client import GitHub, GitHubError, Json
-from sealboard.github.git import Git
 from sealboard.render.paths import MARKER
 
 _DEPLOYING, _SPREADING = 600, 660

@@ -4,6 +4,7 @@ from functools import cache
 
 import jinja2
 
+from sealboard.github.sparse import MAIN_PATTERNS
 from sealboard.github.workflows.pin import FOLDER, Pin
 from sealboard.maintenance.scaffold import DEMO_KEY_FILE
 
@@ -44,6 +45,7 @@ def workflow_files(install: str, *, demo: bool) -> dict[str, bytes]:
         "environment": ENVIRONMENT,
         "folder": FOLDER,
         "pin": install,
+        "sparse_patterns": MAIN_PATTERNS,
     }
     return {path: _fill(path, **values) for path in WORKFLOWS.values()}
 

@@ -27,7 +27,7 @@ _EXAMPLE = '"sealboard @ git+https://github.com/OWNER/sealboard@COMMIT"'
 
 @dataclass(frozen=True)
 class Pin:
-    """What pip is given at the top of the board, and the board's files that go with it."""
+    """The requirement that pip installs in the board's root, and the files that it needs."""
 
     install: str
     files: Mapping[str, bytes]

@@ -7,7 +7,7 @@ from sealboard.github.results_branch import ResultsBranch
 
 
 def gather(folder: Path, branch: ResultsBranch) -> int:
-    """Push the per-item files in a folder that is laid out as `results/` is, and count them.
+    """Push the Results in a folder that is laid out as `results/` is, and count them.
 
     The standings that they replace are dropped, so that the next Sync makes them anew.
     """

@@ -5,8 +5,8 @@ import pytest
 from sealboard.board.keys import load_key
 from sealboard.github.workflows.generate import ENVIRONMENT
 from tests.github import payloads
+from tests.github.admin_routes import Environment, settings
 from tests.github.world import Refusal
-from tests.ops.routes import Environment, settings
 from tests.support import sealboard
 
 SEND = "PUT /repos/{owner}/{repo}/environments/{environment_name}/secrets/{secret_name}"

@@ -14,7 +14,7 @@ from sealboard.board.repository import Board
 from sealboard.github.workflows import pin
 from sealboard.github.workflows.generate import WORKFLOWS
 from sealboard.github.workflows.wheel import PACKAGE
-from tests.ops.runner import read_workflow
+from tests.github.workflows.runner import read_workflow
 from tests.support import ROOT, sealboard
 
 COMMIT = "c0ffee" + "0" * 34

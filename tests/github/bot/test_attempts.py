@@ -76,11 +76,11 @@ def test_two_syncs_cannot_both_give_out_the_last_attempt(stage):
 def test_no_score_is_told_while_results_cannot_be_pushed(stage):
     def protect(call):
         if (stage.checkout / "results/quiz/attempts").exists():
-            stage.repository.read_only_branches.add("results")
+            stage.repository.refused_pushes["results"] = "protected branch"
 
     stage.github.before.append(protect)
     pull = stage.propose(stage.ada, stage.sealed())
-    assert "contents: write" in stage.sync(status=1).output
+    assert "the branch is protected" in stage.sync(status=1).output
     assert (pull.comments, pull.merge_commit) == ([], None)
 
 

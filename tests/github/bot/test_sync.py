@@ -7,7 +7,7 @@ import pytest
 
 from sealboard.board.repository import Board
 from sealboard.github.bot.comment import MARKER
-from sealboard.github.bot.recording import Records
+from sealboard.github.bot.context import Recorder
 from tests.boards import answers
 from tests.github.stage import team_text
 from tests.github.world import Refusal
@@ -226,8 +226,8 @@ def test_a_run_that_kills_sync_each_time_is_found_and_set_aside(stage, monkeypat
             raise Killed
         return read(records, run)
 
-    read = Records.read
-    monkeypatch.setattr(Records, "read", read_or_die)
+    read = Recorder.read
+    monkeypatch.setattr(Recorder, "read", read_or_die)
     deadly = stage.propose(stage.ada, stage.sealed())
     other = stage.propose(stage.bob, stage.sealed("blue"))
     for _ in range(3):
@@ -236,7 +236,7 @@ def test_a_run_that_kills_sync_each_time_is_found_and_set_aside(stage, monkeypat
     assert other.merge_commit
     stage.sync()
     assert (deadly.status["state"], stage.outputs["changed"]) == ("error", "true")
-    monkeypatch.setattr(Records, "read", read)
+    monkeypatch.setattr(Recorder, "read", read)
     stage.say(stage.ada, deadly, "/score")
     stage.sync()
     assert deadly.merge_commit

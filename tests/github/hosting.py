@@ -1,16 +1,18 @@
+"""Fixtures for the workflows and the doctor: a board that has its workflows, and its Pages."""
+
 import shutil
 
 import pytest
 
 from tests.boards import Sandbox
+from tests.github import admin_routes  # noqa: F401  (Importing it adds the endpoints.)
+from tests.github.pages import Host
 from tests.github.stage import Stage
-from tests.ops import routes  # noqa: F401  (Importing it adds the endpoints.)
-from tests.ops.pages import Host
 
 
 @pytest.fixture(scope="session")
 def original(tmp_path_factory):
-    box = Sandbox.quiz(tmp_path_factory.mktemp("ops"))
+    box = Sandbox.quiz(tmp_path_factory.mktemp("hosting"))
     box.run("upgrade", "--yes")  # It pins the running sealboard, as `init` does by default.
     return box
 

@@ -4,7 +4,7 @@ No attempt depends on it: if it is lost, every open pull request is simply looke
 """
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, ConfigDict, Field
 
@@ -12,11 +12,16 @@ from sealboard.board.records import Part, Record
 from sealboard.errors import SealboardError
 from sealboard.results.attempts import Receipt
 
-FOLDER = "_bot"
+NOTES_FOLDER = "_bot"
 
 
 class _Notes(Record):
+    """A mutable record. A field's alias is its key in the stored JSON."""
+
     model_config = ConfigDict(frozen=False)
+
+    def model_dump_json(self, **options: Any) -> str:
+        return super().model_dump_json(**options, by_alias=True)
 
 
 class PullNotes(_Notes):
@@ -26,31 +31,31 @@ class PullNotes(_Notes):
     arrived: AwareDatetime | None = None
     """The earliest time at which GitHub is known to have had `head`."""
     watched: list[str] = Field([])
-    """The places on main that the last answer rests on."""
-    basis: str = ""
-    """A digest of those places and of the pull request, as they were then."""
+    """The paths on main that the last verdict depends on."""
+    inputs_digest: str = Field(default="", alias="basis")
+    """A digest of those paths and of the pull request, as they were then."""
     wake: AwareDatetime | None = None
-    """When the answer may change by the clock alone."""
+    """When to review it again, even if nothing has changed."""
     comment: int | None = None
-    said: str = ""
-    """A digest of the comment."""
+    comment_digest: str = Field(default="", alias="said")
     status: str = ""
     """The last commit status: its state, commit and text."""
-    asks: str = ""
-    """What the comment has asked a maintainer to approve, since `asked`."""
-    asked: AwareDatetime | None = None
+    approval_subject: str = Field(default="", alias="asks")
+    """The commit or team file that the comment asks a maintainer to approve."""
+    approval_requested: AwareDatetime | None = Field(default=None, alias="asked")
     admitted: AwareDatetime | None = None
     """The time of a maintainer's `/admit` that has not been acted on."""
     approved: str = ""
-    unheeded: bool = False
+    """The last `approval_subject` that a maintainer approved."""
+    admit_ignored: bool = Field(default=False, alias="unheeded")
     """Whether the last `/admit` may have been for another version, and so approved nothing."""
-    unmerged: str = ""
+    merge_refusal: str = Field(default="", alias="unmerged")
     """Why GitHub would not merge `head`."""
-    stops: int = 0
-    """How often a Sync died while it was checking `head`."""
+    crashes: int = Field(default=0, alias="stops")
+    """How often a Sync crashed while it was checking `head`."""
 
 
-class Owed(Part):
+class UnrecordedRun(Part):
     """A run that a maintainer merged, and whose attempt is not recorded yet."""
 
     benchmark: str
@@ -66,33 +71,43 @@ class SyncNotes(_Notes):
     main: str | None = None
     """Every merge up to this commit, which was read at `main_read`, is accounted for."""
     main_read: AwareDatetime | None = None
-    owed: list[Owed] = Field([])
-    untold: list[int] = Field([])
+    unrecorded: list[UnrecordedRun] = Field(default=[], alias="owed")
+    uncommented: list[int] = Field(default=[], alias="untold")
     """Pull requests that a maintainer merged, and whose comment does not say so yet."""
     comments_read: AwareDatetime | None = None
     last_command: int = 0
+    """The id of the last comment whose command was applied."""
     accounts: list[int] = Field([])
     """The ids under which the bot has commented."""
     working: bool = False
-    """Set while pull requests are being answered, so that the next Sync knows of a death."""
+    """Set while pull requests are being answered, so that the next Sync knows of a crash."""
     checking: int | None = None
-    """After a death, the pull request that is being checked."""
+    """After a crash, the pull request that is being checked."""
     published: str = ""
     """A digest of main and the results when Publish was last told of a change."""
+    pools: dict[str, str] = Field({})
+    """By benchmark, a digest of a judging pool and its inputs after its last round."""
+
+
+class Checksums(_Notes):
+    """The SHA-256 of the files of main's runs, by git blob id. See `SparseWorktree`."""
+
+    by_blob: dict[str, str] = Field({})
 
 
 Notes = TypeVar("Notes", bound=_Notes)
 
 
-class Memory:
+class BotState:
     """The notes, each read when it is first wanted and written by `save`."""
 
     def __init__(self, results: Path) -> None:
-        self._folder = results / FOLDER
+        self._folder = results / NOTES_FOLDER
         self._pulls: dict[int, PullNotes] = {}
         self.sync = _read(SyncNotes, self._folder / "sync.json")
+        self.checksums = _read(Checksums, self._folder / "checksums.json")
 
-    def of(self, number: int) -> PullNotes:
+    def pull(self, number: int) -> PullNotes:
         """Return the notes on a pull request."""
         if number not in self._pulls:
             self._pulls[number] = _read(PullNotes, self._file(number))
@@ -101,6 +116,7 @@ class Memory:
     def save(self) -> None:
         """Write the notes that have changed."""
         self.sync.write(self._folder / "sync.json")
+        self.checksums.write(self._folder / "checksums.json")
         for number, notes in self._pulls.items():
             notes.write(self._file(number))
 

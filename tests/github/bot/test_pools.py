@@ -24,7 +24,7 @@ def judged(github, tmp_path):
 
 def test_a_protected_main_gets_them_by_the_bots_own_pull_request(judged):
     repository = judged.repository
-    repository.read_only_branches.add("main")
+    repository.refused_pushes["main"] = "protected branch"
     repository.required_statuses, repository.required_reviews = {"sealboard"}, 1
     assert "Merge the branch 'references/search'" in judged.sync(status=1).stderr
     assert not [path for path in repository.paths("results") if "queues" in path]
@@ -34,4 +34,13 @@ def test_a_protected_main_gets_them_by_the_bots_own_pull_request(judged):
     assert pull.merge_commit == judged.outputs["main"]
     assert set(judged.published().scores(slug="search")) == {"red/first", "blue/first"}
     judged.sync()
+    assert judged.writes() == []
+
+
+def test_a_pool_whose_inputs_are_unchanged_downloads_no_run_or_judgment(judged):
+    judged.sync(fresh=True)
+    assert list(judged.checkout.glob("submissions/*/_judgments/*/*"))
+    assert set(judged.published().scores(slug="search")) == {"red/first", "blue/first"}
+    judged.sync(fresh=True)
+    assert {path.name for path in judged.checkout.glob("submissions/*/*/*/*")} == {"run.yml"}
     assert judged.writes() == []

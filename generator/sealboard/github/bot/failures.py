@@ -1,17 +1,17 @@
-"""Whose fault a failure is: the team's, which can mend it, or the board's."""
+"""Telling errors in a submission from failures of the board, for which no team is charged."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sealboard.errors import Report, SealboardError
+from sealboard.git import GitError
 from sealboard.github.client import GitHubError
-from sealboard.github.git import GitError
 from sealboard.scoring.guard import ScorerError
 
 
 @contextmanager
-def team_at_fault(report: Report) -> Iterator[None]:
-    """Note what the team can mend, and go on. Any other failure ends the review."""
+def collect_team_errors(report: Report) -> Iterator[None]:
+    """Add a submission's errors to the report. Re-raise failures of the scorer, GitHub or git."""
     try:
         yield
     except (ScorerError, GitHubError, GitError):
@@ -21,8 +21,8 @@ def team_at_fault(report: Report) -> Iterator[None]:
 
 
 @contextmanager
-def board_at_fault() -> Iterator[None]:
-    """Lay whatever goes wrong here at the board's door, and quote nothing of it."""
+def as_board_error() -> Iterator[None]:
+    """Re-raise any error as a redacted ScorerError, so that the team is not charged."""
     try:
         yield
     except SealboardError as error:

@@ -1,4 +1,4 @@
-"""A team's way to send or withdraw a run. It reads the board from GitHub, and needs no clone."""
+"""Sending or withdrawing a run. It reads the board from GitHub, and needs no clone."""
 
 import difflib
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Plan:
     warnings: list[Problem] = field(default_factory=list)
 
 
-class Entrant:
+class Submitter:
     """An account, acting for a team on one run of a benchmark."""
 
     def __init__(self, main: Remote, board: Board, slug: str, team: str, name: str) -> None:
@@ -111,7 +111,7 @@ class Entrant:
         team, user = _read_team(self._files, self._team), self._user
         if user and team and user.id not in team.ids:
             raise not_a_member(team, user)
-        if user and not team:  # The bot looks through all teams. This catches a slip of the hand.
+        if user and not team:  # The bot looks through all teams. This catches a misspelt name.
             for name in difflib.get_close_matches(self._team, self._main.listing("submissions")):
                 other = _read_team(self._main.files(f"submissions/{name}"), name)
                 if other and user.id in other.ids:

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from sealboard.github.workflows.generate import WORKFLOWS
-from tests.ops.test_pin import pins
+from tests.github.workflows.test_pin import pins
 
 NEW = "sealboard==9.0"
 

@@ -4,8 +4,8 @@ import pytest
 
 from sealboard.maintenance.scaffold import DEMO_KEY_FILE
 from tests.boards import LIVE, answers
+from tests.github.workflows.runner import Runner
 from tests.leaks import leaks, public_files
-from tests.ops.runner import Runner
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from tests.boards import answers
-from tests.github.test_sync import TASK
+from tests.github.bot.test_sync import TASK
 from tests.github.world import Refusal
 from tests.support import sealboard
 

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from sealboard.github.workflows.generate import ENVIRONMENT, WORKFLOWS, workflow_files
+from tests.github.workflows.runner import read_workflow
 from tests.github.world import WORKFLOW_PERMISSIONS
-from tests.ops.runner import read_workflow
 from tests.support import ROOT, program
 
 PIN = f"sealboard @ git+https://example.org/sealboard@{'a' * 40}"

@@ -1,4 +1,4 @@
-"""One visit of the doctor: every check in turn, of which none stops the others."""
+"""Running all of the doctor's checks. One that fails does not stop the others."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from sealboard.errors import SealboardError, fault
 from sealboard.github.client import GitHub, GitHubError, Unavailable
 from sealboard.github.doctor import branches, files, secret, settings
 from sealboard.github.doctor.exposure import Exposure
-from sealboard.github.doctor.findings import Finding, Findings, Patient
+from sealboard.github.doctor.findings import Finding, Findings, HostedBoard
 from sealboard.github.remote import Remote
 
 # The environment is restricted before the key goes in, and Sync is switched on last.
@@ -31,13 +31,13 @@ _REPOSITORY_CHECKS = (
 )
 
 
-class Visit:
-    """Gathers what is `left` amiss and, with `fix`, what was `mended`."""
+class Checkup:
+    """Gathers the findings that are `remaining` and, with `fix`, those that were `fixed`."""
 
     def __init__(self, board: Board, key: Key, *, fix: bool) -> None:
         self._board, self._key, self._fix = board, key, fix
-        self.left: list[Finding] = []
-        self.mended: list[Finding] = []
+        self.remaining: list[Finding] = []
+        self.fixed: list[Finding] = []
         self.started_sync = False
 
     def examine_board(self) -> None:
@@ -52,15 +52,15 @@ class Visit:
     def examine_repository(self, github: GitHub) -> None:
         """Check the repository. If that mends it, start Sync."""
         try:
-            patient = self._admit(github)
+            hosted = self._open_repository(github)
             for check in _REPOSITORY_CHECKS:
-                self._run(partial(check, patient))
-            if self.mended and not any(finding.serious for finding in self.left):
-                self.started_sync = settings.start_sync(patient)
+                self._run(partial(check, hosted))
+            if self.fixed and not any(finding.serious for finding in self.remaining):
+                self.started_sync = settings.start_sync(hosted)
         except SealboardError as error:
             self._note(*map(Finding, error.problems))
 
-    def _admit(self, github: GitHub) -> Patient:
+    def _open_repository(self, github: GitHub) -> HostedBoard:
         """Make sure that the repository holds this board, before anything in it is changed."""
         try:
             main = Remote(github)
@@ -79,18 +79,18 @@ class Visit:
         if set(keyring.recipients) != set(self._board.keyring.recipients):
             what = f"{github.repository} has other key holders, so it may be another board"
             raise fault(what, "Push or pull main, or check the repository's name.", file=KEYS_FILE)
-        return Patient(self._board, self._key, github, main.repository)
+        return HostedBoard(self._board, self._key, github, main.repository)
 
     def _run(self, check: Callable[[], Findings]) -> None:
         try:
             for finding in check():
-                self._treat(finding)
+                self._repair_or_note(finding)
         except Unavailable:
             raise
         except SealboardError as error:
             self._note(*map(Finding, error.problems))
 
-    def _treat(self, finding: Finding) -> None:
+    def _repair_or_note(self, finding: Finding) -> None:
         if not (self._fix and finding.repair):
             self._note(finding)
             return
@@ -102,7 +102,7 @@ class Visit:
             failures = (Finding(problem, finding.serious) for problem in error.problems)
             self._note(replace(finding, repair=None), *failures)
         else:
-            self.mended.append(finding)
+            self.fixed.append(finding)
 
     def _note(self, *findings: Finding) -> None:
-        self.left += [finding for finding in findings if finding not in self.left]
+        self.remaining += [finding for finding in findings if finding not in self.remaining]

@@ -76,3 +76,34 @@ def test_the_token_is_not_written_to_disk(github, checkout):
     stored = b"".join(path.read_bytes() for path in branch.folder.rglob("*") if path.is_file())
     assert b"example-token" not in stored
     assert b64encode(b"x-access-token:example-token")[:36] not in stored
+
+
+@pytest.mark.parametrize(
+    ("refusal", "code", "detail"),
+    [
+        ("large file", "file-too-large", "quiz/large.zip"),
+        ("protected branch", "protected-branch", "through a pull request"),
+        ("ruleset", "ruleset", "verified signatures"),
+        ("secret", "push-protection", "cannot contain secrets"),
+    ],
+)
+def test_a_refused_push_names_its_cause(checkout, repository, refusal, code, detail):
+    branch = checkout("results")
+    write(branch, "one")
+    repository.refused_pushes["results"] = refusal
+    with pytest.raises(PushError, match=detail) as raised:
+        branch.push("One")
+    assert raised.value.problems[0].code == code
+    assert "token" not in str(raised.value)
+
+
+def test_a_push_that_meets_a_server_error_does_not_blame_the_token(github, checkout):
+    def fail(name):
+        raise Refusal(503, "Service Unavailable")
+
+    branch = checkout("results")
+    write(branch, "one")
+    github.before.append(fail)
+    with pytest.raises(PushError) as raised:
+        branch.push("One")
+    assert raised.value.problems[0].code == "network"
