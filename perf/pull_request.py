@@ -26,7 +26,7 @@ CLASSES = 10
 
 
 def labels(items: int, seed: int) -> str:
-    """Return a CSV of labels. Seed 0 gives the reference, and any other a run that is 70 % right."""
+    """Return a CSV of labels. Seed 0 gives the reference, any other a run that is 70 % right."""
     truth, random = np.arange(items) % CLASSES, np.random.default_rng(seed)
     wrong = random.random(items) < (0.3 if seed else 0)
     given = (truth + wrong * random.integers(1, CLASSES, items)) % CLASSES
@@ -51,7 +51,8 @@ def timed_sync(stage: Stage, what: str) -> float:
     results = len(list(stage.checkout.glob("results/*/scores/*/*/*")))
     print(
         f"{what}: {seconds:.2f} s of CPU, {len(stage.github.fetches)} fetches; "
-        f"{runs} runs and {results} Results on disk"
+        f"{runs} runs and {results} Results on disk",
+        flush=True,
     )
     return seconds
 
@@ -70,7 +71,10 @@ def play(server: Server, folder: Path, runs: int, items: int) -> None:
     box.run("benchmark", "add", "large", "--task", "classification", "--ref", reference)
     stage = Stage.of_quiz(github, box, folder)
     with mock.patch.dict(os.environ, github.environment("") | {"no_proxy": "127.0.0.1"}):
-        stage.sync(fresh=True)  # This imports the bot, which no timing should include.
+        stage.repository.commit(files := run_files(stage, "blue", items, 1))
+        stage.sync(fresh=True)  # This imports the bot and the task, which no timing should include.
+        stage.repository.commit(dict.fromkeys(files))
+        stage.sync(fresh=True)
         first = timed_pull(stage, items, 1, "The first run")
         for seed in range(2, runs + 1):
             stage.repository.commit(run_files(stage, "blue", items, seed))

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import shutil
 from functools import cache
 
@@ -93,7 +92,7 @@ class Stage:
         """Run Sync in the last one's checkout, at first a full clone, or `fresh` as in Actions."""
         self.github.advance(5)
         folder = self.folder / f"clone-{next(self._numbers)}"
-        if fresh or (os.environ.get("ALL_SPARSE") and not self.checkout):
+        if fresh:
             self.checkout = self.repository.clone_sparsely(folder, workflow_patterns())
         self.checkout = self.checkout or self.repository.clone(folder)
         output = self.folder / "output"
