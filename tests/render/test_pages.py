@@ -248,3 +248,20 @@ def test_own_task_code_needs_consent_and_the_ladder_hides_its_other_metric(quiz)
     assert "Case now counts." in text(site / "own/index.html")
     assert "Hidden by the Ladder" in text(site / "own/metrics/length/index.html")
     assert rows(site, "own/live.json")[0]["scores"] == {"same": 1}
+
+
+def test_scores_of_an_earlier_scorer_keep_their_own_signature(quiz, monkeypatch):
+    quiz.submit("red", "a", answers(30))
+    quiz.score()
+    made_by = quiz.leaderboard().standings.signature
+    task = type(quiz.board.benchmark("quiz").task)
+    monkeypatch.setattr(task, "version", task.version + 1)
+    benchmark = quiz.board.benchmark("quiz")
+    latest = benchmark.signature(benchmark.splits[0])
+    quiz.run("build")
+    site = quiz.root / "_site"
+    assert latest != made_by
+    assert [name for name, data in files(site).items() if latest.encode() in data] == []
+    for name in ("quiz/about/index.html", "quiz/runs/red/a/index.html", "api/v1/quiz/live.json"):
+        assert made_by in (site / name).read_text("utf-8")
+    assert "names the version that made them" in text(site / "quiz/index.html")

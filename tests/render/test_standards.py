@@ -4,7 +4,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from tests.render.showcase import LONG
-from tests.render.visiting import parse, sideways
+from tests.render.visiting import AXE, parse, sideways
 from tests.support import node_file, program
 
 KINDS = [
@@ -25,8 +25,6 @@ KINDS = [
     "retired/about/index.html",
     "judged/judging/index.html",
 ]
-AXE = """async () => (await axe.run(document, {resultTypes: ["violations"], preload: false}))
-    .violations.flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html}`))"""
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 360)])

@@ -9,7 +9,8 @@ import pytest
 from sealboard.results.standings import standings_file
 from tests.boards import Sandbox
 from tests.render.showcase import add_run
-from tests.render.visiting import serving, sideways, text
+from tests.render.visiting import AXE, serving, sideways, text
+from tests.support import node_file
 
 SENTENCE = "This benchmark has no intervals, so a small gap may be noise."
 CLAIMS = re.compile(r"(?i)interval|clearly|too close|could be|range\b|real gap|verdict|uncertain")
@@ -60,8 +61,6 @@ def plain(tmp_path_factory):
     for slug in ("first", "second"):
         add_regression(box, slug, {"near": 1, "far": 5})
     box.score()
-    for slug in ("off", "tied"):
-        keep_scores_alone(box, slug, "rmse", "mae")
     keep_scores_alone(box, "first", "rmse")
     keep_scores_alone(box, "second", "mae")
     box.run("build")
@@ -151,3 +150,10 @@ def test_compare_gives_differences_and_no_verdict(visit, served, width):
         "No interval",
         "A is better",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", ["off/index.html", "off/compare/index.html"])
+def test_the_pages_are_accessible(visit, served, path):
+    page = visit(path, 360, base=served, script=node_file("axe-core/axe.min.js"))
+    assert (page.evaluate(AXE), sideways(page)) == ([], 0)

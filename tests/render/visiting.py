@@ -7,6 +7,9 @@ from threading import Thread
 
 import html5lib
 
+AXE = """async () => (await axe.run(document, {resultTypes: ["violations"], preload: false}))
+    .violations.flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html}`))"""
+
 
 def parse(path):
     return html5lib.parse(path.read_text("utf-8"), namespaceHTMLElements=False)
