@@ -1,11 +1,15 @@
 """Seeded inputs for `perf.speed`: `python -m perf.inputs KIND FOLDER [SIZE]`."""
 
+import io
 import json
 import sys
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import csv
 
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
@@ -61,33 +65,62 @@ def choices(folder: Path) -> None:
     (folder / "run.json").write_bytes(_answers(1, 0.6).data)
 
 
+def classification(folder: Path, items: int) -> None:
+    """Write a reference of ten classes, and a run of probabilities in another order."""
+    (folder / "truth.csv").write_bytes(labels(items, 10).data)
+    (folder / "run.csv").write_bytes(probabilities(items, 10, 0).data)
+
+
 def board(folder: Path, runs: int) -> None:
-    """Make a board with one benchmark of 500 sealed questions, and that many sealed runs."""
+    """Make a board with one benchmark of 500 items in two classes, and that many sealed runs."""
     settings, key_file = BoardSettings(title="Many runs"), folder / "board.key"
     create_board(folder / "board", settings, holder="Example", key_file=key_file, extra={})
+    draft = Draft("quiz", "classification", {"live": {"reference": labels(500, 2)}})
+    add_benchmark(Board(folder / "board"), draft, START)
     made = Board(folder / "board")
-    add_benchmark(
-        made, Draft("quiz", "multiple-choice", {"live": {"reference": _answers(0, 1)}}), START
-    )
     for number in range(runs):
-        _add_run(made, number)
+        add_run(made, number, probabilities(500, 2, number))
 
 
-def one_more(folder: Path, runs: int) -> None:
-    """Add a run of middling skill to a board that has that many."""
-    _add_run(Board(folder / "board"), runs, skill=0.5)
-
-
-def _add_run(made: Board, number: int, skill: float | None = None) -> None:
+def add_run(made: Board, number: int, file: Source) -> None:
+    """Put a sealed run on a board, with its team if that is new."""
     team = f"example-{number // RUNS_PER_TEAM:03}"
     if team not in made.team_names:
         made.add_team(Team(team, TeamSettings()))
-    skill = skill or np.random.default_rng([SEED, number]).uniform(0.1, 0.8)
-    details = RunSettings(
-        description="A simulated run.", submitted=START + timedelta(minutes=number)
+    time = START + timedelta(minutes=number)
+    details = RunSettings(description="A simulated run.", submitted=time)
+    write_run(made, prepare_run(made, "quiz", team, f"run-{number:05}", [file], details)[0])
+
+
+def labels(items: int, classes: int) -> Source:
+    """Return a reference."""
+    names = np.array([f"class_{code}" for code in range(classes)])
+    truth = np.random.default_rng(SEED).integers(classes, size=items)
+    return _csv("truth.csv", {"id": _ids(items), "label": names[truth]})
+
+
+def probabilities(items: int, classes: int, number: int) -> Source:
+    """Return a run of some skill for that reference."""
+    truth = np.random.default_rng(SEED).integers(classes, size=items)
+    rng = np.random.default_rng([SEED, number])
+    odds = np.exp(rng.normal(size=(items, classes)) + rng.uniform(0.5, 2) * np.eye(classes)[truth])
+    order = rng.permutation(items)
+    chances = (odds / odds.sum(axis=1, keepdims=True)).round(6)[order]
+    columns = {f"class_{code}": chances[:, code] for code in range(classes)}
+    return _csv("run.csv", {"id": _ids(items).take(order), **columns})
+
+
+@cache
+def _ids(items: int) -> pa.Array:
+    return pa.array([f"item-{index:07}" for index in range(items)])
+
+
+def _csv(name: str, columns: dict[str, object]) -> Source:
+    text = io.BytesIO()
+    csv.write_csv(
+        pa.table(columns), text, csv.WriteOptions(include_header=False, quoting_style="none")
     )
-    files = [_answers(number + 1, skill)]
-    write_run(made, prepare_run(made, "quiz", team, f"run-{number:05}", files, details)[0])
+    return Source(name, f"{','.join(columns)}\n".encode() + text.getvalue())
 
 
 def _answers(number: int, skill: float) -> Source:
@@ -98,5 +131,7 @@ def _answers(number: int, skill: float) -> Source:
 
 
 if __name__ == "__main__":
-    makers = {maker.__name__: maker for maker in (haystack, ranking, choices, board, one_more)}
+    makers = {
+        maker.__name__: maker for maker in (haystack, ranking, choices, classification, board)
+    }
     makers[sys.argv[1]](Path(sys.argv[2]), *map(int, sys.argv[3:]))

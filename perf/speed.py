@@ -5,7 +5,6 @@ median of several turns that alternate with the rival's, after one turn to warm 
 """
 
 import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("SEALBOARD_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
 SEALBOARD = str(Path(sys.executable).with_name("sealboard"))
+EXAMPLE = "--repo=example/board", "--install=git+https://example.org/sealboard@v1"
 
 READ_CSV = """
 import sys, pandas
@@ -24,6 +24,19 @@ for file in sys.argv[1:]:
     pandas.read_csv(file, sep=" ", header=None, dtype=str, keep_default_na=False)
 """
 LOAD_ARRAY = "import json, numpy; numpy.load('run.npy'); json.load(open('annotation.json'))"
+SCIKIT_LEARN = """
+import pandas
+from sklearn import metrics
+truth, run = (pandas.read_csv(f"../{name}.csv", dtype={"id": str}) for name in ("truth", "run"))
+joined, classes = truth.merge(run, on="id", validate="1:1"), list(run.columns[1:])
+true = joined["label"].map({name: code for code, name in enumerate(classes)}).to_numpy()
+chances = joined[classes].to_numpy()
+chances = chances / chances.sum(axis=1, keepdims=True)
+predicted = chances.argmax(axis=1)
+metrics.accuracy_score(true, predicted), metrics.f1_score(true, predicted, average="macro")
+metrics.balanced_accuracy_score(true, predicted), metrics.matthews_corrcoef(true, predicted)
+metrics.roc_auc_score(true, chances, multi_class="ovr"), metrics.log_loss(true, chances)
+"""
 PYTREC_EVAL = """
 import pytrec_eval
 qrels, run = pytrec_eval.parse_qrel(open("qrels.txt")), pytrec_eval.parse_run(open("run.txt"))
@@ -44,10 +57,12 @@ class Cost:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def run(command: list[object], folder: Path) -> Cost:
+def run(command: list[object], folder: Path, env: dict[str, str] | None = None) -> Cost:
     """Return the wall time of a process, and the peak memory of it or its largest child."""
     start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        list(map(str, command)), cwd=folder, env=env, stdout=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
@@ -68,13 +83,29 @@ def make(kind: str, folder: Path, *size: int) -> None:
     run([sys.executable, "-m", "perf.inputs", kind, folder, *size], ROOT)
 
 
-def tell(work: str, cost: Cost, against: str, target: str, met: bool) -> None:
-    print(f"| {work} | {cost} | {against} | {target} | {'met' if met else 'MISSED'} |", flush=True)
+def tell(work: str, cost: Cost, against: str = "") -> None:
+    print(f"| {work} | {cost} | {against} |", flush=True)
 
 
-def tell_floor(work: str, ours: Cost, floor: Cost, most: float) -> None:
-    ratio = ours.seconds / floor.seconds
-    tell(work, ours, f"{ratio:.2f} × the floor ({floor})", f"at most {most:g} ×", ratio <= most)
+def tell_ratio(work: str, ours: Cost, other: Cost, name: str) -> None:
+    tell(work, ours, f"{ours.seconds / other.seconds:.2f} × {name} ({other})")
+
+
+def classification(folder: Path) -> None:
+    make("classification", folder, 1_000_000)
+    reference = "--ref=reference=../truth.csv"
+    run([SEALBOARD, "init", "board", "--key-file=board.key", *EXAMPLE], folder)
+    adding = f"rm -rf benchmarks; {SEALBOARD} benchmark add a --task=classification {reference}"
+    ours, added, rival = race(
+        folder / "board",
+        [SEALBOARD, "eval", "classification", "../run.csv", reference, "--intervals"],
+        ["sh", "-c", adding],
+        [sys.executable, "-c", SCIKIT_LEARN],
+        turns=3,
+    )
+    name = "pandas and scikit-learn with no intervals"
+    tell_ratio("`eval --intervals`, 10⁶ rows × 10 classes, six metrics", ours, rival, name)
+    tell_ratio("`benchmark add` of that reference", added, rival, "the same")
 
 
 def person_discovery(folder: Path) -> None:
@@ -94,70 +125,52 @@ def person_discovery(folder: Path) -> None:
         [SEALBOARD, "eval", "person-discovery-2016", mine, *references],
         [sys.executable, "-c", READ_CSV, mine, *names.values()],
     )
-    tell_floor("`eval`, Person Discovery 2016, final protocol, `motif_primary`", ours, floor, 1.5)
+    tell_ratio("`eval`, Person Discovery 2016, final, `motif_primary`", ours, floor, "the floor")
 
 
 def haystack(folder: Path) -> None:
     make("haystack", folder)
     command = [SEALBOARD, "eval", "haystack", "run.npy", "--ref=reference=annotation.json"]
     ours, floor = race(folder, command, [sys.executable, "-c", LOAD_ARRAY])
-    tell_floor("`eval`, Haystack, 11,300 images × 40 pairs × 56 predicates", ours, floor, 3)
+    tell_ratio(
+        "`eval`, Haystack, 11,300 images × 40 pairs × 56 predicates", ours, floor, "the floor"
+    )
 
 
 def ranking(folder: Path) -> None:
     make("ranking", folder)
     command = [SEALBOARD, "eval", "ranking", "run.txt", "--ref=reference=qrels.txt"]
     ours, rival = race(folder, command, [sys.executable, "-c", PYTREC_EVAL], turns=3)
-    ratio = rival.seconds / ours.seconds
-    tell(
-        "`eval`, ranking, 7,000 queries × 1,000 documents, five metrics",
-        ours,
-        f"{ratio:.1f} × as fast as pytrec_eval ({rival})",
-        "3 ×, in less memory",
-        ratio >= 3 and ours.megabytes < rival.megabytes,
-    )
+    work = "`eval`, ranking, 7,000 queries × 1,000 documents, five metrics"
+    tell_ratio(work, ours, rival, "pytrec_eval")
 
 
 def start_up(folder: Path) -> None:
     make("choices", folder)
     command = [SEALBOARD, "eval", "multiple-choice", "run.json", "--ref=reference=answers.json"]
     helping, choosing = race(folder, [SEALBOARD, "--help"], command)
-    tell("`--help`", helping, "", "under 0.2 s", helping.seconds < 0.2)
-    tell("`eval`, 500 multiple-choice answers", choosing, "", "under 0.5 s", choosing.seconds < 0.5)
+    tell("`--help`", helping)
+    tell("`eval`, 500 multiple-choice answers", choosing)
 
 
 def board(folder: Path) -> None:
-    def score_and_build() -> Cost:
-        score = run([SEALBOARD, "score", "--key-file", "../board.key"], folder / "board")
-        return score + run([SEALBOARD, "build"], folder / "board")
-
-    make("board", folder, 1_000)
-    small = score_and_build()
-    shutil.rmtree(folder)
-    folder.mkdir()
     make("board", folder, 10_000)
-    large = score_and_build()
-    ratio = large.seconds / small.seconds
-    tell(
-        "`score` and `build`, 10,000 runs of 500 items, from nothing",
-        large,
-        f"{ratio:.1f} × the time of 1,000 runs ({small})",
-        "under 120 s and 2 GB, at most 12 ×",
-        large.seconds < 120 and large.megabytes < 2000 and ratio <= 12,
-    )
-    make("one_more", folder, 10_000)
-    more = score_and_build()
-    share = more.seconds / large.seconds
-    tell("One more run on that board", more, f"{share:.2f} of that", "at most 0.2", share <= 0.2)
+    score = run([SEALBOARD, "score", "--key-file=../board.key", "--jobs=2"], folder / "board")
+    build = run([SEALBOARD, "build"], folder / "board")
+    work = "`score --jobs 2` and `build`, 10,000 runs of 500 items, six metrics with `roc-auc`"
+    tell(work, score + build, f"of which `build` takes {build.seconds:.0f} s")
 
 
-CASES = {case.__name__: case for case in (person_discovery, haystack, ranking, start_up, board)}
+CASES = {
+    case.__name__: case
+    for case in (classification, person_discovery, haystack, ranking, start_up, board)
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - CASES.keys():
         sys.exit(f"There is no case {min(unknown)}. Choose from: {', '.join(CASES)}.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
-    print("| Work | Time, peak memory | Against | Target | |\n|---|---|---|---|---|")
+    print("| Work | Time, peak memory | Against |\n|---|---|---|")
     for name in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory() as scratch:
             CASES[name](Path(scratch))

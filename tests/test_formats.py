@@ -11,6 +11,8 @@ import shutil
 import pytest
 
 from sealboard.results.attempts import History
+from sealboard.scoring.ladder import Ladder
+from sealboard.scoring.scorer import Scorer
 from tests.boards import Sandbox
 from tests.support import ROOT
 
@@ -58,3 +60,33 @@ def test_its_judgments_open_and_make_the_same_references(stored):
     ledger = stored.files()["benchmarks/news/ledger.yml"]
     stored.run("pool", "news", "--publish", key=True)
     assert stored.files()["benchmarks/news/ledger.yml"] == ledger
+
+
+def test_scoring_replaces_its_per_item_values_and_keeps_its_history(stored):
+    before = stored.files()
+    assert stored.score().stdout == "Scored 5 runs.\n"
+    after = stored.files()
+    assert not (stored.root / "results/quiz/items").exists()
+    assert {name for name in before if after.get(name) != before[name]} == {
+        name for name in before if "/items/" in name or "/standings/" in name
+    }
+    report = json.loads(stored.run("audit", "--json", key=True).stdout)
+    assert [note for note in report["notes"] if "another version" in note["what"]] == []
+
+
+def test_an_edited_score_is_caught_before_it_is_scored_again(stored):
+    standings = stored.root / "results/quiz/standings/open.json"
+    record = json.loads(standings.read_bytes())
+    record["entries"]["example-one/first"]["scores"]["accuracy"] += 0.01
+    standings.write_text(json.dumps(record), "utf-8")
+    assert "but recomputing gives" in stored.run("audit", key=True, status=1).stdout
+
+
+def test_a_ladder_step_whose_run_is_gone_still_sets_the_bar(stored):
+    shutil.rmtree(stored.root / "submissions/example-one/quiz/first")
+    benchmark = stored.board.benchmark("quiz")
+    (live,) = (s for s in Scorer(benchmark, stored.key).splits if s.split.kind == "live")
+    ladder = Ladder(live, "example-one", [])
+    worse, perfect = ({"accuracy": [value] * len(live.items.ids)} for value in (0.25, 1.0))
+    assert not ladder.is_beaten_by(live.result_of(worse, "worse"))
+    assert ladder.is_beaten_by(live.result_of(perfect, "perfect"))
