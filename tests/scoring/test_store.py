@@ -68,7 +68,7 @@ def test_a_whole_set_metric_is_called_once_for_each_resample_and_never_for_a_riv
     calls, code = tmp_path / "calls", tmp_path / "task.py"
     code.write_text(WHOLE_SET.format(calls=str(calls)), "utf-8")
     box = board_of(tmp_path, code, list("abcdef"))
-    for name, first in (("short", "a"), ("long", "a" * 5000)):
+    for name, first in (("tiny", "a"), ("long", "a" * 5000)):
         box.submit("red", name, predictions([first, *"bcdef"]), "--trust-task")
         calls.write_text("")
         box.score("--trust-task")
