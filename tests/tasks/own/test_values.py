@@ -201,6 +201,8 @@ def test_lists_go_from_the_command_line_to_a_leaderboard(tmp_path):
     command = "eval task.py run.csv --ref reference=answers.jsonl --per-item --json"
     [shown] = json.loads(sealboard(*command.split(), cwd=tmp_path).stdout)
     assert shown["items"]["q0"] == {"truth": ["b", " a "], "prediction": " a "}
+    printed = sealboard(*command.replace("--json", "--csv").split(), cwd=tmp_path).stdout
+    assert next(csv.DictReader(io.StringIO(printed)))["truth"] == '["b", " a "]'
 
     sealboard("init", "board", "--key-file", "key", cwd=tmp_path)
     for command in (

@@ -64,6 +64,13 @@ class Run:
     predictions: Sequence[Any]
 
 
+class _JsonList(list[str]):
+    """A list that `eval --per-item` prints as a JSON array, as a table's cell must hold it."""
+
+    def __str__(self) -> str:
+        return json.dumps(self, ensure_ascii=False)
+
+
 class FunctionTask(TabularTask[Run]):
     """A task whose metrics are functions. `task` makes a subclass of it."""
 
@@ -122,7 +129,7 @@ class FunctionTask(TabularTask[Run]):
             if own.name in wanted
         }
         details = {
-            name: [list(value) if isinstance(value, tuple) else value for value in column]
+            name: [_JsonList(value) if isinstance(value, tuple) else value for value in column]
             for name, column in ((TRUTH, reference.truths), (PREDICTION, predictions))
         }
         return Outcome(values, details, report.warnings)
