@@ -150,3 +150,24 @@ def test_a_table_of_answers_becomes_a_benchmark_that_keeps_its_classes_secret(tm
     box.score()
     assert list(box.scores(slug="pets").values()) == [0.5]
     assert not any(b"secret-" in data for data in box.files().values())
+
+
+def test_a_repeated_id_does_not_stand_in_for_a_missing_one():
+    run = "id,prediction\na1,x\na2,y\na2,y\n"
+    assert "1 of 3 ids missing ('a3')" in refusal("classification", run, RUN)
+
+
+def test_a_group_counts_towards_the_stratum_of_most_of_its_items():
+    strata, groups = "baa" * 2 + "abb" * 2, "111222333444"
+    for seed in range(10):
+        chosen = stratified(strata, 0.5, np.random.default_rng(seed), groups)
+        assert (chosen[:6].sum(), chosen[6:].sum()) == (3, 3)
+
+
+def test_a_reference_is_parsed_once_however_often_it_is_used(monkeypatch):
+    task, files = find_task("classification", {}), {"reference": source(table("label", "xyxy"))}
+    parsed, read = [], task.read_truths
+    monkeypatch.setattr(task, "read_truths", lambda table: parsed.append(1) or read(table))
+    task.read_reference(files | task.derive_public({}, [files]), task.metrics)
+    task.divide(files, 0.5, np.random.default_rng(0))
+    assert len(parsed) == 1

@@ -64,7 +64,7 @@ class TableBuilder:
                 lines.append(line)
                 flat += cells
             else:
-                self._set_aside(line, cells)
+                self._add_ragged(line, cells)
         return np.array(lines, np.int32), {at: Cells(flat[at::width]) for at in self.wanted if flat}
 
     def keep(self, lines: NDArray[np.int32], cells: Mapping[int, Cells]) -> None:
@@ -90,7 +90,7 @@ class TableBuilder:
         self._cells = cells
 
     def table(self, report: Report) -> Table:
-        """Note all that was wrong, and return the table. One with no rows raises."""
+        """Note the faulty rows in `report` and return the table, or raise if it has no rows."""
         shape, name = self.shape, self.source.name
         report.warnings += shape.notes.warnings
         self._note_comments(report)
@@ -113,7 +113,7 @@ class TableBuilder:
             self._unit,
         )
 
-    def _set_aside(self, line: int, cells: list[str]) -> None:
+    def _add_ragged(self, line: int, cells: list[str]) -> None:
         self.ragged.append((line, cells))
         if len(self.ragged) >= _MOST_RAGGED:
             report = Report()
@@ -123,20 +123,20 @@ class TableBuilder:
             report.check()
 
     def _fitted(self, cells: list[str]) -> list[str]:
-        """Return a row at the table's width, where that loses nothing."""
+        """Pad or cut a row to the table's width, unless that would lose a value."""
         shape = self.shape
         if not shape.separator:  # A sheet does not store the empty cells that end a row.
             cells = cells + [""] * (shape.width - len(cells))
         elif shape.separator == "\t" and len(cells) == 1:
             cells = cells[0].split()
-        if self._junk_may_follow or len(trimmed(cells)) <= max(
+        if self._ignores_extra_fields or len(trimmed(cells)) <= max(
             shape.width, len(shape.header or ())
         ):
             return cells[: shape.width]
         return cells
 
     @cached_property
-    def _junk_may_follow(self) -> bool:
+    def _ignores_extra_fields(self) -> bool:
         shape, schema = self.shape, self.schema
         if shape.separator == "," and schema.numeric:
             return False  # One more field may be the other half of 0,5.

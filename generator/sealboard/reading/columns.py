@@ -59,7 +59,7 @@ class Codes(Sequence[str]):
     def __getitem__(self, row: int | slice) -> "str | Codes":
         if isinstance(row, slice):
             return Codes.choose(self.labels, self.codes[row])
-        return self.labels[self.codes[row]]
+        return self.labels[int(self.codes[row])]
 
 
 class Cells:

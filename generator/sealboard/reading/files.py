@@ -52,7 +52,15 @@ def unpack(name: str, data: bytes, limits: Limits = LIMITS) -> list[Source]:
 
 
 def only(files: Sequence[Source]) -> Source:
-    """Return the one data file among `files`. A README, a licence or a script is passed over."""
+    """Return the one data file of a run. A README, a licence or a script beside it is ignored.
+
+    Raises:
+        SealboardError: There are several data files, or none.
+
+    Example:
+        >>> only([Source("README.md", b"Our run"), Source("run.csv", b"a1,cat")]).name
+        'run.csv'
+    """
     data = [file for file in files if not _PAPERWORK.fullmatch(file.name)] or files
     if len(data) != 1:
         raise fault(

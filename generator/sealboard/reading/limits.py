@@ -1,4 +1,4 @@
-"""The words for a limit that was passed, so that every reader names it alike."""
+"""The errors for a file that exceeds a limit, shared by all readers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -11,7 +11,7 @@ SPACES = " "
 _LONGEST_FIELD = 2**31 - 1  # The most that the csv module takes on Windows.
 
 Row = tuple[int, list[str]]
-"""A line's number and the cells that start on it. With a quote left open, there are none."""
+"""A row's first line number and its cells. A row with an unclosed quote has no cells."""
 
 
 def split_rows(

@@ -16,11 +16,22 @@ _Spellings = dict[str, list[tuple[int, str]]]
 
 @dataclass(frozen=True)
 class Column:
-    """A column that a task reads. A header may call it by its name, or else by an alias.
+    """A column for `read_table` to read.
 
-    Where a header has several of these, the name wins, then the aliases in their order. A
-    required column has no empty cell, unless it may be `blank`. That a column is `numeric`
-    helps to tell a header from a row.
+    Attributes:
+        name: What the `Table` and its messages call the column. A header may spell it in any
+            letter case and with any punctuation.
+        aliases: Other names that a header may use. If it has several, `name` wins, and then the
+            aliases in their order.
+        required: Refuse a file that lacks the column, or has an empty cell in it.
+        numeric: The column holds numbers, which helps to tell a header from a row.
+        blank: Allow empty cells in a required column.
+        verbatim: Keep the table's cells as they were written, for `Table.verbatim`. Its lines may
+            then be as long as the file.
+
+    Example:
+        >>> Column("score", aliases=["confidence"], numeric=True).required
+        True
     """
 
     name: str

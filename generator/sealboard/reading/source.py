@@ -28,7 +28,17 @@ LIMITS = Limits()
 
 @dataclass(frozen=True)
 class Source:
-    """One file's bytes, already unpacked. `name` is what messages call it."""
+    """A file in memory, already decompressed or taken out of its archive.
+
+    Attributes:
+        name: What messages call the file. Its extension decides nothing.
+        data: Its content.
+        limits: The sizes beyond which readers refuse it.
+
+    Example:
+        >>> Source("run.csv", b"id,prediction\\na1,cat\\n").name
+        'run.csv'
+    """
 
     name: str
     data: bytes = field(repr=False)

@@ -1,4 +1,4 @@
-"""Reading a stream whose size is not known ahead, without spending the memory to find out."""
+"""Decompressing a stream of unknown size, and refusing one over the limit before it is held."""
 
 import bz2
 import gzip
@@ -84,7 +84,7 @@ def undamaged(name: str, *also: type[Exception]) -> Iterator[None]:
 
 
 def _breaks(head: bytes) -> tuple[bytes, ...]:
-    """Return the bytes of which a file that opens so must have one now and then."""
+    """Return the bytes that end a line or a value in this kind of file: none if it is binary."""
     if head.startswith(kinds.NPY) or kinds.is_zip(head) or kinds.is_tar(head):
         return ()
     if kinds.is_parquet(head) or decompressor(head):

@@ -22,7 +22,21 @@ Rows = Sequence[int] | NDArray[Any]
 
 @dataclass(frozen=True)
 class Table:
-    """Columns by name. A cell that cannot be converted is noted in `report`."""
+    """What `read_table` returns: columns by name, and the line that each row is on.
+
+    `text`, `verbatim`, `labels`, `numbers` and `integers` each return one column. A cell that
+    cannot be converted does not raise, but is noted in `report` with its line. `error` and `warn`
+    note a task's own findings in the same way. `len(table)` counts the rows, and
+    `"score" in table` tells whether the file has an optional column.
+
+    Example:
+        >>> from sealboard.plugin import Column, Report, Source, read_table
+        >>> source, report = Source("run.csv", b"a1,7\\na2,-1\\n"), Report()
+        >>> table = read_table(source, [Column("id"), Column("age", numeric=True)], report)
+        >>> table.error("an age is negative", "Correct it.", table.integers("age") < 0, "age")
+        >>> print(report.errors[0])
+        run.csv, line 2: an age is negative ('-1'). Correct it.
+    """
 
     name: str
     lines: NDArray[np.int32]
@@ -43,7 +57,7 @@ class Table:
         return column in self.columns
 
     def text(self, column: str) -> list[str]:
-        """Return a column as it is written, without spaces around its cells."""
+        """Return a column as text, with accents composed and no spaces around its cells."""
         return self._cells(column).text()
 
     def verbatim(self, column: str) -> list[str]:
@@ -126,7 +140,7 @@ class Table:
         return self.columns[column] if column in self.columns else self.others[column]
 
     def _title(self, column: str) -> str:
-        """Return what to call a column in public: a name from the file is content."""
+        """Return what a message calls a column. It may be published, so it quotes no header."""
         return f"the {column}" if column in self.columns else "a value"
 
     def _decimal_mark(self, column: str, codes: Codes) -> cells.Mark:

@@ -25,12 +25,30 @@ def read_table(
     trailing: bool = False,
     others: bool = False,
 ) -> Table:
-    """Read a table. A faulty row is noted in `report` and left out; an unreadable file raises.
+    """Read a table from delimited text, an Excel workbook or Parquet.
 
-    `columns[0]` is the id. `layouts` are the orders of fields that a file with no header may have,
-    with `""` for a field to ignore; by default, the columns' own. With `trailing`, fields after
-    the widest layout are ignored. With `others`, the header's other columns are kept; so are the
-    fields after the id, as "0", "1" and so on, in a file with no header that is wider than that.
+    The encoding, the separator and the header, which is optional, are found from the content.
+
+    Args:
+        source: The file.
+        columns: The columns to read. The first is the id.
+        report: Where faulty rows are noted, now and when the table converts its cells. A row of
+            the wrong width is left out. Call `report.check()` to raise all errors at once.
+        layouts: The orders of fields that a file with no header may have, with `""` for a field
+            to ignore. By default, the order of `columns`.
+        trailing: Ignore fields after those of the widest layout.
+        others: Keep the header's other columns, in `Table.others`. In a file with no header that
+            is wider than any layout, the fields after the id are kept as "0", "1" and so on.
+
+    Raises:
+        SealboardError: The file is no table, has no rows, or lacks a required column.
+
+    Example:
+        >>> source = Source("run.csv", b"ID;Confidence\\na1;0,5\\na2;0,25\\n")
+        >>> columns = [Column("id"), Column("score", ["confidence"], numeric=True)]
+        >>> table = read_table(source, columns, Report())
+        >>> table.text("id"), table.numbers("score").tolist()
+        (['a1', 'a2'], [0.5, 0.25])
     """
     schema = Schema(columns, layouts or default_layouts(columns), trailing, others)
     if schema.verbatim:

@@ -26,24 +26,26 @@ def _sort_key(name: str) -> tuple[bool, float, str]:
     return value is None, value or 0.0, name
 
 
-def completed(classes: Sequence[str]) -> Sequence[str]:
+def with_both_binary(classes: Sequence[str]) -> Sequence[str]:
     """Return both of 0 and 1, or of false and true, if there is no other class."""
     return next((pair for pair in _YES_AND_NO if set(classes) <= set(pair)), classes)
 
 
-def respelt(names: Sequence[str], classes: Sequence[str]) -> list[str]:
-    """Return predicted classes with false and true as 0 and 1, or the reverse, to suit."""
-    own = completed(classes)
+def respell_binary(names: Sequence[str], classes: Sequence[str]) -> list[str]:
+    """Return predicted classes with false and true as 0 and 1, or the reverse, as `classes` has."""
+    own = with_both_binary(classes)
     if own not in _YES_AND_NO:
         return list(names)
     spelling = {name: own[at] for pair in _YES_AND_NO for at, name in enumerate(pair)}
     return [spelling.get(name, name) for name in names]
 
 
-def bare(column: str) -> str:
+def without_affixes(column: str) -> str:
     """Return a column's name without words that only say what it holds: `prob_cat` is `cat`."""
     match = _AFFIXED.fullmatch(column)
-    return bare(match[1] or match[2] or match[3]) if match and len(column) < 200 else column
+    return (
+        without_affixes(match[1] or match[2] or match[3]) if match and len(column) < 200 else column
+    )
 
 
 def classes_of(columns: Sequence[str], classes: Sequence[str]) -> list[str]:
@@ -57,11 +59,13 @@ def classes_of(columns: Sequence[str], classes: Sequence[str]) -> list[str]:
     folded = {name.casefold(): name for name in classes}
     unprefixed = [_AFFIXED.sub(lambda m: m[1] or m[2] or m[3], c, count=1) for c in columns]
     readings = [
-        respelt(
+        respell_binary(
             [name if name in known else folded.get(name.casefold(), name) for name in names],
             classes,
         )
-        for names in (list(map(label, form)) for form in (columns, unprefixed, map(bare, columns)))
+        for names in (
+            list(map(label, form)) for form in (columns, unprefixed, map(without_affixes, columns))
+        )
     ]
     distinct = [names for names in readings if len(set(names)) == len(columns)]
     return max(distinct, key=lambda names: len(known.intersection(names)), default=list(columns))

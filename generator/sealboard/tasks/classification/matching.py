@@ -1,4 +1,4 @@
-"""A run's guesses on one split, in terms of that split's classes."""
+"""A run's predictions on one split, in terms of that split's classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,11 @@ from sealboard.reading.cells import number
 from sealboard.reading.columns import Codes, Indices
 from sealboard.tasks.classification.classes import (
     classes_of,
-    completed,
     in_class_order,
-    respelt,
+    respell_binary,
+    with_both_binary,
 )
-from sealboard.tasks.classification.runs import Guesses
+from sealboard.tasks.classification.runs import Predictions
 from sealboard.tasks.tabular.records import POSITION
 
 _NEITHER = ""
@@ -32,7 +32,7 @@ class Matched:
     notes: list[Problem] = field(default_factory=list)
 
 
-def match(run: Guesses, rows: Indices, classes: Sequence[str], positive: str) -> Matched:
+def match(run: Predictions, rows: Indices, classes: Sequence[str], positive: str) -> Matched:
     """Return these rows of a run. Without predicted classes, the likeliest one is taken."""
     if run.probabilities is None or (run.ambiguous and any(map(_is_fraction, classes))):
         return _classes_alone(run, rows, classes)
@@ -50,17 +50,17 @@ def match(run: Guesses, rows: Indices, classes: Sequence[str], positive: str) ->
     return Matched(said.predicted, found.classes, found.probabilities, found.notes + said.notes)
 
 
-def _classes_alone(run: Guesses, rows: Indices, classes: Sequence[str]) -> Matched:
+def _classes_alone(run: Predictions, rows: Indices, classes: Sequence[str]) -> Matched:
     assert run.classes is not None
     given = run.classes.take(rows)
-    predicted = given.renamed(respelt(given.labels, classes))
+    predicted = given.renamed(respell_binary(given.labels, classes))
     return Matched(predicted, notes=_unknown_classes(predicted.labels, classes))
 
 
 def _one_column_each(
     columns: Sequence[str], given: Values, classes: Sequence[str], positive: str
 ) -> Matched:
-    named = classes_of(columns, completed(classes))
+    named = classes_of(columns, with_both_binary(classes))
     every = in_class_order([*classes, *named])
     probabilities = given
     if named != every:
@@ -78,7 +78,7 @@ def _one_column_each(
 
 
 def _one_column(column: str, chances: Values, classes: Sequence[str], positive: str) -> Matched:
-    pair = list(completed(classes))
+    pair = list(with_both_binary(classes))
     if len(pair) > 2:
         what = "one column of probabilities cannot tell more than two classes apart"
         note = Problem(what, "Give one column for each class. Until then every item is wrong.")
@@ -117,7 +117,7 @@ def _is_fraction(name: str) -> bool:
 
 
 def _unknown_classes(predicted: Sequence[str], classes: Sequence[str]) -> list[Problem]:
-    if not (unknown := in_class_order(set(predicted) - set(completed(classes)))):
+    if not (unknown := in_class_order(set(predicted) - set(with_both_binary(classes)))):
         return []
     folded = {name.casefold() for name in classes}
     remedy = "Check the spelling, and whether the benchmark's classes are names or numbers."

@@ -10,13 +10,22 @@ from sealboard.errors import fault
 from sealboard.metrics.base import Values
 from sealboard.reading.cells import is_number, parse
 from sealboard.reading.tables import Codes, Table
-from sealboard.tasks.classification.classes import bare
+from sealboard.tasks.classification.classes import without_affixes
 from sealboard.tasks.tabular.records import POSITION
 from sealboard.tasks.tabular.sheets import BOOKKEEPING, find_name, without
 from sealboard.tasks.tabular.task import PREDICTION, refuse_blanks
 
-_CHANCES = ("probability", "proba", "prob", "p", "y_prob", "y_proba", "y_score", "score")
-_REMARKS = (*_CHANCES, *BOOKKEEPING, "confidence", "time")
+_NAMES_OF_PROBABILITIES = (
+    "probability",
+    "proba",
+    "prob",
+    "p",
+    "y_prob",
+    "y_proba",
+    "y_score",
+    "score",
+)
+_NEVER_A_CLASS = (*_NAMES_OF_PROBABILITIES, *BOOKKEEPING, "confidence", "time")
 
 _EXACT = 1.0001e-4
 """A row that sums to within this of 1 is always taken as written."""
@@ -28,11 +37,11 @@ _SAMPLE = 25
 
 
 @dataclass(frozen=True)
-class Guesses:
+class Predictions:
     """Predicted classes, probabilities with the names of their columns, or both.
 
-    One column alone is the chance of one of two classes. If it is also what `classes` was read
-    from, then only the reference can tell whether 0.5 is a class or a chance.
+    One column alone is the probability of one of two classes. If it is also what `classes` was read
+    from, then only the reference can tell whether 0.5 is a class or a probability.
     """
 
     classes: Codes | None
@@ -46,7 +55,7 @@ class Guesses:
         return None if self.classes is None else self.classes[row], chances
 
 
-def read_guesses(table: Table, need_probabilities: bool) -> Guesses:
+def read_class_predictions(table: Table, need_probabilities: bool) -> Predictions:
     """Return what a run's table holds, noting its faults in the table's report."""
     columns = _probability_columns(table)
     if PREDICTION not in table:
@@ -57,38 +66,40 @@ def read_guesses(table: Table, need_probabilities: bool) -> Guesses:
                 file=table.name,
                 examples=list(table.others),
             )
-        return Guesses(None, columns, _read_probabilities(table, columns))
+        return Predictions(None, columns, _read_probabilities(table, columns))
     refuse_blanks(table, PREDICTION)
     classes, title = table.classes(PREDICTION), (table.header or ["", ""])[1]
     if columns:
-        return Guesses(classes, columns, _read_probabilities(table, columns))
-    sure = need_probabilities or find_name([title], _CHANCES[:-1]) is not None
-    if _are_chances(table, classes) or (sure and any(map(is_number, classes.labels))):
+        return Predictions(classes, columns, _read_probabilities(table, columns))
+    sure = need_probabilities or find_name([title], _NAMES_OF_PROBABILITIES[:-1]) is not None
+    if _are_probabilities(table, classes) or (sure and any(map(is_number, classes.labels))):
         chances = _read_probabilities(table, [PREDICTION])
-        return Guesses(None if sure else classes, [title], chances, ambiguous=not sure)
+        return Predictions(None if sure else classes, [title], chances, ambiguous=not sure)
     if need_probabilities:
         remedy = "Give one column of probabilities for each class."
         table.report.error("this benchmark needs probabilities", remedy, file=table.name)
-    refuse_gaps(table, PREDICTION, classes)
-    return Guesses(classes)
+    refuse_nan(table, PREDICTION, classes)
+    return Predictions(classes)
 
 
-def settle_sums(table: Table, guesses: Guesses, *, strict: bool) -> Guesses:
+def check_sums(table: Table, predictions: Predictions, *, strict: bool) -> Predictions:
     """Refuse rows that do not sum to 1, and warn of those that only nearly do.
 
     With `strict` those are scaled instead, because a sum above 1 lowers the log loss.
     """
-    if guesses.probabilities is None or len(guesses.columns) == 1 or table.report.errors:
-        return guesses
-    sums = np.sort(guesses.probabilities, axis=1).sum(axis=1)  # The same in any order of columns.
+    if predictions.probabilities is None or len(predictions.columns) == 1 or table.report.errors:
+        return predictions
+    sums = np.sort(predictions.probabilities, axis=1).sum(
+        axis=1
+    )  # The same in any order of columns.
     remedy = "Give one column for each class, and divide each row by its sum."
     table.error("the probabilities do not sum to 1", remedy, np.abs(sums - 1) > _ROUNDED)
     if table.report.errors:
-        return guesses
+        return predictions
     off = np.abs(sums - 1) > _EXACT
     if strict:
         return replace(
-            guesses, probabilities=guesses.probabilities / np.where(off, sums, 1)[:, None]
+            predictions, probabilities=predictions.probabilities / np.where(off, sums, 1)[:, None]
         )
     if off.any():
         table.report.warn(
@@ -98,7 +109,7 @@ def settle_sums(table: Table, guesses: Guesses, *, strict: bool) -> Guesses:
             lines=table.lines[off].tolist(),
             unit=table.unit,
         )
-    return guesses
+    return predictions
 
 
 def _probability_columns(table: Table) -> list[str]:
@@ -106,8 +117,8 @@ def _probability_columns(table: Table) -> list[str]:
     samples = _numeric_samples(table)
     if _sum_to_one(list(samples.values())):
         return list(samples)
-    plain = without(samples, _REMARKS)
-    affixed = [name for name in samples if bare(name) != name]
+    plain = without(samples, _NEVER_A_CLASS)
+    affixed = [name for name in samples if without_affixes(name) != name]
     fractions = [name for name, sample in samples.items() if 0 <= min(sample) <= max(sample) <= 1]
     for names in (plain, affixed, fractions):
         if _sum_to_one([samples[name] for name in names]):
@@ -116,7 +127,7 @@ def _probability_columns(table: Table) -> list[str]:
     marked = [name for name in samples if name.lower().startswith(("prob", "p_", POSITION))]
     if len(meant := marked if PREDICTION in table else plain) > 1:
         return meant
-    chance = find_name(samples, _CHANCES) or next(iter(marked), None)
+    chance = find_name(samples, _NAMES_OF_PROBABILITIES) or next(iter(marked), None)
     if PREDICTION in table and (
         chance not in fractions or len(table.classes(PREDICTION).labels) > 2
     ):
@@ -143,7 +154,7 @@ def _value(text: str) -> float | None:
     return parse(text, "," if "," in text else ".")
 
 
-def _are_chances(table: Table, classes: Codes) -> bool:
+def _are_probabilities(table: Table, classes: Codes) -> bool:
     """Tell probabilities, even faulty ones, from classes that are named by numbers."""
     numbers = table.columns[PREDICTION].floats()
     if numbers is None:
@@ -170,7 +181,7 @@ def _read_probabilities(table: Table, columns: Sequence[str]) -> Values:
     return probabilities.clip(0.0, 1.0, out=probabilities)
 
 
-def refuse_gaps(table: Table, column: str, classes: Codes) -> None:
+def refuse_nan(table: Table, column: str, classes: Codes) -> None:
     """Note NaN among classes that are numbers. Among words it may be a name."""
     gaps = {name for name in classes.labels if name.lower() in ("nan", "inf", "-inf")}
     if gaps and all(map(is_number, classes.labels)):

@@ -17,9 +17,19 @@ from sealboard.reading.columns import Codes, Indices, release_memory
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Option, Outcome
-from sealboard.tasks.classification.classes import classes_of, completed, in_class_order, respelt
+from sealboard.tasks.classification.classes import (
+    classes_of,
+    in_class_order,
+    respell_binary,
+    with_both_binary,
+)
 from sealboard.tasks.classification.matching import Matched, match
-from sealboard.tasks.classification.runs import Guesses, read_guesses, refuse_gaps, settle_sums
+from sealboard.tasks.classification.runs import (
+    Predictions,
+    check_sums,
+    read_class_predictions,
+    refuse_nan,
+)
 from sealboard.tasks.tabular.items import IdIndex, ItemList
 from sealboard.tasks.tabular.sheets import write_sheet
 from sealboard.tasks.tabular.task import COLUMN_OPTIONS, PREDICTION, TRUTH, Answers, ScikitTask
@@ -28,14 +38,14 @@ _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 @dataclass(frozen=True)
-class Predictions:
-    """A run: the row of each id, and the guesses in the rows."""
+class ClassificationRun:
+    """A run: the row of each id, and the predictions in the rows."""
 
     rows: IdIndex
-    guesses: Guesses
+    predictions: Predictions
 
 
-class Classification(ScikitTask[Predictions]):
+class Classification(ScikitTask[ClassificationRun]):
     """One class for each item, or a probability for each class."""
 
     name = "classification"
@@ -91,7 +101,7 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
 
     def read_truths(self, table: Table) -> Codes:
         truths = table.classes(TRUTH)
-        refuse_gaps(table, TRUTH, truths)
+        refuse_nan(table, TRUTH, truths)
         self._refuse_undeclared(table, TRUTH, truths)
         return truths
 
@@ -110,21 +120,23 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
 
     def read_run(
         self, files: Sequence[Source], public: ItemList | None, report: Report
-    ) -> Predictions:
+    ) -> ClassificationRun:
         table = self.read_predictions(files, report)
-        guesses = read_guesses(table, self.settings["probabilities"])
-        guesses = settle_sums(table, guesses, strict=self.settings["strict"])
+        predictions = read_class_predictions(table, self.settings["probabilities"])
+        predictions = check_sums(table, predictions, strict=self.settings["strict"])
         if self._declared:
-            self._check_declared(table, guesses)
-        rows = self.check_ids(table, guesses, public)
+            self._check_declared(table, predictions)
+        rows = self.check_ids(table, predictions, public)
         del table  # The text of the probabilities is several times their size.
         release_memory()
-        return Predictions(rows, guesses)
+        return ClassificationRun(rows, predictions)
 
-    def score(self, run: Predictions, reference: Answers, metrics: Sequence[Metric]) -> Outcome:
+    def score(
+        self, run: ClassificationRun, reference: Answers, metrics: Sequence[Metric]
+    ) -> Outcome:
         truths = cast(Codes, reference.truths)
         found = match(
-            run.guesses, reference.rows_in(run.rows), self._classes(truths), self._positive
+            run.predictions, reference.rows_in(run.rows), self._classes(truths), self._positive
         )
         if found.probabilities is None:
             metrics = [metric for metric in metrics if not _takes_probabilities(metric)]
@@ -156,11 +168,13 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
         code = _codes(true.union(found.predicted.labels), true, self._positive).__getitem__
         return np.array([truths.apply(code), found.predicted.apply(code)], float).T
 
-    def _check_declared(self, table: Table, guesses: Guesses) -> None:
-        classes, columns, report = self._declared, guesses.columns, table.report
+    def _check_declared(self, table: Table, predictions: Predictions) -> None:
+        classes, columns, report = self._declared, predictions.columns, table.report
         remedy = "The benchmark's option 'classes' lists them."
-        if guesses.classes and not (guesses.ambiguous and len(classes) == 2):
-            predicted = guesses.classes.renamed(respelt(guesses.classes.labels, classes))
+        if predictions.classes and not (predictions.ambiguous and len(classes) == 2):
+            predicted = predictions.classes.renamed(
+                respell_binary(predictions.classes.labels, classes)
+            )
             self._refuse_undeclared(table, PREDICTION, predicted)
         elif len(columns) == 1 and len(classes) > 2:
             what = "each class needs a column of probabilities"
@@ -192,7 +206,7 @@ def _codes(names: set[str], true: set[str], positive: str) -> dict[str, int]:
     """Number the classes. Whole numbers keep their value, for metrics that weigh distances."""
     if not positive and all(map(_WHOLE.fullmatch, names)):
         return {name: int(name) for name in names}
-    first = completed(in_class_order(true))
+    first = with_both_binary(in_class_order(true))
     if positive:
         first = [*(true - {positive} or {" "}), positive]
     ordered = dict.fromkeys([*first, *in_class_order(names)])

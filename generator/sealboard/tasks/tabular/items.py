@@ -61,7 +61,7 @@ class IdIndex(Mapping[str, int]):
         """Return the row of each id in an Arrow array, or -1 for one that is not here."""
         if ids.equals(self.ids):
             return self.rows
-        places = to_numpy(pc.coalesce(pc.index_in(ids, self.ids), _ABSENT))
+        places: Indices = to_numpy(pc.coalesce(pc.index_in(ids, self.ids), _ABSENT))
         return np.append(self.rows, -1)[places]
 
     @cached_property

@@ -40,7 +40,7 @@ _ENOUGH_TO_COUNT = 20
 
 @dataclass(frozen=True)
 class Wanted:
-    """What messages call a file's answer, and the names that it and the id may go by.
+    """What messages call a file's answer, and the names that it and the id may have.
 
     A lone column beside the id is the answer under any name.
     """

@@ -53,7 +53,7 @@ _LARGEST = 1e100
 """Squares and sums of numbers up to here stay finite."""
 
 _ENOUGH_TO_TELL = 5
-"""Fewer items than this may well agree with a column by chance."""
+"""With fewer items than this, a column could equal the answers by chance."""
 
 Run = TypeVar("Run")
 
@@ -219,7 +219,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         refuse_blanks(table, TRUTH)
         truths = self.read_truths(table)
         index = IdIndex.read(table, truths)
-        # Nobody is shown a reference's warnings, and this one may mean that an item is lost.
+        # A reference's warnings are not shown, and this one may mean that an item is lost.
         report.errors += [
             warning for warning in report.warnings if warning.code == COMMENT_LIKE_A_ROW
         ]
