@@ -203,9 +203,13 @@ def test_metrics_have_one_name_however_they_are_asked_for():
         assert "has no metric" in refusal("ranking", RUN, QRELS, metrics=[name])
 
 
-@pytest.mark.parametrize("batch", [1, 2, 3, 100])
-def test_a_repeated_document_is_found_wherever_its_rows_are(batch, monkeypatch):
-    monkeypatch.setattr(pairs, "_BATCH", batch)
+def test_equal_hashes_never_make_different_documents_the_same(monkeypatch):
+    expected = evaluate("ranking", RUN, QRELS).items
+    monkeypatch.setattr(pairs, "_HASHED_BYTES", 0)
+    assert evaluate("ranking", RUN, "# Read afresh\n" + QRELS).items == expected
+
+
+def test_a_repeated_document_is_found_wherever_its_rows_are():
     rows = ["q1 a", "q2 a", "q1 b", "q2 c", "q1 c", "q3 a", "q2 b", "q1 a"]
     run = "".join(f"{row.replace(' ', ' Q0 ')} 1 0.5 mine\n" for row in rows)
     assert "lines 1, 8: a document is repeated" in refusal("ranking", run, QRELS)
