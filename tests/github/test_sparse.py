@@ -120,6 +120,7 @@ def test_a_wrong_checksum_is_put_right_when_its_run_is_read(board):
     )
     board.sync(fresh=True)
     assert board.repository.read("_bot/checksums.json", "results") == right
+    assert set(board.published().scores()) == {"blue/b", "blue/c"}  # A full clone hashes the run.
     board.sync(fresh=True)
     assert len(board.published().scores()) == 3
 
@@ -141,6 +142,23 @@ def test_a_failed_download_loses_no_result_and_blames_no_team(board, monkeypatch
     assert "not your fault" in board.comment(pull)
     assert board.attempts() == []
     assert [path for path in board.repository.paths("results") if LARGE.fullmatch(path)] == before
+
+
+def test_what_format_1_stored_is_deleted_without_being_downloaded(board):
+    old = "quiz/items/live/blue/a.0123456789abcdef.zip.age"
+    board.repository.commit({old: "Per-item values"}, "results")
+    board.sync(fresh=True)
+    assert old not in board.repository.paths("results")
+    assert downloaded(board) == set()
+
+
+def test_a_damaged_result_is_replaced_though_the_checkout_leaves_its_folder_out(board):
+    path = next(p for p in board.repository.paths("results") if "scores/live/blue/a." in p)
+    board.repository.commit({path: "Damaged"}, "results")
+    board.propose(board.ada, board.sealed("red", "new", 30))
+    board.sync(fresh=True)
+    assert board.repository.read(path, "results").startswith(b"age-encryption")
+    assert runs(downloaded(board)) == ["a", "new"]
 
 
 def test_a_link_in_a_run_is_refused_as_in_a_full_clone(board):

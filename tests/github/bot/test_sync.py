@@ -299,3 +299,13 @@ def test_sync_runs_nothing_but_main(stage):
     for command in (["add", "."], ["commit", "-qm", "Not pushed"]):
         subprocess.run(["git", *command], cwd=stage.checkout, check=True)
     assert "not on the branch 'main'" in stage.sync(status=1).stderr
+
+
+def test_a_result_that_github_would_refuse_holds_up_no_pull_request(stage, monkeypatch):
+    monkeypatch.setattr("sealboard.board.storage.LARGEST_FILE", 1500)
+    stage.repository.commit(stage.sealed("blue"))
+    pull = stage.propose(stage.ada, stage.sealed())
+    assert "over GitHub's limit" in stage.sync(status=1).stderr
+    assert "**0.7500**" in stage.comment(pull)
+    assert len(stage.attempts()) == 1
+    assert not [path for path in stage.repository.paths("results") if "/scores/" in path]

@@ -35,19 +35,20 @@ def _bullets(problems: Sequence[Problem]) -> str:
     return "\n".join([*lines, f"- And {more:,} more."] if more > 0 else lines)
 
 
-def _run_section(run: RunFeedback) -> list[str]:
-    blocks = [f"#### {code(run.run.id)} on {plain(run.benchmark.title)}"]
-    blocks += [_scores(split, run.benchmark.settings.precision) for split in run.splits]
-    if not run.benchmark.scored_splits:
+def _run_section(feedback: RunFeedback) -> list[str]:
+    benchmark = feedback.benchmark
+    blocks = [f"#### {code(feedback.run.id)} on {plain(benchmark.title)}"]
+    blocks += [_scores(split, benchmark.settings.precision) for split in feedback.splits]
+    if not benchmark.scored_splits:
         blocks.append("Scores are pending: this benchmark has no references yet.")
     blocks += [
         f"Scores on {code(split.name)} stay sealed until that split is revealed."
-        for split in run.benchmark.scored_splits
+        for split in benchmark.scored_splits
         if not split.shown
     ]
-    blocks.append(_attempts(run))
-    if run.warnings:
-        blocks += ["Warnings, which do not stop the run:", _bullets(run.warnings)]
+    blocks.append(_attempts(feedback))
+    if feedback.warnings:
+        blocks += ["Warnings, which do not stop the run:", _bullets(feedback.warnings)]
     return blocks
 
 

@@ -32,11 +32,11 @@ def record_merged_runs(context: BotContext, own: Collection[str]) -> None:
             new = set(main.git.run("rev-list", span).split()) - set(own)
             since = notes.main_read - _MARGIN if notes.main_read else None
             pulls = [p for p in merged_pulls(context.github, since) if p.merge_commit in new]
-            notes.unrecorded += [
-                merged for pull in pulls for merged in _changed_runs(context, pull)
-            ]
+            notes.unrecorded += [run for pull in pulls for run in _changed_runs(context, pull)]
             notes.uncommented += [pull.number for pull in pulls if _was_held(context, pull)]
         notes.main, notes.main_read = main.commit, context.github.now()
+    # A failed download must stop Sync here, or main could be scored before these are recorded.
+    main.worktree.fetch(_folder(context, merged) for merged in notes.unrecorded)
     for merged in list(notes.unrecorded):
         if _record_attempt(context, merged):
             notes.unrecorded.remove(merged)
@@ -76,20 +76,16 @@ def _on_merged(context: BotContext, pull: Pull) -> Verdict:
         board.worktree.fetch([_folder(context, merged)])
         with report.collecting():
             run = board.run(merged.benchmark, merged.team, merged.run)
-            valid, receipt = (
-                recorder.read(run),
-                History(board.benchmark(run.benchmark)).receipt(run),
-            )
+            valid = recorder.read(run)
+            receipt = History(board.benchmark(run.benchmark)).receipt(run)
             if receipt and receipt.pull_request == pull.number:
                 pending = recorder.score(valid)
-                feedback = run_feedback(
-                    context, pending, pull.head, secret=not pending.costs_attempt
-                )
-                verdict.runs.append(feedback)
+                recorded = not pending.costs_attempt
+                verdict.runs.append(run_feedback(context, pending, pull.head, secret=recorded))
     if report.errors:
         verdict.state, verdict.headline = "failure", "Merged, but not all of it can be scored"
         verdict.problems = report.errors
-    elif any(result.splits for result in verdict.runs):
+    elif any(run.splits for run in verdict.runs):
         verdict.headline = "Merged and scored"
     return verdict
 
@@ -133,8 +129,6 @@ def _record_attempt(context: BotContext, merged: UnrecordedRun) -> bool:
         run = board.run(merged.benchmark, merged.team, merged.run)
         if History(board.benchmark(merged.benchmark)).receipt(run):
             return True
-        # If the download failed while the run is read, the run would be taken for invalid.
-        board.worktree.fetch([_folder(context, merged)])
         try:
             pending = recorder.score(recorder.read(run))
         except InvalidRunError:
