@@ -15,7 +15,7 @@ from tests.stats.support import resamples_of
 RNG = np.random.default_rng(0)
 TRUTH = RNG.integers(3, size=300)
 CLASSES = np.column_stack(
-    [TRUTH, np.where(RNG.random(300) < 0.6, TRUTH, RNG.integers(90, size=300))]
+    [TRUTH, np.where(RNG.random(300) < 0.3, TRUTH, RNG.integers(9000, size=300))]
 )
 CHANCES = np.column_stack([TRUTH, (RNG.random((300, 3)) + 0.4 * np.eye(3)[TRUTH]).round(1)])
 NUMBERS = np.column_stack([TRUTH + 1e6, (TRUTH + 1e6 + RNG.normal(size=300)).round(1)])

@@ -87,9 +87,9 @@ def test_a_new_run_resamples_no_rival(quiz, monkeypatch):
     quiz.score()
     resampled, resample = [], Resampler.resample
 
-    def counting(self, estimate):
-        resampled.append(estimate.score)
-        return resample(self, estimate)
+    def counting(self, estimates):
+        resampled.extend(estimate.score for estimate in estimates)
+        return resample(self, estimates)
 
     monkeypatch.setattr(Resampler, "resample", counting)
     attempt(quiz, "a", 36)

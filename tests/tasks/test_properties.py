@@ -141,7 +141,7 @@ def test_default_metrics_need_neither_scikit_learn_nor_pandas():
         for task in "classification", "regression":
             sealboard.evaluate(task, {"a": 0.2, "b": 0.9}, {"reference": {"a": 0, "b": 1}})
         sealboard.evaluate("ranking", {"q": {"a": 1, "b": 1}}, {"reference": {"q": ["a"]}})
-        print(sorted({"sklearn", "pandas"} & set(sys.modules)))"""
+        print(sorted({"sklearn", "scipy", "pandas"} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 

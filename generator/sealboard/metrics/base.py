@@ -13,7 +13,7 @@ The kind of that function decides how the score is resampled. There are four for
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,11 +24,23 @@ Values = NDArray[np.float64]
 Weights = NDArray[np.float64]
 """One row for each resample: how many times it drew each item."""
 
-Statistics = Any
-"""One row of numbers for each item: a NumPy array, or a sparse array of SciPy that holds counts."""
-
 Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+
+class Counts(NamedTuple):
+    """Statistics that are nearly all 0: each item adds 1 to a few of `width` counts."""
+
+    columns: NDArray[np.intp]
+    """Which counts those are, with a column for each item."""
+    width: int
+
+
+Statistics = Values | Counts
+"""Numbers that add up over items. As an array, they have a row for each item."""
+
+Computed = dict[object, Statistics]
+"""The statistics that have been computed for one run, which its metrics may share."""
 
 
 class Decomposition(NamedTuple):
@@ -48,13 +60,17 @@ class Additive:
     of_sums: Callable[[Values], Values]
 
     def __call__(self, values: Values) -> float:
-        return self.decompose(values).score if len(values) else math.nan
+        return self.decompose(values, {}).score if len(values) else math.nan
 
-    def decompose(self, values: Values) -> Decomposition:
+    def decompose(self, values: Values, computed: Computed) -> Decomposition:
         """Return the score of one item or more, with their statistics."""
-        statistics = self.statistics(values)
-        score = self.of_sums(statistics.sum(axis=0)[None])[0]
-        return Decomposition(float(score), statistics, self.of_sums)
+        if (key := (self.statistics, id(values))) not in computed:
+            computed[key] = self.statistics(values)
+        if isinstance(statistics := computed[key], Counts):
+            sums = np.bincount(statistics.columns.ravel(), minlength=statistics.width) * 1.0
+        else:
+            sums = statistics.sum(axis=0)
+        return Decomposition(float(self.of_sums(sums[None])[0]), statistics, self.of_sums)
 
 
 @dataclass(frozen=True)
@@ -70,7 +86,7 @@ class FirstOrder:
     def __call__(self, values: Values) -> float:
         return self.score_and_influences(values)[0] if len(values) else math.nan
 
-    def decompose(self, values: Values) -> Decomposition:
+    def decompose(self, values: Values, computed: Computed) -> Decomposition:
         """Return the score of one item or more, with their influences."""
         score, influences = self.score_and_influences(values)
         return Decomposition(score, sum_and_count(influences), mean_of_sums)
@@ -95,8 +111,8 @@ def mean_of_sums(sums: Values) -> Values:
 
 def ratio(above: Values, below: Values, otherwise: float | Values = np.nan) -> Values:
     """Divide, giving `otherwise` where the divisor is 0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(below != 0, above / below, otherwise)
+    defined = below != 0
+    return np.where(defined, above / np.where(defined, below, 1), otherwise)
 
 
 @dataclass(frozen=True)
@@ -140,12 +156,12 @@ class Metric:
         """Return the factor that makes a higher number the better one."""
         return -1 if self.lower_is_better else 1
 
-    def decompose(self, values: Values) -> Decomposition | None:
+    def decompose(self, values: Values, computed: Computed) -> Decomposition | None:
         """Return the score with its statistics, or None for a function of the whole set."""
         if self.reduce is mean:
             return Decomposition(mean(values), sum_and_count(values), mean_of_sums)
         if isinstance(self.reduce, Additive | FirstOrder) and len(values):
-            return self.reduce.decompose(values)
+            return self.reduce.decompose(values, computed)
         return None
 
     def reduce_many(self, values: Values, weights: Weights) -> Values:

@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from sealboard.metrics.base import Additive, FirstOrder, Metric, Statistics, Values, ratio
-from sealboard.metrics.ordering import Ordering
+from sealboard.metrics.base import Additive, Counts, FirstOrder, Metric, Values, ratio
+from sealboard.metrics.ordering import Ordering, below
 
 _EPSILON = float(np.finfo(np.float64).eps)
 
@@ -25,20 +25,19 @@ def log_losses(rows: Values) -> Values:
     return -np.log(np.clip(given, _EPSILON, 1 - _EPSILON))
 
 
-def _class_counts(pairs: Values) -> Statistics:
-    """Return three blocks of a column for each class: true, predicted, and both."""
-    from scipy.sparse import csr_array
-
-    classes, items = np.unique(pairs), len(pairs)
-    truth, predicted = np.searchsorted(classes, pairs).T
-    columns = np.column_stack([truth, predicted + len(classes), truth + 2 * len(classes)])
-    counts = np.column_stack([np.ones((items, 2)), truth == predicted])
-    row_starts = np.arange(0, 3 * items + 1, 3)
-    return csr_array((counts.ravel(), columns.ravel(), row_starts), (items, 3 * len(classes)))
+def _class_counts(pairs: Values) -> Counts:
+    """Count, for each class, the items that it misses, wrongly claims and gets right."""
+    classes = np.unique(pairs)
+    truth, predicted = np.searchsorted(classes, pairs.T)
+    right, size = truth == predicted, len(classes)
+    columns = np.where(right, truth + 2 * size, [truth, predicted + size])
+    return Counts(columns, 3 * size)
 
 
-def _from_blocks(score: OfCounts, sums: Values) -> Values:
-    return score(*np.hsplit(sums, 3))
+def _from_counts(score: OfCounts, sums: Values) -> Values:
+    missed, claimed, twice_right = sums.reshape(len(sums), 3, -1).transpose(1, 0, 2)
+    right = twice_right / 2  # Every item adds to two counts, and a right one to the same twice.
+    return score(missed + right, claimed + right, right)
 
 
 def _macro_f1(true: Values, predicted: Values, right: Values) -> Values:
@@ -79,20 +78,22 @@ def _area(scores: Values, positive: np.ndarray) -> tuple[float, Values]:
     An item's influence follows from its placement: the share of its own pairs that are in the
     right order (DeLong, DeLong and Clarke-Pearson, 1988).
     """
-    order, items = Ordering(scores), len(scores)
-    positives = np.count_nonzero(positive)
-    negatives = items - positives
-    negatives_below = order.below(~positive)[positive]
-    area = float(negatives_below.sum() / (positives * negatives))
-    influences = (1 - area - order.below(positive) / positives) * (items / negatives)
-    influences[positive] = (negatives_below / negatives - area) * (items / positives)
-    return area, influences
+    order = Ordering(scores)
+    positives, everything = order.totals(positive), order.totals()
+    negatives = everything - positives
+    pairs = positives.sum() * negatives.sum()
+    negatives_below, positives_above = below(negatives), positives.sum() - below(positives)
+    area = float((positives * negatives_below).sum() / pairs)
+    of_negative = positives_above - area * positives.sum()
+    of_positive = negatives_below - area * negatives.sum()
+    influences = np.where(positive, of_positive[order.places], of_negative[order.places])
+    return area, influences * (len(scores) / pairs)
 
 
 def _of_classes(
     name: str, title: str, summary: str, formula: str, score: OfCounts, lowest: float = 0.0
 ) -> Metric:
-    reduce = Additive(_class_counts, partial(_from_blocks, score))
+    reduce = Additive(_class_counts, partial(_from_counts, score))
     return Metric(name, title, summary, formula, bounds=(lowest, 1.0), reduce=reduce)
 
 

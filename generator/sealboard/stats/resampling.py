@@ -3,14 +3,24 @@
 import hashlib
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.metrics.base import Decomposition, Metric, Statistics, Values, Weights
+from sealboard.metrics.base import (
+    Computed,
+    Counts,
+    Decomposition,
+    Metric,
+    Statistics,
+    Values,
+    Weights,
+)
 
 CONFIDENCE = 0.95
 RESAMPLES = 1000
@@ -23,7 +33,7 @@ The piles are independent and alike, so they give the same uncertainty in bounde
 
 _BLOCK = 2**21  # How many numbers a metric is handed at once: 16 MB.
 _EXACT_BITS = 40  # MOST_UNITS whole numbers of this size add up exactly in a float.
-_NARROW = 128  # Up to this many statistics, a dense product is quicker than a sparse one.
+_NARROW = 512  # Up to this many counts, a dense product is quicker than a sparse one.
 _NORMAL = NormalDist()
 _Z = _NORMAL.inv_cdf((1 + CONFIDENCE) / 2)
 
@@ -36,9 +46,9 @@ class Estimate:
     `values` are the run's per-item values, or a single number for a score that has none.
     """
 
-    def __init__(self, metric: Metric, values: Values) -> None:
+    def __init__(self, metric: Metric, values: Values, computed: Computed) -> None:
         self.metric, self.values, start = metric, values, time.process_time()
-        self.decomposition = metric.decompose(values) if values.ndim else None
+        self.decomposition = metric.decompose(values, computed) if values.ndim else None
         if self.decomposition:
             self.score = self.decomposition.score
         else:
@@ -66,50 +76,72 @@ class Resampler:
         self._groups = int(self._group_of_item.max(initial=-1)) + 1
         self.units = min(self._groups, MOST_UNITS)
 
-    def resample(self, estimate: Estimate) -> Values:
-        """Return one score for each resample, or NaN where it is undefined.
+    def resample(self, estimates: Sequence[Estimate]) -> list[Values]:
+        """Return each estimate's score on each resample, or NaN where it is undefined.
 
         A bootstrap of few units is too narrow, so the scores are stretched about the true one as
         Student's t would have it. One unit says nothing of uncertainty: all is then NaN.
         """
-        if self.units < 2 or not math.isfinite(estimate.score):
-            return np.full(RESAMPLES, np.nan)
+        moves = {estimate: np.full(RESAMPLES, np.nan) for estimate in estimates}
+        if self.units < 2:
+            return list(moves.values())
+        defined = [estimate for estimate in estimates if math.isfinite(estimate.score)]
         with np.errstate(divide="ignore", invalid="ignore"):
-            if estimate.decomposition:
-                moves = self._moves_of_sums(estimate.decomposition)
-            else:
-                moves = self._call_again(estimate.metric, estimate.values) - estimate.score
+            moves |= self._by_product({e: e.decomposition for e in defined if e.decomposition})
+            for estimate in defined:
+                if not estimate.decomposition:
+                    scores = self._call_again(estimate.metric, estimate.values)
+                    moves[estimate] = scores - estimate.score
         stretch = student_over_normal(self.units) * math.sqrt(self.units / (self.units - 1))
-        return np.where(np.isfinite(moves), estimate.score + moves * stretch, np.nan)
+        return [np.where(np.isfinite(m), e.score + m * stretch, np.nan) for e, m in moves.items()]
 
-    def _moves_of_sums(self, parts: Decomposition) -> Values:
-        """Return how far the score moves on each resample, by a matrix product."""
-        totals = self._unit_totals(parts.statistics)
-        scores = [parts.of_sums(draws @ totals) for draws in self._blocks(totals.shape[1])]
-        moves: Values = np.concatenate(scores) - parts.of_sums(totals.sum(axis=0)[None])
-        return moves
+    def _by_product(self, parts: Mapping[Estimate, Decomposition]) -> dict[Estimate, Values]:
+        """Return how far each score moves on each resample. One matrix product serves them all."""
+        if not parts:
+            return {}
+        distinct = {id(part.statistics): part.statistics for part in parts.values()}
+        totals = {key: self._unit_totals(statistics) for key, statistics in distinct.items()}
+        edges = pairwise(accumulate((block.shape[1] for block in totals.values()), initial=0))
+        columns = {key: slice(*pair) for key, pair in zip(totals, edges, strict=True)}
+        matrix = _side_by_side(list(totals.values()))
+        scores: dict[Estimate, list[Values]] = {estimate: [] for estimate in parts}
+        for draws in self._blocks(self._whole_and_draws, matrix.shape[1]):
+            sums = draws @ matrix
+            for estimate, part in parts.items():
+                scores[estimate].append(part.of_sums(sums[:, columns[id(part.statistics)]]))
+        joined = {estimate: np.concatenate(blocks) for estimate, blocks in scores.items()}
+        return {estimate: found[1:] - found[0] for estimate, found in joined.items()}
 
-    def _unit_totals(self, statistics: Statistics) -> Statistics:
-        """Sum the statistics in each unit.
+    def _unit_totals(self, statistics: Statistics) -> Any:
+        """Sum the statistics in each unit, into a sparse array if there are many counts.
 
         The totals are rounded so that sums of them are exact. The order in which a processor
-        adds them up then cannot change a result. Sparse ones are counts, and exact already.
+        adds them up then cannot change a result.
         """
-        if not isinstance(statistics, np.ndarray):
-            totals = self._members @ statistics
-            return totals.toarray() if totals.shape[1] <= _NARROW else totals
-        by_column = np.array([np.bincount(self._unit_of_item, c, self.units) for c in statistics.T])
-        shifts = _EXACT_BITS - np.frexp(np.abs(by_column).max(axis=1, keepdims=True))[1]
-        return np.ldexp(np.rint(np.ldexp(by_column, shifts)), -shifts).T
+        units = self._unit_of_item
+        if not isinstance(statistics, Counts):
+            by_column = np.array([np.bincount(units, c, self.units) for c in statistics.T])
+            shifts = _EXACT_BITS - np.frexp(np.abs(by_column).max(axis=1, keepdims=True))[1]
+            return np.ldexp(np.rint(np.ldexp(by_column, shifts)), -shifts).T
+        columns, width = statistics
+        if width <= _NARROW:
+            cells = np.bincount((units * width + columns).ravel(), minlength=self.units * width)
+            return cells.reshape(self.units, width) * 1.0
+        from scipy.sparse import csr_array
+
+        places = np.tile(units, len(columns)), columns.ravel()
+        return csr_array((np.ones(columns.size), places), (self.units, width))
 
     def _call_again(self, metric: Metric, values: Values) -> Values:
-        weights = (draws.take(self._unit_of_item, axis=1) for draws in self._blocks(len(values)))
+        blocks = self._blocks(self._whole_and_draws[1:], len(values))
+        weights = (draws.take(self._unit_of_item, axis=1) for draws in blocks)
         return np.concatenate([metric.reduce_many(values, block) for block in weights])
 
-    def _blocks(self, width: int) -> Iterator[Weights]:
-        """Yield the draws of as many resamples at a time as fit, if each takes `width` numbers."""
+    @staticmethod
+    def _blocks(draws: Weights, width: int) -> Iterator[Weights]:
+        """Yield as many rows at a time as fit in memory, if each turns into `width` numbers."""
         step = max(1, _BLOCK // width)
-        return (self._draws[start : start + step] for start in range(0, RESAMPLES, step))
+        return (draws[start : start + step] for start in range(0, len(draws), step))
 
     @cached_property
     def _unit_of_item(self) -> Indices:
@@ -119,20 +151,13 @@ class Resampler:
         return shuffled[self._group_of_item] % MOST_UNITS
 
     @cached_property
-    def _members(self) -> Statistics:
-        """Return a sparse row for each unit, with a 1 for each of its items."""
-        from scipy.sparse import csr_array
-
-        return csr_array((np.ones(self.items), (self._unit_of_item, np.arange(self.items))))
-
-    @cached_property
-    def _draws(self) -> Weights:
-        """Return how many times each resample draws each unit."""
+    def _whole_and_draws(self) -> Weights:
+        """Return a row of ones for the whole set, then how often each resample draws each unit."""
         raw = self._random(b"draws", RESAMPLES * self.units).reshape(RESAMPLES, -1)
         drawn = ((raw >> 32) * self.units >> 32).astype(np.intp)
         drawn += np.arange(RESAMPLES)[:, None] * self.units
         counts = np.bincount(drawn.ravel(), minlength=drawn.size)
-        return counts.reshape(drawn.shape).astype(np.float64)
+        return np.vstack([np.ones(self.units), counts.reshape(drawn.shape)])
 
     def _random(self, purpose: bytes, count: int) -> NDArray[np.uint64]:
         seed = int.from_bytes(hashlib.sha256(purpose + b":" + self._seed).digest())
@@ -190,6 +215,14 @@ def student_over_normal(units: int) -> float:
         + (5 * square**2 + 16 * square + 3) / (96 * freedom**2)
         + (3 * square**3 + 19 * square**2 + 17 * square - 15) / (384 * freedom**3)
     )
+
+
+def _side_by_side(blocks: Sequence[Any]) -> Any:
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.hstack(blocks)
+    from scipy.sparse import csr_array, hstack
+
+    return hstack(list(map(csr_array, blocks)), format="csc")
 
 
 def _clip(value: float, most: float) -> float:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sealboard.metrics.base import Metric, Values, mean
+from sealboard.metrics.base import Computed, Metric, Values, mean
 from sealboard.stats.resampling import (
     RESAMPLES,
     Estimate,
@@ -96,13 +96,14 @@ class Estimator:
 
     def estimate(self, values: Mapping[str, Any]) -> list[Estimate]:
         """Return the score of each metric that a task has given values for."""
-        estimates = []
+        estimates: list[Estimate] = []
+        computed: Computed = {}
         for metric in self.metrics:
             if metric.name in values:
                 array = _as_array(metric, values[metric.name])
                 if array.ndim and len(array) != self.resampler.items:
                     raise ValueError("a task must give one value, or one row, for each item")
-                estimates.append(Estimate(metric, array))
+                estimates.append(Estimate(metric, array, computed))
         return estimates
 
     def announce(self, estimates: Sequence[Estimate], remedy: str) -> None:
@@ -119,17 +120,15 @@ class Estimator:
     def result(self, estimates: Sequence[Estimate], fingerprint: str = "") -> Result:
         """Resample a run's scores and break them down."""
         by_item = [estimate for estimate in estimates if estimate.values.ndim]
+        wanted = {e.metric.name: e for e in by_item if e.metric.name in self.resampled}
+        resamples = self.resampler.resample(list(wanted.values()))
         groups = {name: breakdown.groups(by_item) for name, breakdown in self.breakdowns.items()}
         return Result(
             signature=self.signature,
             items=self.resampler.items,
             units=self.resampler.units,
             scores={estimate.metric.name: estimate.score for estimate in estimates},
-            resamples={
-                estimate.metric.name: self.resampler.resample(estimate)
-                for estimate in by_item
-                if estimate.metric.name in self.resampled
-            },
+            resamples=dict(zip(wanted, resamples, strict=True)),
             breakdowns={name: found for name, found in groups.items() if found},
             fingerprint=fingerprint,
         )
