@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: demo test lint docs
+.PHONY: demo test quick lint docs
 
 demo: .venv/has-judge  ## Score the example board, build its site, and serve it on a terminal.
 	$(BIN)/sealboard score --key-file DEMO-KEY.txt
@@ -12,6 +12,9 @@ demo: .venv/has-judge  ## Score the example board, build its site, and serve it 
 
 test: .venv/has-test
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto
+
+quick: .venv/has-test  ## The tests that are not marked slow.
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto -m "not slow"
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -16,7 +16,7 @@ def results_of(metric, runs, *, seed=b"salt", groups=None, labels=None, smallest
         resampled=[metric.name],
         smallest_group=smallest,
     )
-    estimates = (estimator.estimate({metric.name: np.array(values, float)}) for values in runs)
+    estimates = (estimator.estimate({metric.name: np.array(values, float)}, {}) for values in runs)
     return list(map(estimator.result, estimates))
 
 

@@ -47,7 +47,7 @@ def score_and_tell(
     key: Key,
     slugs: Sequence[str] = (),
     *,
-    jobs: int = 1,
+    jobs: int | None = None,
     shard: Shard | None = None,
     again: bool = False,
 ) -> None:

@@ -25,9 +25,9 @@ def _shard(_: click.Context, __: click.Parameter, given: str | None) -> Shard | 
 @click.option(
     "--jobs",
     type=click.IntRange(min=-1),
-    default=1,
     metavar="N",
-    help="Score in N processes. 0 takes one for each core.",
+    help="Score in N processes. 0 takes one for each core. By default, hundreds of runs are "
+    "shared among up to four.",
 )
 @click.option("--shard", callback=_shard, metavar="I/N", help="Score only part I of N, from 1.")
 @click.option("--again", is_flag=True, help="Score every run, even if it is up to date.")
@@ -35,7 +35,7 @@ def _shard(_: click.Context, __: click.Parameter, given: str | None) -> Shard | 
 @trust_option
 def command(
     slugs: tuple[str, ...],
-    jobs: int,
+    jobs: int | None,
     shard: Shard | None,
     again: bool,
     key_file: Path | None,
@@ -48,4 +48,4 @@ def command(
     """
     board = open_board(trust_task, slugs)
     key = board_key(board.keyring, key_file, required=False)
-    score_and_tell(board, key, slugs, jobs=jobs or -1, shard=shard, again=again)
+    score_and_tell(board, key, slugs, jobs=-1 if jobs == 0 else jobs, shard=shard, again=again)

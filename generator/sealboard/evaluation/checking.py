@@ -115,7 +115,8 @@ class _Checker:
         first, again = self.values(run), self.values(run)
         afresh = _Checker.of(self.task, self.files)
         others = again, afresh.values(afresh.read(files))
-        if self.task.metrics[0].name not in first:
+        alone = self.task.score(run, self.reference, self.task.metrics).scores
+        if self.task.metrics[0].name not in {**first, **alone}:
             yield Problem("score gives no values for the first metric", "Key them by its name.")
         for metric in self.task.metrics:
             if (values := first.get(metric.name)) is None:

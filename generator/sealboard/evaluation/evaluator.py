@@ -10,8 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from sealboard.errors import Problem, Report, SealboardError
 from sealboard.metrics.base import Metric, Values, mean
 from sealboard.progress import Advance, unwatched
@@ -152,7 +150,7 @@ class Evaluator:
         if report.errors:  # A reader that stops early raises again what it had noted.
             raise SealboardError(*dict.fromkeys(report.errors))
         outcome = self.task.score(read, self._reference, self.metrics)
-        estimates = self._estimator.estimate(outcome.values)
+        estimates = self._estimator.estimate(outcome.values, outcome.scores)
         found, scores = {e.metric.name: e.score for e in estimates}, {}
         for metric in self.metrics:
             if metric.name in found:
@@ -231,7 +229,7 @@ def item_table(
     columns: dict[str, Sequence[Any]] = {
         metric.name: _item_scores(metric, values)
         for metric in metrics
-        if (values := outcome.values.get(metric.name)) is not None and np.ndim(values) == 1
+        if (values := outcome.values.get(metric.name)) is not None and values.ndim == 1
     }
     columns |= {name: column for name, column in outcome.details.items() if name not in columns}
     return {

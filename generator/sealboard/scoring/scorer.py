@@ -94,7 +94,7 @@ class SplitScorer:
         reference, estimator, benchmark = self._prepared[0], self.estimator, self.benchmark
         with guarded("scoring the run", file=valid.run.folder):
             outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
-            return estimator.estimate(outcome.values)
+            return estimator.estimate(outcome.values, outcome.scores)
 
     def resample(self, estimates: Sequence[Estimate], fingerprint: str) -> Result:
         """Return the Result of a run's scores."""
@@ -108,7 +108,7 @@ class SplitScorer:
         """Return the Result of per-item values."""
         estimator = self.estimator
         with guarded("reducing the scores", file=self.benchmark.folder):
-            estimates = estimator.estimate(values)
+            estimates = estimator.estimate(values, {})
         return self.resample(estimates, fingerprint)
 
     def fingerprint(self, valid: ValidRun) -> str:

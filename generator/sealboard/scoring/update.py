@@ -1,5 +1,6 @@
 """Bringing `results/` up to date with the board, and doing no more than that."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,8 @@ from sealboard.scoring.standings import cache_key, make_entry, make_standings
 from sealboard.scoring.store import ResultStore
 
 _CHUNKS_PER_JOB = 8
+_RUNS_PER_JOB = 200  # For fewer, starting a process costs more than it saves.
+_MOST_JOBS = 4  # Unless more are asked for: each process holds the references and a run.
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,15 @@ def score_board(
     key: Key,
     *,
     slugs: Sequence[str] = (),
-    jobs: int = 1,
+    jobs: int | None = 1,
     shard: Shard | None = None,
     again: bool = False,
     progress: Advance = unwatched,
 ) -> Tally:
-    """Score what is out of date, or all `again`. One bad run or benchmark stops no other."""
+    """Score what is out of date, or all `again`. One bad run or benchmark stops no other.
+
+    `jobs` is a number of processes, -1 for one on each core, or None for as many as pay.
+    """
     tally, report = Tally(), Report()
     benchmarks = [board.benchmark(slug) for slug in sorted(set(slugs))] or board.benchmarks(report)
     runs = {benchmark.slug: board.runs(benchmark.slug, report) for benchmark in benchmarks}
@@ -99,7 +105,7 @@ class _Update:
         return [run for run in runs if self._lacking(run)]
 
     def run(
-        self, runs: Sequence[Run], shard: Shard, jobs: int, tally: Tally, progress: Advance
+        self, runs: Sequence[Run], shard: Shard, jobs: int | None, tally: Tally, progress: Advance
     ) -> None:
         if not self.stores:
             tally.waiting += len(runs)
@@ -111,6 +117,7 @@ class _Update:
         for store in self.stores if mine else ():
             _ = store.scorer.items  # References that cannot be read are no fault of any run.
         self.board.worktree.fetch([self.board.root / run.folder for run in mine])
+        jobs = jobs or max(1, min(os.cpu_count() or 1, _MOST_JOBS, len(mine) // _RUNS_PER_JOB))
         done: dict[str, _Done] = {}
         for one in self._in_parallel(mine, jobs) if jobs != 1 else map(self.score, mine):
             done[one.run] = one

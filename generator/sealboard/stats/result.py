@@ -94,16 +94,18 @@ class Estimator:
         }
         self._announced: set[str] = set()
 
-    def estimate(self, values: Mapping[str, Any]) -> list[Estimate]:
-        """Return the score of each metric that a task has given values for."""
+    def estimate(self, values: Mapping[str, Any], scores: Mapping[str, float]) -> list[Estimate]:
+        """Return the score of each metric that a task has given per-item values or a score for."""
         estimates: list[Estimate] = []
         computed: Computed = {}
         for metric in self.metrics:
             if metric.name in values:
                 array = _as_array(metric, values[metric.name])
-                if array.ndim and len(array) != self.resampler.items:
+                if array.shape[:1] != (self.resampler.items,):
                     raise ValueError("a task must give one value, or one row, for each item")
                 estimates.append(Estimate(metric, array, computed))
+            elif metric.name in scores:
+                estimates.append(Estimate(metric, np.array(float(scores[metric.name])), computed))
         return estimates
 
     def announce(self, estimates: Sequence[Estimate], remedy: str) -> None:

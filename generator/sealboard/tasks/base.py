@@ -135,6 +135,8 @@ class Outcome:
             or one row for each of the `Items`.
         details: Further columns for `eval --per-item`, by name.
         notes: Warnings that may depend on the answers. Only `eval` shows them.
+        scores: By name, the score of each metric that has no per-item values. It gets no
+            interval, rank range or breakdown.
 
     Example:
         >>> import numpy as np
@@ -146,6 +148,7 @@ class Outcome:
     values: Mapping[str, Values]
     details: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     notes: Sequence[Problem] = ()
+    scores: Mapping[str, float] = field(default_factory=dict)
 
 
 Public = TypeVar("Public")

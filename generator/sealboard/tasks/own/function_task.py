@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import Any, ClassVar, overload
 
 import numpy as np
@@ -75,6 +76,8 @@ class FunctionTask(TabularTask[Run]):
     """A task whose metrics are functions. `task` makes a subclass of it."""
 
     functions: ClassVar[list[FunctionMetric]]
+    version = 2
+    changes = MappingProxyType({2: "The functions get text as it was written, not trimmed."})
 
     @classmethod
     def also(
