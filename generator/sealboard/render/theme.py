@@ -1,5 +1,6 @@
 """Templates and assets. A board's own shadow the bundled ones of the same name."""
 
+import re
 import shlex
 import traceback
 from collections.abc import Mapping
@@ -8,7 +9,9 @@ from types import ModuleType
 from typing import Any
 
 import jinja2
+from jinja2.compiler import CodeGenerator
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup, escape
 
 from sealboard import words
 from sealboard.board.storage import Folder, sha256
@@ -44,13 +47,38 @@ _FILTERS = {
     "span": wording.span,
     "stamp": words.stamp,
 }
+_SPECIAL = re.compile("[&<>\"']").search
 _CALLABLE_MODULES = (
     *("builtins", "datetime", "jinja2", "markupsafe"),
     *(f"sealboard.render.{name}" for name in ("catalogue", "paths", "scales", "splits")),
 )
 
 
+class _Compiler(CodeGenerator):
+    """Escapes output as Jinja does, but without wrapping every value in a Markup object.
+
+    That saves over a fifth of the time of a page. The hook is private to Jinja: if it goes, the
+    templates fall back to Jinja's own escaping.
+    """
+
+    def _output_child_pre(self, node: Any, frame: Any, finalize: Any) -> None:
+        if frame.eval_ctx.autoescape and not frame.eval_ctx.volatile:
+            self.write("environment.escaped(")
+        else:
+            super()._output_child_pre(node, frame, finalize)
+
+
 class _Environment(jinja2.Environment):
+    code_generator_class = _Compiler
+
+    @staticmethod
+    def escaped(value: object) -> str:
+        if type(value) is str and not _SPECIAL(value):
+            return value
+        if type(value) in (int, float):
+            return str(value)
+        return value if type(value) is Markup else escape(value)
+
     def make_globals(self, d: Any) -> Any:
         """Return a dict, not Jinja's ChainMap: each page copies it, and renders a fifth faster."""
         return {**self.globals, **(d or {})}
