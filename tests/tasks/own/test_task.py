@@ -131,7 +131,7 @@ def test_installed_tasks_are_listed_and_a_broken_one_is_only_a_warning(tmp_path,
     assert list(tasks) == [*BUILT_IN, "alike"]
     assert tasks["ranking"]["metrics"][0]["name"] == "ndcg@10"
     assert "'lost' failed: ModuleNotFoundError" in listed.stderr
-    assert evaluate("alike", {"a": "x"}, {"a": "x"}).signature.startswith("alike|v1|")
+    assert evaluate("alike", {"a": "x"}, {"a": "x"}).signature.startswith("alike|v2|")
 
 
 def test_tasks_tells_roles_options_and_metrics():
