@@ -1,12 +1,13 @@
 """Does a pull request take longer on a board that has many runs?
 
-Each Sync starts from the workflow's checkout, against the tests' stand-in for GitHub. Its CPU time
-includes git's and the stand-in's, and leaves out Python's start.
+Each Sync is a new process in the workflow's checkout, against the tests' stand-in for GitHub. Its
+CPU time includes the checkout, git and the stand-in.
 
     python -m perf.pull_request [RUNS] [ITEMS]
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -20,7 +21,7 @@ from sealboard.board.submission import run_label
 from tests.boards import Sandbox
 from tests.github import routes  # noqa: F401  (Importing it adds the endpoints.)
 from tests.github.server import Server
-from tests.github.stage import Stage
+from tests.github.stage import Stage, workflow_patterns
 
 CLASSES = 10
 
@@ -45,10 +46,13 @@ def timed_sync(stage: Stage, what: str) -> float:
     """Run a Sync from a fresh checkout, print what it took, and return its CPU time."""
     stage.github.fetches.clear()
     began = sum(os.times()[:4])
-    stage.sync(fresh=True)
+    folder = Path(tempfile.mkdtemp(dir=stage.folder))
+    checkout = stage.repository.clone_sparsely(folder, workflow_patterns())
+    command = [sys.executable, "-m", "sealboard", "sync", "--key-file", stage.box.key_file]
+    subprocess.run(command, cwd=checkout, check=True, stdout=subprocess.DEVNULL)
     seconds = sum(os.times()[:4]) - began
-    runs = len(list(stage.checkout.glob(f"submissions/*/*/*/{SEALED_RUN}")))
-    results = len(list(stage.checkout.glob("results/*/scores/*/*/*")))
+    runs = len(list(checkout.glob(f"submissions/*/*/*/{SEALED_RUN}")))
+    results = len(list(checkout.glob("results/*/scores/*/*/*")))
     print(
         f"{what}: {seconds:.2f} s of CPU, {len(stage.github.fetches)} fetches; "
         f"{runs} runs and {results} Results on disk",
@@ -70,11 +74,8 @@ def play(server: Server, folder: Path, runs: int, items: int) -> None:
     reference = f"reference={box.file('reference.csv', labels(items, 0))}"
     box.run("benchmark", "add", "large", "--task", "classification", "--ref", reference)
     stage = Stage.of_quiz(github, box, folder)
-    with mock.patch.dict(os.environ, github.environment("") | {"no_proxy": "127.0.0.1"}):
-        stage.repository.commit(files := run_files(stage, "blue", items, 1))
-        stage.sync(fresh=True)  # This imports the bot and the task, which no timing should include.
-        stage.repository.commit(dict.fromkeys(files))
-        stage.sync(fresh=True)
+    with mock.patch.dict(os.environ, github.environment(stage.token) | {"no_proxy": "127.0.0.1"}):
+        timed_sync(stage, "An empty board")
         first = timed_pull(stage, items, 1, "The first run")
         for seed in range(2, runs + 1):
             stage.repository.commit(run_files(stage, "blue", items, seed))
