@@ -11,6 +11,7 @@ from sealboard.stats import result as result_module
 from sealboard.stats.resampling import Resampler
 from sealboard.tasks import signature
 from tests.boards import Sandbox, answers
+from tests.github.stage import Stage
 from tests.scoring.test_pending import attempt
 from tests.support import sealboard
 
@@ -81,17 +82,24 @@ def test_a_whole_set_metric_is_called_once_for_each_resample_and_never_for_a_riv
     assert len(calls.read_text()) == 2
 
 
-def test_a_new_run_resamples_no_rival(quiz, monkeypatch):
+@pytest.fixture
+def resampled(monkeypatch):
+    """The scores that have been resampled."""
+    scores, resample = [], Resampler.resample
+
+    def noting(self, estimates):
+        scores.extend(estimate.score for estimate in estimates)
+        return resample(self, estimates)
+
+    monkeypatch.setattr(Resampler, "resample", noting)
+    return scores
+
+
+def test_a_new_run_resamples_no_rival(quiz, resampled):
     for live in (10, 20, 30):
         quiz.submit("blue", f"r{live}", answers(live))
     quiz.score()
-    resampled, resample = [], Resampler.resample
-
-    def counting(self, estimates):
-        resampled.extend(estimate.score for estimate in estimates)
-        return resample(self, estimates)
-
-    monkeypatch.setattr(Resampler, "resample", counting)
+    resampled.clear()
     attempt(quiz, "a", 36)
     assert resampled == [0.9]
 
@@ -154,3 +162,15 @@ def test_a_librarys_version_is_in_the_signature_and_an_upgrade_scores_again(tmp_
     assert box.scores() == {"red/a": 1.0}
     assert box.score().stdout == "Scored 1 run.\n"
     assert box.leaderboard().standings.signature.endswith("|scikit-learn=99")
+
+
+@pytest.mark.slow
+def test_the_bot_resamples_a_run_once_on_each_split_though_it_merges_it(
+    github, quiz, tmp_path, resampled
+):
+    stage = Stage.of_quiz(github, quiz, tmp_path)
+    pull = stage.propose(stage.ada, stage.sealed(name="a", live=30))
+    stage.sync()
+    assert pull.merge_commit
+    assert resampled.count(0.75) == 1
+    assert len(resampled) == 2

@@ -75,7 +75,7 @@ class _SplitAudit:
                 else:
                     what, file = (
                         f"this is not the Result of {run.id}",
-                        store.folder / store.name(run),
+                        store.path(run),
                     )
                     self._findings.differ("score", what, _AGAIN, file=file)
         entry = self._standings.entries.get(run.id) if self._standings else None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from sealboard.board.benchmark import Split
 from sealboard.board.repository import Board
@@ -102,6 +103,10 @@ class PendingRun:
         if secret and self.costs_attempt:
             raise RuntimeError("an attempt must be recorded before its score is shown")
         return [self._feedback(on) for on in self._shown if secret or not on.split.secret]
+
+    def results(self) -> dict[Path, Result]:
+        """Return the Results of the shown splits, by where they belong once the run is merged."""
+        return {on.store.path(self.run): on.result for on in self._shown}
 
     def _entry(self, on: "_OnSplit") -> Entry | None:
         if on.split.ladder and not self._is_step(on.result):

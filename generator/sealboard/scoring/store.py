@@ -61,6 +61,10 @@ class ResultPaths:
         suffix = SUFFIX if run.sealed or self._secret else ".zip"
         return f"{run.id}.{self._inputs(run)}-{self._software}{suffix}"
 
+    def path(self, run: Run) -> Path:
+        """Return the file of a run's up-to-date Result."""
+        return self.folder / self.name(run)
+
     def has(self, run: Run) -> bool:
         """Return whether a run has an up-to-date Result."""
         return self.name(run) in self.present
@@ -103,8 +107,9 @@ class ResultStore(ResultPaths):
 
     def write(self, run: Run, result: Result) -> None:
         """Keep a run's Result."""
-        path = self.folder / self.name(run)
-        write_result(path, self._label(run), result, self.scorer.estimator, self.recipients)
+        write_result(
+            self.path(run), self._label(run), result, self.scorer.estimator, self.recipients
+        )
 
     def read(self, run: Run) -> Result:
         """Return a run's Result as it is stored."""
@@ -112,7 +117,7 @@ class ResultStore(ResultPaths):
 
     def results(self, runs: Sequence[Run]) -> Iterator[tuple[Run, Result]]:
         """Yield each run with its Result. One that is missing or does not open is made again."""
-        self._worktree.fetch([self.folder / self.name(run) for run in runs])
+        self._worktree.fetch([self.path(run) for run in runs])
         for run in runs:
             try:
                 result = self.read(run)

@@ -1,8 +1,9 @@
 """Bringing `results/` up to date with the board, and doing no more than that."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from sealboard.board.keys import Key, missing_key
@@ -15,6 +16,7 @@ from sealboard.results.standings import Entry, read_standings, standings_file
 from sealboard.scoring.scorer import Scorer
 from sealboard.scoring.standings import cache_key, make_entry, make_standings
 from sealboard.scoring.store import ResultStore
+from sealboard.stats.result import Result
 
 _CHUNKS_PER_JOB = 8
 _RUNS_PER_JOB = 200  # For fewer, starting a process costs more than it saves.
@@ -62,11 +64,13 @@ def score_board(
     jobs: int | None = 1,
     shard: Shard | None = None,
     again: bool = False,
+    known: Mapping[Path, Result] = {},
     progress: Advance = unwatched,
 ) -> Tally:
     """Score what is out of date, or all `again`. One bad run or benchmark stops no other.
 
     `jobs` is a number of processes, -1 for one on each core, or None for as many as pay.
+    `known` has Results that were made before their runs were merged, by their files' paths.
     """
     tally, report = Tally(), Report()
     benchmarks = [board.benchmark(slug) for slug in sorted(set(slugs))] or board.benchmarks(report)
@@ -76,7 +80,7 @@ def score_board(
         raise missing_key()
     for benchmark in benchmarks:
         with report.collecting():
-            update = _Update(board, benchmark.slug, key, again=again)
+            update = _Update(board, benchmark.slug, key, again=again, known=known)
             update.run(runs[benchmark.slug], shard or Shard(), jobs, tally, progress)
     tally.problems = list(dict.fromkeys([*report.errors, *tally.problems]))
     return tally
@@ -96,8 +100,16 @@ def count_outdated(board: Board, key: Key) -> int:
 class _Update:
     """The work on one benchmark."""
 
-    def __init__(self, board: Board, slug: str, key: Key, *, again: bool = False) -> None:
-        self.board, self.again = board, again
+    def __init__(
+        self,
+        board: Board,
+        slug: str,
+        key: Key,
+        *,
+        again: bool = False,
+        known: Mapping[Path, Result] = {},
+    ) -> None:
+        self.board, self.again, self.known = board, again, known
         self.scorer = Scorer(board.benchmark(slug), key)
         self.stores = [ResultStore(split, board.keyring.recipients) for split in self.scorer.splits]
 
@@ -138,8 +150,11 @@ class _Update:
     def score(self, run: Run) -> _Done:
         """Score a run on each split that lacks it, and keep the Results only if all went well."""
         try:
-            valid = self.scorer.read(run)
-            results = {store: store.scorer.score(valid) for store in self._lacking(run)}
+            valid = cache(partial(self.scorer.read, run))
+            results = {
+                store: self.known.get(store.path(run)) or store.scorer.score(valid())
+                for store in self._lacking(run)
+            }
             entries: dict[str, Entry] = {}
             for store, result in results.items():
                 store.write(run, result)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
@@ -18,6 +19,7 @@ from sealboard.github.rules.eligibility import closes
 from sealboard.results.attempts import History, Receipt
 from sealboard.scoring.pending import PendingRun
 from sealboard.scoring.scorer import Scorer, ValidRun
+from sealboard.stats.result import Result
 
 
 class Recorder:
@@ -31,6 +33,8 @@ class Recorder:
         self._main, self._branch, self._key = main, branch, key
         self._scorers: dict[str, Scorer] = {}
         self._last: ValidRun | None = None
+        self.results: dict[Path, Result] = {}
+        """The Results of the runs that were recorded, so that a merge need not score them again."""
 
     def read(self, run: Run) -> ValidRun:
         """Open and validate a run. Only an `InvalidRunError` is the team's fault."""
@@ -57,6 +61,7 @@ class Recorder:
         run = pending.run
         pending.record(receipt, now, account=account, waived=waived)
         self.push(f"Record {run.id} on {run.benchmark}, from #{receipt.pull_request}")
+        self.results |= pending.results()
 
     def allowance(self, benchmark: Benchmark, team: str, at: datetime) -> Allowance:
         """Return a team's attempts at a time. Any that it has made since count as well."""

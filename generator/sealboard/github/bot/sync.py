@@ -93,7 +93,8 @@ class Sync:
         if self._jobs is None:
             summary.outdated = count_outdated(self._main.board, self._key)
         else:
-            tally = score_board(self._main.board, self._key, jobs=self._jobs)
+            known = context.recorder.results
+            tally = score_board(self._main.board, self._key, jobs=self._jobs, known=known)
             summary.scored += tally.scored
             report.errors += tally.problems
         summary.problems, summary.warnings = report.errors, report.warnings
