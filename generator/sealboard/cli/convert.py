@@ -52,7 +52,7 @@ def command(
     text = choices.as_csv() if as_csv else choices.as_json()
     warn(*choices.warnings)
     if out:
-        write_file(out, text.encode())
+        write_file(out, text.encode(), any_size=True)
     else:
         click.echo(text, nl=False)
     blank = (
