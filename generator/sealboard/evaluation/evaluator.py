@@ -133,7 +133,11 @@ class Evaluator:
         public = public_part(task, files)
         self._public = task.read_public(public)
         self._reference = task.read_reference({**public, **files}, self.metrics)
-        self.items = items = task.items(self._reference)
+        items = task.items(self._reference)
+        if usage := task.usage({**public, **files}):
+            parts = [usage[key] for key in items.ids]
+            items = replace(items, attributes={**items.attributes, "usage": parts})
+        self.items = items
         self._estimator = Estimator(
             self.signature,
             self.metrics,

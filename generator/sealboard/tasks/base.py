@@ -10,7 +10,7 @@ A task works in three steps, and each sees only what it may:
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -25,6 +25,9 @@ Files = Mapping[str, Source]
 """Files by the name of their role, such as `{"reference": Source("answers.csv", b"...")}`."""
 
 OptionValue = bool | int | float | str
+
+PUBLIC, PRIVATE = "Public", "Private"
+"""Kaggle's words for the items of the live split and of the final one."""
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -296,6 +299,8 @@ class Task(ABC, Generic[Public, Reference, Run]):
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
         """Divide one split's files in two at random, for `--final-share`.
 
+        Define `select` too. Without it, each split can only be corrected from a file of its own.
+
         Args:
             files: The split's own files, and the public ones.
             share: About how much of the items the first part gets, between 0 and 1.
@@ -308,6 +313,52 @@ class Task(ABC, Generic[Public, Reference, Run]):
             f"{self.name} cannot divide its references at random",
             "Divide them yourself, and give --ref live:ROLE=FILE and --ref final:ROLE=FILE.",
         )
+
+    def division_items(self, files: Files) -> Items:
+        """Return the ids, and any groups, of the things that each belong to one split.
+
+        They tell whether two splits overlap, and keep each thing in its split when the references
+        are corrected. By default they are the `items`. Override this if splits share their items
+        and differ in something else, as when each class is scored over a split's images. An id
+        must stay the same through `divide` and `select`, so a line's number must be written into
+        the parts. A task that cannot tell returns no ids.
+
+        Args:
+            files: A split's own files or the undivided ones, and the public files.
+
+        Raises:
+            SealboardError: If a file is invalid.
+        """
+        return self.items(self.read_reference(files, self.metrics))
+
+    def select(self, files: Files, ids: Set[str]) -> Files:
+        """Return `files` with only some of their `division_items`, in the form that `divide` gives.
+
+        `benchmark update` uses it to divide corrected references as they were divided before. The
+        same arguments must give the same bytes, and they must hold no `usage`.
+
+        Args:
+            files: The undivided files, and the public ones.
+            ids: Which of the `division_items` to keep: at least one.
+
+        Raises:
+            SealboardError: If the task cannot do this. By default, none can.
+        """
+        raise fault(
+            f"{self.name} cannot divide its references as they were divided before",
+            "Give each split a file of its own: --ref live:ROLE=FILE and --ref final:ROLE=FILE.",
+        )
+
+    def usage(self, files: Files) -> Mapping[str, str]:
+        """Return "Public" or "Private" for each item, if the files say which split it is for.
+
+        A Kaggle solution file does, in its `Usage` column. A board divides such files with
+        `select`, and `eval` gives each part as a breakdown. By default, no files do.
+
+        Args:
+            files: The undivided files, and the public ones.
+        """
+        return {}
 
     def companions(self, path: Path) -> list[Path]:
         """Return the files beside `path` that belong to the same run."""

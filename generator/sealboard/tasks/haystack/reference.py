@@ -5,9 +5,9 @@ The reference labels triples of subject, object and predicate as true or false.
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -146,12 +146,22 @@ def divide(source: Source, share: float, rng: np.random.Generator) -> list[Sourc
     commonest_first = sorted(true[:, [0, 3]].tolist(), key=lambda row: (-counts[row[1]], row[1]))
     rarest = dict(commonest_first)
     first = stratified([rarest.get(image) for image in records.images], share, rng)
-    indices = np.array(list(records.images.values()))
-    parts = ([records[index] for index in indices[chosen].tolist()] for chosen in (first, ~first))
-    return [
-        Source(source.name, json.dumps({**records.document.data, "data": part}).encode())
-        for part in parts
-    ]
+    chosen = set(map(str, compress(records.images, first)))
+    return [select(records, ids) for ids in (chosen, set(map(str, records.images)) - chosen)]
+
+
+def read_records(source: Source) -> ImageRecords:
+    """Return a reference's record of each image."""
+    records = ImageRecords.read(source, report := Report())
+    report.check()
+    return records
+
+
+def select(records: ImageRecords, ids: Set[str]) -> Source:
+    """Return a reference with only these images."""
+    data = [records[index] for image, index in records.images.items() if str(image) in ids]
+    document = records.document
+    return Source(document.name, json.dumps({**document.data, "data": data}).encode())
 
 
 def _triples(

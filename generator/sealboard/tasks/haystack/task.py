@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,9 @@ from sealboard.tasks.haystack.reference import (
     Reference,
     divide,
     read_images,
+    read_records,
     read_reference,
+    select,
     write_images,
 )
 from sealboard.tasks.haystack.runs import ID_COLUMNS, Run, read_run
@@ -192,6 +194,12 @@ class Haystack(Task[Images | None, Reference, Run]):
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
         first, second = divide(files["reference"], share, rng)
         return {**files, "reference": first}, {**files, "reference": second}
+
+    def division_items(self, files: Files) -> Items:
+        return Items(list(map(str, read_records(files["reference"]).images)))
+
+    def select(self, files: Files, ids: Set[str]) -> Files:
+        return {**files, "reference": select(read_records(files["reference"]), ids)}
 
     def _measure(self, run: Run, predicate: int, rows: Integers, positive: Flags) -> list[float]:
         """Return the three metrics from the run's row, or −1, for each of a predicate's triples."""

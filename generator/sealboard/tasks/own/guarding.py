@@ -14,7 +14,8 @@ from sealboard.tasks.base import AnyTask
 
 _METHODS = (
     *("read_public", "read_run", "read_reference", "items", "score"),
-    *("derive_public", "check_public", "sample_run", "divide"),
+    *("derive_public", "check_public", "sample_run"),
+    *("divide", "division_items", "select", "usage"),
 )
 _REQUIRED_ATTRIBUTES = ("name", "title", "run_format", "roles", "metrics")
 _METRIC_NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,99}")

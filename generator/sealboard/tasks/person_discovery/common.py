@@ -10,7 +10,7 @@ from sealboard.metrics.base import Integers
 from sealboard.reading.ids import likely_cause
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table, read_table
-from sealboard.tasks.base import Files
+from sealboard.tasks.base import Files, Items
 from sealboard.tasks.person_discovery.columns import NAME, VIDEO, Shots, shot_text
 
 SAMPLE_NAMES = ("example_person_one", "example_person_two")
@@ -25,6 +25,12 @@ class Answers:
     shots: Shots
     relevant: Sequence[Integers]
     notes: Sequence[Problem]
+
+
+def videos_of(answers: Answers) -> Items:
+    """Return the videos that a split has answers for. Splits differ in these, and share queries."""
+    shots = answers.shots
+    return Items([" ".join(shots.videos[video]) for video in sorted(set(shots.video.tolist()))])
 
 
 def read_queries(files: Files, otherwise: Sequence[str], report: Report) -> list[str]:

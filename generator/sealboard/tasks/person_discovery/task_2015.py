@@ -129,6 +129,9 @@ class PersonDiscovery2015(Task[Shots | None, Reference, Run]):
     def items(self, reference: Reference) -> Items:
         return Items(reference.queries)
 
+    def division_items(self, files: Files) -> Items:
+        return common.videos_of(self.read_reference(files, ()))
+
     def score(self, run: Run, reference: Reference, metrics: Sequence[Metric]) -> Outcome:
         evidence = list(run.evidence)
         best, similarity = most_alike(reference.queries, [name for _, name, _ in evidence])

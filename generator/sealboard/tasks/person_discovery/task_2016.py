@@ -122,6 +122,9 @@ class PersonDiscovery2016(Task[Shots | None, Reference, Run]):
         ]
         return Items(reference.queries, attributes={"corpus": main_corpus})
 
+    def division_items(self, files: Files) -> Items:
+        return common.videos_of(self.read_reference(files, ()))
+
     def score(self, run: Run, reference: Reference, metrics: Sequence[Metric]) -> Outcome:
         depths = {metric.name: int(metric.name.removeprefix("map@")) for metric in metrics}
         names, rankings = _rank(run, reference.subset, strict=self.settings["strict"])

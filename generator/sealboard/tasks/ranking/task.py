@@ -1,6 +1,6 @@
 """The ranking task."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -148,14 +148,12 @@ MS MARCO's three columns (query, document, rank) work too, and so does JSON:
         items, ideal = reference.items, reference.ideal
         first = stratified(quantiles(ideal.total(ideal.relevant)), share, rng, items.groups)
         chosen = {query for query, is_first in zip(items.ids, first, strict=True) if is_first}
+        return self.select(files, chosen), self.select(files, set(items.ids) - chosen)
+
+    def select(self, files: Files, ids: Set[str]) -> Files:
         name = f"{PurePosixPath(files['reference'].name).stem}.txt"
-        triples = reference.judgments.triples()
-
-        def part(is_first: bool) -> Files:
-            own = (triple for triple in triples if (triple[0] in chosen) == is_first)
-            return {**files, "reference": write_judgments(name, own)}
-
-        return part(True), part(False)
+        triples = self.read_reference(files, ()).judgments.triples()
+        return {**files, "reference": write_judgments(name, (t for t in triples if t[0] in ids))}
 
 
 def _holds_judgments(source: Source) -> bool:

@@ -1,8 +1,9 @@
 """A task whose reference has one answer for each id."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
@@ -39,6 +40,7 @@ from sealboard.tasks.tabular.sheets import (
     write_columns,
     write_sheet,
 )
+from sealboard.tasks.tabular.usage import read_usage, without_ignored
 
 TRUTH, PREDICTION = "truth", "prediction"
 
@@ -154,6 +156,9 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         for files in splits:
             table, index, _ = _once(files["reference"], self._read_answers)
             indexes.append(index)
+            if read_usage(table):  # A list without the Ignored rows would tell which they are.
+                whole = read_sheet(files["reference"], self._wanted_truth(), Report())
+                indexes.append(IdIndex.of(whole.text("id")))
             if listed := files.get("items") or given.get("items"):
                 self._refuse_answers_in(listed, table)
                 indexes.append(read_items(listed, self._id_names).rows)
@@ -169,29 +174,40 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         if name is not None and len(set(table.text(name))) > 1:
             what = "the list of items seems to have a column of answers"
             report.error(what, "Remove that column, or rename it.", file=table.name)
+        if read_usage(replace(table, report=Report())):
+            what = "the list of items has a Usage column, which tells each item's split"
+            report.error(what, "Keep that column in the reference only.", file=table.name)
 
     def sample_run(self, public: ItemList | None) -> list[Source]:
         rows = ((key, self.sample_prediction()) for key in (public.rows if public else "123"))
         return [write_sheet("sample.csv", ["id", PREDICTION], rows)]
 
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
+        items, truths = self.division_items(files), self.read_reference(files, ()).truths
+        strata: Sequence[Hashable] = quantiles(np.array(truths)) if self.numeric_truth else truths
+        first = stratified(strata, share, rng, items.groups)
+        return (
+            self.select(files, set(compress(items.ids, first))),
+            self.select(files, set(compress(items.ids, ~first))),
+        )
+
+    def division_items(self, files: Files) -> Items:
         table, index, _ = _once(files["reference"], self._read_answers)
-        answers = self.read_reference(files, ())
-        ids, groups = answers.items.ids, answers.items.groups
-        if not groups and (own := side_column(table, GROUP)):
-            groups = fill_groups(ids, _take(own, index.rows))
-        strata: Sequence[Hashable] = answers.truths
-        if self.numeric_truth:
-            strata = quantiles(np.array(answers.truths))
-        first = stratified(strata, share, rng, groups)
-        name = PurePosixPath(table.name).stem
+        items = self.read_reference(files, ()).items
+        if not items.groups and (own := side_column(table, GROUP)):
+            return Items(items.ids, fill_groups(items.ids, _take(own, index.rows)))
+        return items
 
-        def part(chosen: NDArray[np.bool_]) -> Files:
-            rows = np.flatnonzero(chosen)
-            written = self.write_reference(name, _take(ids, rows), _take(answers.truths, rows))
-            return {**files, "reference": written}
+    def select(self, files: Files, ids: Set[str]) -> Files:
+        answers, name = self.read_reference(files, ()), PurePosixPath(files["reference"].name).stem
+        rows = np.flatnonzero([key in ids for key in answers.items.ids])
+        kept = _take(answers.items.ids, rows), _take(answers.truths, rows)
+        return {**files, "reference": self.write_reference(name, *kept)}
 
-        return part(first), part(~first)
+    def usage(self, files: Files) -> Mapping[str, str]:
+        table = _once(files["reference"], self._read_answers)[0]
+        usage = read_usage(table)
+        return dict(zip(table.text("id"), usage, strict=True)) if usage else {}
 
     @property
     def _id_names(self) -> tuple[str, ...]:
@@ -216,6 +232,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         if self.settings["column"] and table.header and not find_name(table.header, wanted.names):
             remedy = "Correct the option, or leave it out."
             raise fault("no column has the name in option 'column'", remedy, file=table.name)
+        table = without_ignored(table)
         refuse_blanks(table, TRUTH)
         truths = self.read_truths(table)
         index = IdIndex.read(table, truths)
