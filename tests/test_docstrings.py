@@ -23,4 +23,5 @@ def test_the_examples_of_a_public_name_run(name, tmp_path, monkeypatch):
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for examples in doctest.DocTestFinder().find(PUBLIC[name], name):
         runner.run(examples)
+    assert runner.tries > 0
     assert runner.failures == 0

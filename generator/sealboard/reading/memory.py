@@ -53,8 +53,15 @@ def _frame(frame: Any) -> str:
     if frame.ndim == 1:
         # A series is often named for the column that it was made from, whatever it now holds.
         frame = frame.rename("prediction").rename_axis(frame.index.names).to_frame()
+    for position in np.flatnonzero(frame.dtypes == "object").tolist():
+        frame = frame.copy(deep=False)
+        frame.isetitem(position, np.frompyfunc(_list_as_json, 1, 1)(frame.iloc[:, position]))
     # Quotes keep an id that starts with # from being a comment.
     return str(frame.to_csv(quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"))
+
+
+def _list_as_json(cell: Any) -> Any:
+    return json.dumps(_plain(cell)) if isinstance(cell, list | tuple | np.ndarray) else cell
 
 
 def _plain(value: Any) -> Any:

@@ -226,3 +226,14 @@ def test_a_list_of_items_that_holds_lists_of_answers_is_refused(nested):
     truth = {f"q{n}": [str(n), "x"] for n in range(6)}
     items = [{"id": key, "extra": tags} for key, tags in truth.items()] if nested else truth
     assert "holds the answers" in refusal(found(), truth, truth, items=items)
+
+
+@pytest.mark.parametrize("cell", [list, np.array])
+def test_a_data_frame_may_have_a_column_of_lists(cell):
+    import pandas as pd
+
+    frame = pd.DataFrame({"id": list(keyed(LISTS)), "answer": list(map(cell, LISTS))})
+    each, calls = spy(list[str], list[str])
+    evaluate(each, frame, keyed(LISTS))
+    assert calls == list(zip(LISTS, LISTS, strict=True))
+    assert not isinstance(frame["answer"][0], str)
