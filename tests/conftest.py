@@ -59,3 +59,10 @@ def quiz(tmp_path):
 def pytest_make_parametrize_id(val, argname):
     """Keep bytes out of tests' names: archives hold a time, and all workers must agree on names."""
     return argname if isinstance(val, bytes) else None
+
+
+def pytest_collection_modifyitems(items):
+    """Mark as slow every test that needs a browser, the stand-in or the real data."""
+    for item in items:
+        if {"browser", "github_server", "data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)

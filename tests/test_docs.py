@@ -38,6 +38,7 @@ def test_the_reference_pages_are_up_to_date():
 
 
 @pytest.mark.parametrize("name", ["organisers.md", "maintainers.md", "participants.md"])
+@pytest.mark.slow
 def test_a_path_through_the_manual_runs_as_written(name, tmp_path):
     script = "".join(blocks(ROOT / "docs" / name, "sh"))
     assert "sealboard " in script

@@ -27,6 +27,7 @@ def stored(tmp_path):
     return box
 
 
+@pytest.mark.slow
 def test_its_results_are_published_with_no_key_and_pass_the_audit(stored):
     stored.run("check")
     stored.run("build")

@@ -200,6 +200,7 @@ def test_the_search_sees_through_archives_and_encodings():
     assert leaks([ANSWER], hidden | {"other": "zqx answer"}) == [(name, ANSWER) for name in hidden]
 
 
+@pytest.mark.slow
 def test_no_command_brings_a_marker_out_of_a_built_in_task(log):
     box = log.box
     for task, (reference, valid, invalid) in CASES.items():
@@ -235,6 +236,7 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_a_task_that_prints_and_crashes_brings_no_marker_to_a_real_log(loose, jobs):
     log, runs = loose
     for run in runs:
@@ -251,6 +253,7 @@ def test_a_task_that_prints_and_crashes_brings_no_marker_to_a_real_log(loose, jo
     assert log.leaks(ANSWER, GUESS) == []
 
 
+@pytest.mark.slow
 def test_nor_does_it_through_an_audit_a_site_or_its_references(loose, monkeypatch, capfd):
     log, runs = loose
     for run in runs:

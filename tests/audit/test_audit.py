@@ -92,6 +92,7 @@ def box(honest, tmp_path):
 
 
 @with_and_without_key
+@pytest.mark.slow
 def test_an_honest_board_passes_and_is_left_as_it_was(box, key):
     box.run("build")
     before = box.files()
@@ -289,6 +290,7 @@ def test_no_limit_is_held_against_a_waived_attempt_or_one_that_is_older_than_the
     assert found(box, key=False) == []
 
 
+@pytest.mark.slow
 def test_each_edit_to_a_site_is_named(box):
     box.run("build")
     edit(box, "_site/api/v1/quiz/live.csv", "0.75", "0.95")
@@ -302,6 +304,7 @@ def test_each_edit_to_a_site_is_named(box):
     ]
 
 
+@pytest.mark.slow
 def test_a_site_may_be_elsewhere_but_must_exist(box):
     site = box.outside / "site"
     assert found(box, "--site", site) == [("site", str(site), "there is no such folder")]

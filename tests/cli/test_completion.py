@@ -32,6 +32,7 @@ def test_commands_are_completed_without_importing_any():
     ("line", "expected"),
     [("sealboard doctor --f", ["--fix"]), ("sealboard keys ro", ["rotate"])],
 )
+@pytest.mark.slow
 def test_flags_and_subcommands_are_completed_without_the_heavy_libraries(line, expected):
     offers, modules = complete(line)
     assert offers == expected

@@ -32,6 +32,7 @@ def discovery_2015_case(folder):
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.slow
 def test_every_built_in_task_keeps_to_the_interface(name, tmp_path):
     run, references = {
         "classification": (
@@ -112,6 +113,7 @@ class Lax(Regression):
         (Lax, "score fails on a run that read_run accepts"),
     ],
 )
+@pytest.mark.slow
 def test_check_task_names_a_broken_rule(kind, told):
     with pytest.raises(SealboardError, match=told):
         check_task(kind, source(table("y", [2, 2, 3, 9])), {"reference": source(NUMBERS)})

@@ -3,9 +3,12 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support import ROOT, sealboard
 
 
+@pytest.mark.slow
 def test_the_example_board_is_in_order_and_builds_a_site_that_says_it_is_a_demo(tmp_path):
     for folder in ("site", "benchmarks", "submissions"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

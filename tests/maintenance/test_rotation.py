@@ -23,6 +23,7 @@ def opened_by(box, key_file):
 
 
 @pytest.mark.parametrize("writes", [0, 1, 3, 6, 8, 99])
+@pytest.mark.slow
 def test_a_rotation_that_is_interrupted_anywhere_is_finished_by_running_it_again(
     scored, monkeypatch, writes
 ):

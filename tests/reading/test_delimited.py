@@ -88,6 +88,7 @@ def messy_tables(draw):
 
 @settings(max_examples=150)
 @given(messy_tables(), st.booleans())
+@pytest.mark.slow
 def test_blocks_give_the_same_results_and_messages(data, trailing):
     by_block = outcome(data, in_blocks=True, trailing=trailing)
     assert by_block == outcome(data, in_blocks=False, trailing=trailing)

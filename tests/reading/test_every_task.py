@@ -34,6 +34,7 @@ def resavings(name, role, packings=PACKINGS):
 
 
 @pytest.mark.parametrize(("name", "role"), FILES)
+@pytest.mark.slow
 def test_a_file_scores_the_same_however_it_is_saved(name, role, tmp_path):
     sample, different = SAMPLES[name], {}
     clean = sample.evaluate(tmp_path)
@@ -63,6 +64,7 @@ def test_a_file_of_the_wrong_kind_is_named(name, role, tmp_path):
 
 
 @pytest.mark.parametrize(("name", "role"), FILES)
+@pytest.mark.slow
 def test_mangled_bytes_are_scored_or_refused_with_a_remedy(name, role, tmp_path):
     sample, rng, problems = SAMPLES[name], random.Random(0), []
     for _ in range(20):

@@ -12,6 +12,7 @@ from tests.render.showcase import write
 from tests.render.visiting import files, parse, text
 
 
+@pytest.mark.slow
 def test_the_same_inputs_give_the_same_bytes_anywhere(shown, site, tmp_path):
     shutil.copytree(shown.root, tmp_path / "moved", ignore=shutil.ignore_patterns("_site"))
     settings = {"PYTHONHASHSEED": "7", "TZ": "Pacific/Auckland", "LC_ALL": "C"}
@@ -20,6 +21,7 @@ def test_the_same_inputs_give_the_same_bytes_anywhere(shown, site, tmp_path):
     assert files(tmp_path / "out") == files(site) == dict(Site(shown.board).files())
 
 
+@pytest.mark.slow
 def test_several_cores_write_the_same_site_and_tell_of_a_failure(built, monkeypatch):
     before = files(built.root / "_site")
     monkeypatch.setattr(build, "_BATCH", 1)
@@ -37,6 +39,7 @@ def test_the_board_itself_is_no_place_for_the_site(quiz, out):
     assert quiz.files() == before
 
 
+@pytest.mark.slow
 def test_one_bad_run_team_or_benchmark_is_a_warning(built):
     write(built.root / "submissions/blue/quiz/b/run.yml", "paper: javascript:alert(1)")
     write(built.root / "submissions/green/team.yml", "titel: Green")

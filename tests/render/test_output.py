@@ -11,6 +11,7 @@ from tests.render.showcase import write
 from tests.render.visiting import files
 
 
+@pytest.mark.slow
 def test_a_rebuild_drops_what_is_gone_keeps_what_is_not_ours_and_changes_the_digest(built):
     site = built.root / "_site"
     digest = json.loads((site / "build.json").read_bytes())["digest"]
@@ -35,6 +36,7 @@ def test_a_folder_that_no_build_made_is_refused(quiz, marker):
     assert files(out) == before
 
 
+@pytest.mark.slow
 def test_a_name_that_somebody_else_has_in_the_folder_is_not_taken(built):
     write(built.root / "_site/pages/mine.txt", "mine")
     write(built.root / "site/pages/faq.md", "Hello")
@@ -43,6 +45,7 @@ def test_a_name_that_somebody_else_has_in_the_folder_is_not_taken(built):
     assert files(built.root / "_site") == before
 
 
+@pytest.mark.slow
 def test_a_failure_at_any_move_leaves_the_last_site(built, monkeypatch):
     before, rename = files(built.root / "_site"), Path.rename
     built.configure({"title": "Changed"})
@@ -59,6 +62,7 @@ def test_a_failure_at_any_move_leaves_the_last_site(built, monkeypatch):
         assert files(built.root / "_site") == before
 
 
+@pytest.mark.slow
 def test_a_build_that_a_later_one_overtakes_leaves_the_later_site(built):
     before = files(built.root / "_site")
     with pytest.raises(SealboardError, match="took over"), drafting(built.root / "_site") as folder:

@@ -45,6 +45,7 @@ def test_an_undefined_score_is_null_and_has_no_place(site):
     )
 
 
+@pytest.mark.slow
 def test_a_final_split_is_named_but_shows_nothing_until_it_is_revealed(quiz):
     quiz.submit("red", "a", answers(30, 13))
     quiz.submit("blue", "b", answers(20, 17))
@@ -230,6 +231,7 @@ same.version, same.changes = 2, {2: "Case now counts."}
 '''
 
 
+@pytest.mark.slow
 def test_own_task_code_needs_consent_and_the_ladder_hides_its_other_metric(quiz):
     table = "".join(f"item{n},abcdefg\n" for n in range(10))
     reference = "reference=" + str(quiz.file("truth.csv", f"id,label\n{table}"))

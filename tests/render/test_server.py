@@ -26,6 +26,7 @@ def preview(quiz):
         yield running
 
 
+@pytest.mark.slow
 def test_it_rebuilds_on_a_change_and_keeps_the_last_good_site(quiz):
     command = [sys.executable, "-m", "sealboard", "serve", "--port", "0"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}

@@ -37,6 +37,7 @@ def test_every_kind_of_page_is_accessible_and_fits_the_window(visit, theme, widt
     assert found == {}
 
 
+@pytest.mark.slow
 def test_the_validator_finds_no_error(site):
     checker = [program("java"), "-Xss4m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar"]
     checker += [node_file("vnu-jar/build/dist/vnu.jar"), "--errors-only", "--also-check-svg"]
@@ -45,6 +46,7 @@ def test_the_validator_finds_no_error(site):
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
 
 
+@pytest.mark.slow
 def test_no_link_is_broken_and_every_page_is_reached(site):
     waiting, pages, anchors = [site / "index.html"], {}, set()
     while waiting:

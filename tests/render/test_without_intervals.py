@@ -73,6 +73,7 @@ def served(plain):
         yield address
 
 
+@pytest.mark.slow
 def test_no_page_claims_anything_of_uncertainty_and_two_say_why(plain):
     pages = {path.relative_to(plain).as_posix(): text(path) for path in plain.glob("off/**/*.html")}
     assert len(pages) == 8

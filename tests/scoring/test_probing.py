@@ -20,6 +20,7 @@ def test_a_prober_is_shown_what_the_rule_allows_and_no_more(ladder):
     assert 2 <= steps <= 5 if ladder else steps == 30
 
 
+@pytest.mark.slow
 def test_probing_gains_at_most_two_fifths_as_much_against_the_ladder():
     exact, ladder = np.mean([gains(seed, modelled_scores) for seed in range(8)], axis=0)
     assert exact > 5

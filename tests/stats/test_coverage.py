@@ -8,6 +8,7 @@ WORLD = {world.name: world for world in WORLDS}
 
 
 @pytest.mark.parametrize("name", ["accuracy", "accuracy, 50 groups", "MAP, mostly zeros"])
+@pytest.mark.slow
 def test_what_is_shown_of_twenty_close_runs_holds_the_truth(name):
     found = simulate(WORLD[name], trials=80)
     assert 0.93 <= found.intervals <= 0.97
@@ -16,6 +17,7 @@ def test_what_is_shown_of_twenty_close_runs_holds_the_truth(name):
 
 
 @pytest.mark.parametrize("name", ["RMSE", "ROC AUC"])
+@pytest.mark.slow
 def test_intervals_hold_the_truth_for_a_metric_that_is_no_mean(name):
     assert 0.93 <= simulate(WORLD[name], trials=120, runs=6).intervals <= 0.97
 

@@ -37,6 +37,7 @@ def live_scores(site, slug):
     return row["scores"]
 
 
+@pytest.mark.slow
 def test_the_tutorial_leads_from_a_function_to_a_leaderboard(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", False)
     printed = follow("own.md", tmp_path)
@@ -64,6 +65,7 @@ def test_the_tutorial_leads_from_a_function_to_a_leaderboard(tmp_path, monkeypat
         ("ranking.md", "search", "passages", "mrr", "0.8875"),
     ],
 )
+@pytest.mark.slow
 def test_a_page_leads_from_answers_to_a_leaderboard(tmp_path, page, board, slug, metric, whole):
     assert whole in follow(page, tmp_path)[0]
     assert 0.75 < live_scores(tmp_path / board / "_site", slug)[metric] <= 1

@@ -55,6 +55,7 @@ def shuffled(text, seed):
 @pytest.mark.parametrize("name", TASKS)
 @settings(max_examples=12)
 @given(seed=st.integers(0, 10_000))
+@pytest.mark.slow
 def test_scores_are_in_range_perfect_for_the_truth_and_blind_to_row_order(name, seed):
     run, perfect, reference = case(name, seed)
     metrics = METRICS.get(name)
@@ -71,6 +72,7 @@ def test_scores_are_in_range_perfect_for_the_truth_and_blind_to_row_order(name, 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", TASKS)
 @given(data=st.data())
+@pytest.mark.slow
 def test_mangled_bytes_are_scored_or_refused_clearly(name, data):
     run, _, reference = (text.encode() for text in case(name, 0, size=4))
 
@@ -145,6 +147,7 @@ def test_default_metrics_need_neither_scikit_learn_nor_pandas():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
+@pytest.mark.slow
 def test_the_digits_have_real_runs_that_differ():
     reference, runs = digits_benchmark()
     results = [evaluate("classification", run, reference) for _, _, run in runs]

@@ -64,6 +64,7 @@ def test_the_sample_run_is_valid_and_tells_no_answer(task, files):
 
 
 @every_case
+@pytest.mark.slow
 def test_mangled_bytes_are_scored_or_refused_without_quoting_an_answer(task, files):
     rng, run, refusals = random.Random(0), sample(task, files), []
     for _ in range(200):

@@ -137,6 +137,7 @@ def test_a_division_is_random_and_leaves_no_part_empty():
         chosen(1, 0.5, 0)
 
 
+@pytest.mark.slow
 def test_a_table_of_answers_becomes_a_benchmark_that_keeps_its_classes_secret(tmp_path):
     box, truths = Sandbox.empty(tmp_path), ["secret-one", "secret-two"] * 20
     answers = box.file("answers.csv", table("Species", truths))

@@ -35,6 +35,7 @@ def test_actionlint_finds_nothing(repository):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_zizmor_finds_nothing(repository):
     zizmor = program("zizmor", str(ROOT / ".venv/bin/zizmor"))
     command = [zizmor, "--offline", "--strict-collection", "--format=plain", "."]

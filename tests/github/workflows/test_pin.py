@@ -87,6 +87,7 @@ def test_a_public_source_is_pinned_exactly(installed_from, tmp_path, origin, exp
         {},
     ],
 )
+@pytest.mark.slow
 def test_any_other_source_is_carried_in_the_board(installed_from, tmp_path, origin):
     installed_from(origin)
     assert "a copy of this sealboard" in sealboard("init", tmp_path, "--repo", "example/b").stdout

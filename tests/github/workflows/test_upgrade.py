@@ -29,6 +29,7 @@ def test_without_a_terminal_or_yes_it_only_shows_the_difference(box):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(("answer", "changed"), [(b"n\n", False), (b"y\n", True)])
+@pytest.mark.slow
 def test_on_a_terminal_it_asks(box, answer, changed):
     ours, theirs = os.openpty()
     os.write(ours, answer)

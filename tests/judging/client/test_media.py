@@ -31,6 +31,7 @@ def test_videos_are_found_at_any_depth_but_never_outside_the_folder(tmp_path):
         ("v.mov", "-c:v libx264 -pix_fmt yuv444p", "its pixels are yuv444p"),
     ],
 )
+@pytest.mark.slow
 def test_the_ffmpeg_line_for_a_video_that_will_not_play_mends_it(tmp_path, name, options, cause):
     ffmpeg, video = program("ffmpeg"), name.rpartition(".")[0]
     source = "-v error -f lavfi -i testsrc=size=32x32:rate=5:duration=0.4"

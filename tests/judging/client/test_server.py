@@ -93,6 +93,7 @@ def next_address(process):
     return next(found[0] for line in process.stdout if (found := re.search("http://.*", line)))
 
 
+@pytest.mark.slow
 def test_killing_the_command_loses_no_answer(search):
     flags = "--key-file", search.outside / "red.key", "--media", search.media()
     with start("search", *flags, cwd=search.root) as process:
@@ -105,6 +106,7 @@ def test_killing_the_command_loses_no_answer(search):
     assert search.workspace("red").log.replies[ticket].answer == {"grade": "2"}
 
 
+@pytest.mark.slow
 def test_one_command_starts_the_demo_of_both_pages(tmp_path, videos):
     with start("--demo", cwd=tmp_path) as process:
         try:
