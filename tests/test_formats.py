@@ -1,8 +1,11 @@
 """Boards that releases stored must open whole in every later release.
 
-`fixtures/format-1` was made with the commands, on the stand-in for GitHub, and is sealed to the
-demo key. It has a quiz with three splits and the Ladder, and a benchmark whose references come
-from simulated judges. Never make it again: migrate it, as a user's board would be.
+The boards in `fixtures/` were made with the commands, on the stand-in for GitHub, and are sealed to
+the demo key. Never make one again: migrate it, as a user's board would be.
+
+- `format-1` has a quiz with three splits and the Ladder, and a benchmark whose references come
+  from simulated judges. Its results are per-item values.
+- `format-2` has a classification with three splits, breakdowns and the Ladder. It stores Results.
 """
 
 import json
@@ -10,21 +13,27 @@ import shutil
 
 import pytest
 
+from sealboard.board.sealing import Label
 from sealboard.results.attempts import History
 from sealboard.scoring.ladder import Ladder
 from sealboard.scoring.scorer import Scorer
+from sealboard.scoring.store import decode, open_file
 from tests.boards import Sandbox
 from tests.support import ROOT
 
 LADDER = {"example-two/only": 0.75, "example-one/first": 0.5}
 
 
-@pytest.fixture
-def stored(tmp_path):
-    box = Sandbox(tmp_path / "board", tmp_path)
-    shutil.copytree(ROOT / "tests/fixtures/format-1", box.root)
+def copy_of(name, folder):
+    box = Sandbox(folder / "board", folder)
+    shutil.copytree(ROOT / "tests/fixtures" / name, box.root)
     shutil.copy(ROOT / "DEMO-KEY.txt", box.key_file)
     return box
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return copy_of("format-1", tmp_path)
 
 
 @pytest.mark.slow
@@ -89,5 +98,29 @@ def test_a_ladder_step_whose_run_is_gone_still_sets_the_bar(stored):
     (live,) = (s for s in Scorer(benchmark, stored.key).splits if s.split.kind == "live")
     ladder = Ladder(live, "example-one", [])
     worse, perfect = ({"accuracy": [value] * len(live.items.ids)} for value in (0.25, 1.0))
+    assert not ladder.is_beaten_by(live.result_of(worse, "worse"))
+    assert ladder.is_beaten_by(live.result_of(perfect, "perfect"))
+
+
+def test_format_2_is_published_with_no_key_and_passes_the_audit(tmp_path):
+    box = copy_of("format-2", tmp_path)
+    box.run("build")
+    rows = json.loads((box.root / "_site/api/v1/pets/open.json").read_bytes())["rows"]
+    assert [row["scores"]["accuracy"] for row in rows] == [0.8, 0.6, 0.5]
+    assert box.scores(slug="pets") == {"example-two/only": 0.8, "example-one/first": 0.6}
+    assert "no difference" in box.run("audit", key=True).stdout
+
+
+def test_format_2s_results_and_ladder_steps_open(tmp_path):
+    box = copy_of("format-2", tmp_path)
+    _, live, final = Scorer(box.board.benchmark("pets"), box.key).splits
+    (path,) = (box.root / "results/pets/scores/final/example-two").iterdir()
+    label = Label("result", "pets", "example-two", "only", "final", path.name.split(".")[1])
+    result = decode(open_file(path, label, final))
+    assert (result.items, result.scores["accuracy"]) == (20, 0.8)
+    assert result.resamples["roc-auc"].shape == (1000,)
+
+    ladder = Ladder(live, "example-one", [])
+    worse, perfect = ({"accuracy": [value] * 40} for value in (0.5, 1.0))
     assert not ladder.is_beaten_by(live.result_of(worse, "worse"))
     assert ladder.is_beaten_by(live.result_of(perfect, "perfect"))
