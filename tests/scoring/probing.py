@@ -22,9 +22,9 @@ from sealboard.maintenance.authoring import Draft, add_benchmark
 from sealboard.metrics.classification import ACCURACY
 from sealboard.reading.source import Source
 from sealboard.results.attempts import Receipt
+from sealboard.results.grid import rounded
 from sealboard.scoring.pending import PendingRun
 from sealboard.scoring.scorer import Scorer
-from sealboard.scoring.standings import rounded
 from sealboard.stats.ladder import beats
 from tests.stats.support import results_of
 

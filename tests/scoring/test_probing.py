@@ -13,7 +13,7 @@ from tests.scoring.probing import draw, gains, modelled_scores, shown_scores
 
 @pytest.mark.parametrize("ladder", [False, True])
 def test_a_prober_is_shown_what_the_rule_allows_and_no_more(ladder):
-    case = draw(seed=1, items=200, tries=30)
+    case = draw(seed=2, items=200, tries=30)  # No gain is so near the bar that the salt decides.
     shown = shown_scores(*case, ladder=ladder)
     assert shown == modelled_scores(*case, ladder=ladder)
     steps = sum(score is not None for score in shown)

@@ -1,7 +1,6 @@
 """Do the results belong to these runs, references and attempts? This needs no key."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from sealboard.audit.findings import RESCORE, Findings
 from sealboard.board.benchmark import Benchmark, Split
@@ -9,6 +8,7 @@ from sealboard.board.ledger import Kind
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX
 from sealboard.results.attempts import Attempt, History
+from sealboard.results.grid import Grid, score_grid
 from sealboard.results.standings import Entry, Standings, standings_file, view_digest
 from sealboard.scoring.store import ResultPaths
 from sealboard.tasks.signature import without_versions
@@ -127,19 +127,30 @@ def _audit_against_attempts(
             what = f"this is not the run that attempt {attempt.number} scored"
             findings.differ("run", what, "Restore it from git.", file=run.folder)
         elif attempt.signature == standings.signature:
-            _compare_shown(
-                benchmark, attempt, run, entry, standings_file(benchmark, split), findings
+            for what in _changed_scores(benchmark, split, attempt, run, entry):
+                findings.differ("score", what, _EDITED, file=standings_file(benchmark, split))
+
+
+def _changed_scores(
+    benchmark: Benchmark, split: Split, attempt: Attempt, run: Run, entry: Entry
+) -> Iterator[str]:
+    """Say which scores are not what an attempt showed, allowing for settings that have changed."""
+    shown = attempt.scores or {}
+    for metric in benchmark.metrics:
+        name, grid = metric.name, score_grid(benchmark, split, metric)
+        if name not in shown or name not in entry.scores:
+            continue
+        decimals = benchmark.settings.precision if attempt.precision is None else attempt.precision
+        old_grid = (attempt.grids or {}).get(name, Grid(decimals=decimals))
+        then, now = shown[name], entry.scores[name]
+        if then is None or now is None:  # An infinite score is undefined, unless it is capped.
+            agree = then == now or (
+                old_grid != grid and (old_grid.is_capped(then) or grid.is_capped(now))
             )
-
-
-def _compare_shown(
-    benchmark: Benchmark, attempt: Attempt, run: Run, entry: Entry, path: Path, findings: Findings
-) -> None:
-    precisions = {attempt.precision, benchmark.settings.precision}
-    slack = 0 if len(precisions) == 1 else 10 ** -min(p for p in precisions if p is not None)
-    shown: Mapping[str, float | None] = attempt.scores or {}
-    for metric in sorted(shown.keys() & entry.scores.keys()):
-        then, now = shown[metric], entry.scores[metric]
-        if then != now and (then is None or now is None or abs(then - now) > slack):
-            what = f"the {metric} of {run.id} is {now}, but attempt {attempt.number} showed {then}"
-            findings.differ("score", what, _EDITED, file=path)
+        elif old_grid == grid and attempt.precision is not None:
+            agree = then == now
+        else:
+            (low, high), (old_low, old_high) = grid.covers(now), old_grid.covers(then)
+            agree = low <= old_high and old_low <= high
+        if not agree:
+            yield f"the {name} of {run.id} is {now}, but attempt {attempt.number} showed {then}"

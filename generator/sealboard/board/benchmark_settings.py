@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from sealboard.board.judging import JudgingSettings
 from sealboard.board.ledger import KINDS, Kind
@@ -24,6 +24,22 @@ class SplitSettings(Settings):
         default=False,
         description="For `live`: show a score only when it clearly beats the team's best.",
     )
+
+
+class LiveScores(Settings):
+    """How little a secret live split shows, so that its answers cannot be read from its scores."""
+
+    digits: int = Field(
+        default=3,
+        ge=2,
+        le=10,
+        description="Significant digits of the ranking metric. Other metrics, breakdowns and "
+        "scores on the Ladder get one fewer.",
+    )
+    worst: dict[str, FiniteFloat] = Field(
+        default={}, description='By metric, the X beyond which a score shows as "worse than X".'
+    )
+    breakdowns: bool = Field(default=False, description="Whether to show scores by category.")
 
 
 class LimitSettings(Settings):
@@ -70,7 +86,11 @@ class BenchmarkSettings(SettingsFile):
         default=[],
         description="The metrics to show, the ranking one first. By default, the task's.",
     )
-    precision: int = Field(default=4, ge=0, le=10, description="Decimals of every published score.")
+    precision: int = Field(default=4, ge=0, le=10, description="The most decimals of a score.")
+    live_scores: LiveScores | None = Field(
+        default=None,
+        description="Limits on what a live score tells. Without them it is shown in full.",
+    )
     intervals: bool = Field(
         default=True,
         description="Resample the items, for intervals and rank ranges. Switch it off if a metric "

@@ -38,8 +38,13 @@ def index_json(site: Catalogue) -> str:
 def split_json(view: BenchmarkView, split: SplitView) -> str:
     """Return a split with a row for every published run, best first."""
     metrics = [
-        {"name": metric.name, "title": metric.title, "lower_is_better": metric.lower_is_better}
-        for metric in split.table.metrics
+        {
+            "name": column.metric.name,
+            "title": column.metric.title,
+            "lower_is_better": column.metric.lower_is_better,
+            **(column.grid.model_dump(exclude={"sign"}) if split.limits else {}),
+        }
+        for column in split.columns
     ]
     data = {
         "format": FORMAT,
@@ -62,6 +67,8 @@ def split_csv(view: BenchmarkView, split: SplitView) -> str:
     header += [f"{name}_{end}" for name in names for end in ("low", "high")]
     header += ["rank_best", "rank_worst", "team_title", "baseline", "primary", "submitted"]
     header += [f"field_{name}" for name in view.settings.fields]
+    capped = any(column.grid.worst is not None for column in split.columns)
+    header += ["worse_than"] if capped else []
     rows = (
         [
             line.row.rank,
@@ -75,10 +82,16 @@ def split_csv(view: BenchmarkView, split: SplitView) -> str:
             line.run.settings.primary,
             line.time and stamp(line.time),
             *line.fields,
+            *([" ".join(_capped(line))] if capped else []),
         ]
         for line in split.lines
     )
     return write_csv([header, *rows])
+
+
+def _capped(line: Line) -> list[str]:
+    """Return the metrics on which a run is worse than the number that is given as its score."""
+    return [cell.column.metric.name for cell in line.cells if cell.capped]
 
 
 def _row(view: BenchmarkView, split: SplitView, line: Line) -> dict[str, Any]:
@@ -88,6 +101,7 @@ def _row(view: BenchmarkView, split: SplitView, line: Line) -> dict[str, Any]:
         "team": line.run.team,
         "run": line.run.name,
         "scores": row.entry.scores,
+        **({"worse_than": _capped(line)} if split.limits else {}),
         "intervals": row.entry.intervals,
         "rank_range": row.rank_range,
         "ranks": row.ranks,

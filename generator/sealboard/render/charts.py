@@ -161,7 +161,7 @@ def _downsample(items: Sequence[Item]) -> Sequence[Item]:
 
 @dataclass(frozen=True)
 class Gap:
-    """One run's main score less another's, with the paired 95 % interval if it has one."""
+    """One run's main score less another's, with the 95 % interval if it has one."""
 
     a: Line
     b: Line
@@ -169,6 +169,12 @@ class Gap:
     interval: tuple[float, float] | None
     verdict: int
     """1 if `a` is clearly better, -1 if it is clearly worse, and otherwise 0."""
+
+    @property
+    def decimals(self) -> int:
+        """Return how many decimals the gap is written with: those of the finer score."""
+        cells = self.a.cells[0], self.b.cells[0]
+        return max(cell.column.grid.decimals_at(cell.score or 0) for cell in cells)
 
 
 @dataclass(frozen=True)
@@ -193,7 +199,7 @@ def leading_gaps(split: SplitView) -> Gaps:
 def _gap(split: SplitView, a: Line, b: Line) -> Gap | None:
     """Return a − b. Where the metric has intervals, a pair that lacks one is left out."""
     column, first, second = split.columns[0], a.cells[0].score, b.cells[0].score
-    if a is b or first is None or second is None:
+    if a is b or first is None or second is None or a.cells[0].capped or b.cells[0].capped:
         return None
     if not column.has_intervals:
         return Gap(a, b, first - second, None, 0)

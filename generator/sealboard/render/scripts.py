@@ -20,7 +20,6 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
     numbers = {team: number for number, team in enumerate(titles)}
     data = {
         "slug": view.slug,
-        "precision": split.precision,
         "hasIntervals": view.has_intervals,
         "metrics": [
             {
@@ -28,6 +27,9 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
                 "heading": heading(column.metric),
                 "sign": column.metric.sign,
                 "best": column.best,
+                "decimals": column.grid.decimals,
+                "digits": column.grid.digits,
+                "worst": column.grid.worst,
                 "hasIntervals": column.has_intervals,
                 "low": column.scale.low,
                 "high": column.scale.high,

@@ -11,9 +11,10 @@ from sealboard.board.run import Run
 from sealboard.metrics.base import Metric
 from sealboard.render import paths
 from sealboard.render.scales import Scale, score_scale
-from sealboard.render.wording import figure
+from sealboard.render.wording import score_text
+from sealboard.results.grid import Grid, live_scores, score_grid
 from sealboard.results.leaderboard import Leaderboard, Row
-from sealboard.results.standings import Scores
+from sealboard.results.standings import Scores, shows_intervals
 from sealboard.words import capital
 
 FieldValue = str | float | bool | None
@@ -29,6 +30,9 @@ class Column:
     best: float | None
     has_intervals: bool
     """False if the benchmark switches intervals off, or the metric gives scores alone."""
+    grid: Grid
+    group_grid: Grid
+    """How the scores of a breakdown are rounded."""
 
     def share(self, scores: Scores) -> int | None:
         """Return a score as a percentage of the metric's range, if that has two ends."""
@@ -52,6 +56,11 @@ class Cell:
     rank: int | None
     rank_range: tuple[int, int] | None
     best: bool
+
+    @property
+    def capped(self) -> bool:
+        """Return whether all that is published is that the run is worse than `score`."""
+        return self.column.grid.is_capped(self.score)
 
     @property
     def could_lead(self) -> bool:
@@ -100,6 +109,7 @@ class SplitView:
         self.page = f"{folder}/index.html"
         self.api = f"api/v1/{table.benchmark.slug}/{self.name}"
         self.precision = table.benchmark.settings.precision
+        self.limits = live_scores(table.benchmark, table.split)
         self.signature = table.standings.signature if table.standings else None
         self.live_name = live.split.name if live and live.rows else None
         self.columns = [self._column(metric) for metric in table.metrics]
@@ -160,9 +170,11 @@ class SplitView:
         resampled = any(
             row.entry.intervals.get(name) or name in row.rank_ranges for row in self.table.rows
         )
-        has_intervals = resampled if spans else self.table.benchmark.settings.intervals
+        benchmark, split = self.table.benchmark, self.split
+        has_intervals = resampled if spans else shows_intervals(benchmark, split)
         page, scale = self.metric_page(metric), score_scale(metric, spans)
-        return Column(metric, page, scale, best, has_intervals)
+        grid, group_grid = (score_grid(benchmark, split, metric, group=g) for g in (False, True))
+        return Column(metric, page, scale, best, has_intervals, grid, group_grid)
 
     def _line(self, row: Row, team: str, live_rank: int | None) -> Line:
         return Line(
@@ -184,8 +196,8 @@ class SplitView:
         return Cell(
             column=column,
             score=score,
-            text=figure(score, self.precision),
-            interval=" to ".join(figure(end, self.precision) for end in ends or ()),
+            text=score_text(score, column.grid),
+            interval=column.grid.write_interval(score, ends).replace("-", "−") if ends else "",
             x=at(score),
             x1=at(ends[0] if ends else score),
             x2=at(ends[1] if ends else score),

@@ -42,6 +42,7 @@ _FILTERS = {
     "plural": words.plural,
     "several": words.several,
     "shell": shlex.quote,
+    "score": wording.score_text,
     "signed": wording.signed,
     "size": wording.size,
     "span": wording.span,

@@ -4,6 +4,7 @@ import math
 from datetime import datetime
 
 from sealboard.metrics.base import Metric
+from sealboard.results.grid import Grid
 from sealboard.words import plural
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -16,10 +17,15 @@ def figure(score: float | None, precision: int) -> str:
     return (f"{score:.{precision}f}" if abs(score) < 1e10 else f"{score:.3e}").replace("-", "−")
 
 
+def score_text(score: float | None, grid: Grid) -> str:
+    """Return a published score with the digits that it has, or as `worse than 2`."""
+    return "–" if score is None else grid.write(score).replace("-", "−")
+
+
 def signed(gap: float, precision: int) -> str:
     """Return a difference with its sign."""
     gap = round(gap, precision) + 0.0
-    return ("+" if gap > 0 else "") + figure(gap, precision)
+    return ("+" if gap > 0 else "") + figure(gap, max(precision, 0))
 
 
 def ordinal(number: int) -> str:

@@ -12,6 +12,7 @@ from sealboard.board.benchmark import Benchmark
 from sealboard.board.records import RESULTS, Record
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
+from sealboard.results.grid import Grid
 
 
 class Receipt(Record):
@@ -43,7 +44,13 @@ class Attempt(Record):
     scores: dict[str, float | None] | None
     """What was shown. Under the Ladder, nothing unless the run beat the team's best."""
     precision: int | None = None
-    """How many decimals were shown."""
+    """The most decimals that were shown."""
+    grids: dict[str, Grid] | None = None
+    """Under `live-scores`, how each metric's score was rounded."""
+    view: str | None = None
+    """Under `live-scores`, a digest of the settings that decided what was shown."""
+    failed: bool = False
+    """The task failed on secret references. That may depend on the answers, so it counts."""
     account: int | None = None
     """The GitHub id of the pull request's author."""
     waived: bool = False

@@ -8,6 +8,7 @@ from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.run import Run
 from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History, Receipt
+from sealboard.results.grid import live_scores
 from sealboard.results.standings import (
     Entry,
     Standings,
@@ -18,7 +19,7 @@ from sealboard.results.standings import (
     read_standings,
     shown_metrics,
 )
-from sealboard.stats.comparison import Comparison
+from sealboard.stats.comparison import Comparison, unpaired_difference
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ class Leaderboard:
     disqualified: Sequence[Run]
 
     def difference(self, a: Row, b: Row, metric: Metric) -> tuple[float, float] | None:
-        """Return the paired 95 % interval of a − b. Only leading runs have one."""
+        """Return the 95 % interval of a − b. Only leading runs have a paired one."""
+        if live_scores(self.benchmark, self.split):
+            return unpaired_difference(metric, a.entry, b.entry)
         pairs = self.standings.differences if self.standings else {}
         if forward := pairs.get(a.run.id, {}).get(b.run.id, {}).get(metric.name):
             return forward

@@ -12,12 +12,13 @@ from sealboard.board.records import RESULTS, Part, Record
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.metrics.base import Metric
+from sealboard.results.grid import live_scores
 from sealboard.tasks.signature import without_versions
 
 T = TypeVar("T")
 
 Scores = dict[str, float | None]
-"""By metric, rounded to the benchmark's precision. None is undefined."""
+"""By metric, rounded to the split's grid. None is undefined."""
 
 Interval = tuple[float, float] | None
 """The ends of a 95 % interval, or None where there is none."""
@@ -102,6 +103,16 @@ def shown_metrics(benchmark: Benchmark, split: Split) -> list[Metric]:
     return benchmark.metrics[:1] if split.ladder else benchmark.metrics
 
 
+def shows_intervals(benchmark: Benchmark, split: Split) -> bool:
+    """Return whether a split shows intervals. With `live-scores`, the Ladder shows scores alone."""
+    return benchmark.settings.intervals and not (split.ladder and live_scores(benchmark, split))
+
+
+def shows_pairs(benchmark: Benchmark, split: Split) -> bool:
+    """Return whether a split compares runs by their Results, and not only by what it shows."""
+    return benchmark.settings.intervals and not live_scores(benchmark, split)
+
+
 def resampled_metrics(benchmark: Benchmark, split: Split) -> list[str]:
     """Return the metrics whose Results have resamples. The Ladder always needs the main one's."""
     count = len(benchmark.metrics) if benchmark.settings.intervals else int(split.ladder)
@@ -118,6 +129,8 @@ def view_digest(benchmark: Benchmark, split: Split) -> str:
     settings = benchmark.settings
     parts: list[object] = [settings.precision, settings.smallest_group, split.secret, split.ladder]
     parts += [] if settings.intervals else ["no intervals"]
+    if limits := live_scores(benchmark, split):
+        parts += [limits.digits, sorted(limits.worst.items()), limits.breakdowns]
     return sha256(*map(str, parts), *(metric.name for metric in benchmark.metrics))[:16]
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX, Content, Label
 from sealboard.results.attempts import Attempt, History
+from sealboard.results.grid import live_scores, score_grid
 from sealboard.scoring.scorer import SplitScorer
 from sealboard.scoring.store import decode, open_file, write_result
 from sealboard.stats.ladder import beats
@@ -29,6 +30,7 @@ class Ladder:
     def __init__(self, scorer: SplitScorer, team: str, runs: Sequence[tuple[Run, Result]]) -> None:
         self._scorer, self._team, self._history = scorer, team, History(scorer.benchmark)
         self._metric = scorer.benchmark.metrics[0]
+        self._grid = score_grid(scorer.benchmark, scorer.split, self._metric)
         self._best: Result | None = None
         self._steps: dict[str, float] = {}
         """The score of each step by its fingerprint, signed so that higher is better."""
@@ -39,6 +41,7 @@ class Ladder:
             attempt
             for attempt in self._history.attempts(team)
             if attempt.ladder and without_versions(attempt.signature) == signature
+            if not attempt.failed
             if attempt.scores is None or self._metric.name in attempt.scores
         ]
         tried = {attempt.fingerprint for attempt in attempts}
@@ -65,12 +68,26 @@ class Ladder:
         """Return whether a run would be the team's next step."""
         if self._metric.name not in result.scores:
             return False
-        return self._best is None or beats(self._metric, result, self._best)
+        if self._best is None:
+            return True
+        if live_scores(self._scorer.benchmark, self._scorer.split):
+            # A step that left the shown score as it was would tell something all the same.
+            new, best = self._shown(result), self._shown(self._best)
+            if new is None or best is None:
+                return new is not None
+            if self._metric.sign * (new - best) <= 0:
+                return False
+            if self._grid.is_capped(best):  # An absurd run is too noisy to be beaten clearly.
+                return True
+        return beats(self._metric, result, self._best)
 
     def write_step(self, number: int, result: Result, recipients: Sequence[str]) -> None:
         """Keep a step's Result beside its attempt, as the run may never be merged."""
         path = self._history.attempt_file(self._team, number, SUFFIX)
         write_result(path, self._label(number), result, self._scorer.estimator, recipients)
+
+    def _shown(self, result: Result) -> float | None:
+        return self._grid.round(result.scores[self._metric.name])
 
     def _read_step(self, number: int) -> Result:
         path = self._history.attempt_file(self._team, number, SUFFIX)

@@ -10,15 +10,27 @@ from pathlib import Path
 from sealboard.board.benchmark import Split
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
-from sealboard.errors import Report
+from sealboard.errors import Problem, Report
 from sealboard.results.attempts import Attempt, History, Receipt
-from sealboard.results.standings import Entry, contenders, current_entries, read_standings
-from sealboard.scoring.guard import InvalidRunError
+from sealboard.results.grid import live_scores, score_grid
+from sealboard.results.standings import (
+    Entry,
+    contenders,
+    current_entries,
+    read_standings,
+    shown_metrics,
+    view_digest,
+)
+from sealboard.scoring.guard import InvalidRunError, ScorerError
 from sealboard.scoring.ladder import Ladder
 from sealboard.scoring.scorer import Scorer, SplitScorer, ValidRun
 from sealboard.scoring.standings import PAIRED, compare, make_entry
 from sealboard.scoring.store import ResultStore
+from sealboard.stats.resampling import Estimate
 from sealboard.stats.result import Result
+
+CHARGED = "charged-failure"
+"""The code of the problem which says that a failure has used an attempt."""
 
 
 @dataclass(frozen=True)
@@ -50,14 +62,29 @@ class PendingRun:
         splits = [_OnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
         self._shown = [on for on in splits if on.split.shown]
         self._live = next((on for on in self._shown if on.split.secret), None)
+        live, benchmark = self._live, scorer.benchmark
+        limited = live is not None and live_scores(benchmark, live.split) is not None
+        self._view = view_digest(benchmark, live.split) if live and limited else None
+        self._failure: ScorerError | None = None
+        for on in splits:
+            try:
+                _ = on.result if limited and on is live else on.estimates
+            except ScorerError as error:
+                if not (limited and on.split.secret):
+                    raise
+                self._failure = error
 
         self.earlier: Attempt | None = None
-        """The team's last attempt with the same content."""
+        """The team's last attempt that showed what this run would show."""
         self.costs_attempt = False
         self._ladder: Ladder | None = None
-        if live := self._live:
-            attempts = self._history.attempts(self.run.team)
-            same = [attempt for attempt in attempts if attempt.fingerprint == live.fingerprint]
+        if live:
+            same = [
+                attempt
+                for attempt in self._history.attempts(self.run.team)
+                if attempt.fingerprint == live.fingerprint and attempt.view in (None, self._view)
+                if self._failure or not attempt.failed
+            ]
             self.earlier = same[-1] if same else None
             own = self._team_on_main(live.store)
             on_main = any(result.fingerprint == live.fingerprint for _, result in own)
@@ -73,7 +100,11 @@ class PendingRun:
         number = self.earlier.number if self.earlier else None
         if (live := self._live) and self.costs_attempt:
             number, previous = history.next_link(run.team)
-            entry = self._entry(live)
+            benchmark, split = live.scorer.benchmark, live.split
+            grids = {
+                m.name: score_grid(benchmark, split, m) for m in shown_metrics(benchmark, split)
+            }
+            entry = None if self._failure else self._entry(live)
             if self._ladder and entry:
                 self._ladder.write_step(number, live.result, self.board.keyring.recipients)
             self.earlier = Attempt(
@@ -89,7 +120,10 @@ class PendingRun:
                 signature=live.scorer.signature,
                 ladder=live.split.ladder,
                 scores=entry.scores if entry else None,
-                precision=live.scorer.benchmark.settings.precision,
+                precision=benchmark.settings.precision,
+                grids=grids if self._view else None,
+                view=self._view,
+                failed=self._failure is not None,
                 account=account,
                 waived=waived,
             )
@@ -102,11 +136,16 @@ class PendingRun:
         """Return what can be told: of open splits, and if asked of secret ones, once recorded."""
         if secret and self.costs_attempt:
             raise RuntimeError("an attempt must be recorded before its score is shown")
+        if secret and self._failure:
+            what = "this failure may depend on the secret answers, so it used an attempt"
+            raise ScorerError(
+                *self._failure.problems, Problem(what, file=self.run.folder, code=CHARGED)
+            )
         return [self._feedback(on) for on in self._shown if secret or not on.split.secret]
 
     def results(self) -> dict[Path, Result]:
         """Return the Results of the shown splits, by where they belong once the run is merged."""
-        return {on.store.path(self.run): on.result for on in self._shown}
+        return {on.store.path(self.run): on.result for on in self._shown if not self._failure}
 
     def _entry(self, on: "_OnSplit") -> Entry | None:
         if on.split.ladder and not self._is_step(on.result):
@@ -155,14 +194,19 @@ class PendingRun:
 
 
 class _OnSplit:
-    """The run on one split. It is scored at once, and resampled only if it is to be shown."""
+    """The run on one split. It is resampled only if it is to be shown."""
 
     def __init__(self, scorer: SplitScorer, valid: ValidRun, recipients: Sequence[str]) -> None:
         self.scorer, self.split = scorer, scorer.split
         self.store = ResultStore(scorer, recipients)
         self.fingerprint = scorer.fingerprint(valid)
-        self._estimates = scorer.estimate(valid)
+        self._valid = valid
+        _ = scorer.items  # References that cannot be read are no fault of the run.
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        return self.scorer.estimate(self._valid)
 
     @cached_property
     def result(self) -> Result:
-        return self.scorer.resample(self._estimates, self.fingerprint)
+        return self.scorer.resample(self.estimates, self.fingerprint)

@@ -1,4 +1,8 @@
-"""Making a split's public standings from its runs' Results. Every public figure is rounded here."""
+"""Making a split's public standings from its runs' Results. Every public figure is made here.
+
+Under `live-scores`, all that is taken from a Result is each score and its standard error, both on
+a coarse grid. Intervals, ranks, rank ranges and differences follow from those, and so add nothing.
+"""
 
 import math
 from collections import defaultdict
@@ -9,15 +13,19 @@ from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.results.attempts import History
+from sealboard.results.grid import live_scores, rounded, score_grid
 from sealboard.results.standings import (
     Entry,
     Group,
     Interval,
+    Scores,
     Standings,
     best_first,
     by_run,
     contenders,
     shown_metrics,
+    shows_intervals,
+    shows_pairs,
     view_digest,
 )
 from sealboard.scoring.ladder import Ladder
@@ -34,33 +42,44 @@ COMPARED = 25
 
 def make_entry(benchmark: Benchmark, split: Split, run: Run, result: Result) -> Entry:
     """Return what may be published of a run's Result."""
-    precision, metrics = benchmark.settings.precision, shown_metrics(benchmark, split)
+    limits, metrics = live_scores(benchmark, split), shown_metrics(benchmark, split)
     # With intervals off, the Ladder still has resamples, of which nothing is shown.
-    resampled = result.resamples if benchmark.settings.intervals else {}
+    resampled = result.resamples if shows_intervals(benchmark, split) else {}
+    scores: Scores = {}
+    spreads: Scores = dict.fromkeys(metric.name for metric in metrics)
+    intervals: dict[str, Interval] = dict.fromkeys(spreads)
+    for metric in metrics:
+        name, grid = metric.name, score_grid(benchmark, split, metric)
+        score = scores[name] = grid.round(result.scores.get(name, math.nan))
+        if name not in resampled:
+            continue
+        if limits is None:
+            intervals[name] = _rounded_pair(result.interval(metric), grid.decimals)
+            # One unit more covers the rounding of both the score and its error.
+            spreads[name] = grid.round(result.spreads[name] + 10**-grid.decimals)
+        elif score is not None:
+            spread = spreads[name] = grid.round_spread(score, result.spreads[name])
+            intervals[name] = None if spread is None else grid.interval(metric, score, spread)
+
+    hidden = split.ladder or (limits is not None and not limits.breakdowns)
+    grids = {m.name: score_grid(benchmark, split, m, group=True) for m in metrics}
+    breakdowns = {
+        attribute: {
+            label: Group(
+                items=None if split.secret else size,
+                scores={name: grids[name].round(score) for name, score in exact.items()},
+            )
+            for label, (size, exact) in groups.items()
+        }
+        for attribute, groups in ({} if hidden else result.breakdowns).items()
+    }
     return Entry(
         digest=run.digest,
         fingerprint=result.fingerprint,
-        scores={m.name: rounded(result.scores.get(m.name, math.nan), precision) for m in metrics},
-        intervals={
-            m.name: _rounded_pair(result.interval(m), precision) if m.name in resampled else None
-            for m in metrics
-        },
-        spreads={  # One unit more covers the rounding of both the score and its error.
-            m.name: rounded(result.spreads[m.name] + 10**-precision, precision)
-            if m.name in resampled
-            else None
-            for m in metrics
-        },
-        breakdowns={
-            attribute: {
-                label: Group(
-                    items=None if split.secret else size,
-                    scores={name: rounded(score, precision) for name, score in scores.items()},
-                )
-                for label, (size, scores) in groups.items()
-            }
-            for attribute, groups in ({} if split.ladder else result.breakdowns).items()
-        },
+        scores=scores,
+        intervals=intervals,
+        spreads=spreads,
+        breakdowns=breakdowns,
     )
 
 
@@ -92,7 +111,7 @@ def make_standings(
     paired = dict.fromkeys([*ranked[:PAIRED], *leading])
     comparison = compare(store, ranked, entries, [eligible[name] for name in paired])
     differences: dict[str, dict[str, dict[str, Interval]]] = defaultdict(dict)
-    for a, b in combinations(leading if benchmark.settings.intervals else (), 2):
+    for a, b in combinations(leading if shows_pairs(benchmark, split) else (), 2):
         differences[a][b] = {
             m.name: _rounded_pair(comparison.difference(m, a, b)[1:], benchmark.settings.precision)
             for m in metrics
@@ -120,7 +139,7 @@ def compare(
 ) -> Comparison:
     """Return the comparison of the ranked runs. It reads the Results of the `paired` ones only."""
     results = {}
-    if store.scorer.benchmark.settings.intervals:
+    if shows_pairs(store.scorer.benchmark, store.scorer.split):
         results = {run.id: result for run, result in store.results(paired)} | dict(unstored)
     return Comparison({name: entries[name] for name in ranked}, results)
 
@@ -133,11 +152,6 @@ def cache_key(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> str:
     if split.ladder:
         parts += _ladder_keys(benchmark, runs).values()
     return sha256(*parts)[:16]
-
-
-def rounded(score: float, precision: int) -> float | None:
-    """Return a score as it is published. Rounding twice hides the last bits, which vary by CPU."""
-    return round(round(float(score), 12), precision) + 0.0 if math.isfinite(score) else None
 
 
 def _rounded_pair(pair: tuple[float, float], precision: int) -> Interval:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sealboard.metrics.base import Metric, Values
 from sealboard.stats import ranks
+from sealboard.stats.resampling import Z
 from sealboard.stats.result import Result
 
 
@@ -18,6 +19,18 @@ class Summary(Protocol):
     def scores(self) -> Mapping[str, float | None]: ...
     @property
     def spreads(self) -> Mapping[str, float | None]: ...
+
+
+def unpaired_difference(metric: Metric, a: Summary, b: Summary) -> tuple[float, float] | None:
+    """Return a 95 % interval of a − b from shown figures alone, which is safe but wide.
+
+    However two runs are correlated, their gap's standard error is at most the sum of theirs.
+    """
+    name = metric.name
+    figures = [a.scores.get(name), b.scores.get(name), a.spreads.get(name), b.spreads.get(name)]
+    first, second, *spreads = np.array(figures, float).tolist()
+    gap, reach = first - second, Z * sum(spreads)
+    return None if math.isnan(gap + reach) else (gap - reach, gap + reach)
 
 
 class Comparison:

@@ -35,7 +35,7 @@ _BLOCK = 2**21  # How many numbers a metric is handed at once: 16 MB.
 _EXACT_BITS = 40  # MOST_UNITS whole numbers of this size add up exactly in a float.
 _NARROW = 512  # Up to this many counts, a dense product is quicker than a sparse one.
 _NORMAL = NormalDist()
-_Z = _NORMAL.inv_cdf((1 + CONFIDENCE) / 2)
+Z = _NORMAL.inv_cdf((1 + CONFIDENCE) / 2)
 
 Indices = NDArray[np.intp]
 
@@ -179,7 +179,7 @@ def interval(metric: Metric, score: float, resampled: Values) -> tuple[float, fl
     standard = (defined - centre) / deviation
     acceleration = _clip(float((standard * standard * standard).mean()) / 6, 0.2)
     bias = _clip(acceleration + (score - centre) / deviation, 1.0)
-    shares = [_NORMAL.cdf(bias + (bias + z) / (1 - acceleration * (bias + z))) for z in (-_Z, _Z)]
+    shares = [_NORMAL.cdf(bias + (bias + z) / (1 - acceleration * (bias + z))) for z in (-Z, Z)]
     low, high = quantiles(defined, shares)
     return min(score, max(low, metric.bounds[0])), max(score, min(high, metric.bounds[1]))
 
@@ -208,7 +208,7 @@ def factorise(labels: Sequence[str]) -> tuple[list[str], Indices]:
 
 def student_over_normal(units: int) -> float:
     """Return how much wider Student's 95 % interval is than the normal one (Fisher's series)."""
-    freedom, square = units - 1, _Z * _Z
+    freedom, square = units - 1, Z * Z
     return (
         1
         + (square + 1) / (4 * freedom)

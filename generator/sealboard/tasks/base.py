@@ -270,7 +270,7 @@ class Task(ABC, Generic[Public, Reference, Run]):
     def score(self, run: Run, reference: Reference, metrics: Sequence[Metric]) -> Outcome:
         """Return a run's per-item values on one split, in the order of `items`.
 
-        Never raise for a valid run. An error costs no attempt, so it could probe the answers.
+        Never raise for a valid run. Whether it fails could tell a team about the answers.
 
         Args:
             run: What `read_run` returned. It may also have the items of other splits.
@@ -357,6 +357,18 @@ class Task(ABC, Generic[Public, Reference, Run]):
 
         Args:
             files: The undivided files, and the public ones.
+        """
+        return {}
+
+    def constant_scores(self, reference: Reference, metrics: Sequence[Metric]) -> dict[str, float]:
+        """Return, by metric, the score of a sensible guess that is the same for every item.
+
+        A new benchmark shows a live score that is far worse than this only as "worse than X".
+        Where a metric is left out, `sealboard check` asks the organiser for X.
+
+        Args:
+            reference: What `read_reference` returned.
+            metrics: The metrics that have no useful bounds.
         """
         return {}
 

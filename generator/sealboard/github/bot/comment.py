@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+from sealboard.board.benchmark import Benchmark
 from sealboard.board.rules import Allowance
 from sealboard.errors import Problem
 from sealboard.github.bot.markdown import bullet, code, plain
 from sealboard.github.bot.verdict import RunFeedback, Verdict
+from sealboard.results.grid import score_grid
+from sealboard.results.standings import shown_metrics
 from sealboard.scoring.pending import SplitFeedback
 from sealboard.words import when
 
@@ -38,7 +41,7 @@ def _bullets(problems: Sequence[Problem]) -> str:
 def _run_section(feedback: RunFeedback) -> list[str]:
     benchmark = feedback.benchmark
     blocks = [f"#### {code(feedback.run.id)} on {plain(benchmark.title)}"]
-    blocks += [_scores(split, benchmark.settings.precision) for split in feedback.splits]
+    blocks += [_scores(benchmark, split) for split in feedback.splits]
     if not benchmark.scored_splits:
         blocks.append("Scores are pending: this benchmark has no references yet.")
     blocks += [
@@ -52,7 +55,7 @@ def _run_section(feedback: RunFeedback) -> list[str]:
     return blocks
 
 
-def _scores(feedback: SplitFeedback, precision: int) -> str:
+def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
     split = code(feedback.split.name)
     if feedback.entry is None:
         return (
@@ -61,11 +64,12 @@ def _scores(feedback: SplitFeedback, precision: int) -> str:
         )
     intervals = feedback.entry.intervals
     rows = [[f"On {split}", "Score", "95 % interval"]]
-    for metric, score in feedback.entry.scores.items():
-        interval = intervals.get(metric)
-        value = "undefined" if score is None else f"**{score:.{precision}f}**"
-        span = " to ".join(f"{end:.{precision}f}" for end in interval) if interval else "–"
-        rows.append([plain(metric), value, span])
+    for metric in shown_metrics(benchmark, feedback.split):
+        grid = score_grid(benchmark, feedback.split, metric)
+        score, ends = feedback.entry.scores[metric.name], intervals.get(metric.name)
+        value = "undefined" if score is None else f"**{grid.write(score)}**"
+        span = grid.write_interval(score, ends) if ends and score is not None else "–"
+        rows.append([plain(metric.name), value, span])
     columns = 3 if any(intervals.values()) else 2
     lines = [f"| {' | '.join(row[:columns])} |" for row in rows]
     lines.insert(1, "|:--|" + "--:|" * (columns - 1))

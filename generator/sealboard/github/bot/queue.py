@@ -19,6 +19,7 @@ from sealboard.github.bot.verdict import Verdict, publishable
 from sealboard.github.client import GitHubError, Unavailable
 from sealboard.github.pulls import Pull, merge, open_pulls, read_pull
 from sealboard.github.results_branch import Overtaken, PushError
+from sealboard.scoring.pending import CHARGED
 
 _RETRY = timedelta(minutes=30)
 _MOST_REVIEWS = 3
@@ -133,12 +134,12 @@ class PullQueue:
         except (Overtaken, PushError, Unavailable):
             raise
         except Exception as error:
-            note = (
-                "This is not your fault, and the failure costs no attempt. "
-                "The bot tries again by itself, and the maintainers see this in its log."
-            )
+            problems = self._failed(pull, error)
+            note = "The bot tries again by itself, and the maintainers see this in its log."
+            if all(problem.code != CHARGED for problem in problems):
+                note = f"This is not your fault, and the failure costs no attempt. {note}"
             headline, later = "The board failed to check this", self._context.github.now() + _RETRY
-            return Verdict("error", headline, self._failed(pull, error), notes=[note], wake=later)
+            return Verdict("error", headline, problems, notes=[note], wake=later)
 
     def _merge(self, pull: Pull, notes: PullNotes, round_: int) -> bool:
         """Merge the commit that was checked. Return False if it needs another look first."""

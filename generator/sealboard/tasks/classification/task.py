@@ -1,5 +1,6 @@
 """The classification task."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -153,6 +154,12 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
         even = [repr(1 / len(self._declared))] * len(self._declared)
         rows = ([key, *even] for key in (public.rows if public else "123"))
         return [write_sheet("sample.csv", ["id", *self._declared], rows)]
+
+    def constant_scores(self, reference: Answers, metrics: Sequence[Metric]) -> dict[str, float]:
+        of_labels = [metric for metric in metrics if not _takes_probabilities(metric)]
+        even = math.log(max(len(self._classes(cast(Codes, reference.truths))), 2))
+        found = super().constant_scores(reference, of_labels) if of_labels else {}
+        return found | dict.fromkeys([scores.LOG_LOSS.name, "sklearn.log_loss"], even)
 
     def sample_prediction(self) -> str:
         return "0.5" if self.settings["probabilities"] else next(iter(self._declared), "0")

@@ -1,6 +1,8 @@
 """A task whose reference has one answer for each id."""
 
+import json
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -10,7 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.errors import Report, fault
+from sealboard.errors import Report, SealboardError, fault
 from sealboard.metrics.base import Metric
 from sealboard.metrics.scikit import is_scikit_name, scikit_metric
 from sealboard.reading.builder import COMMENT_LIKE_A_ROW
@@ -181,6 +183,23 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def sample_run(self, public: ItemList | None) -> list[Source]:
         rows = ((key, self.sample_prediction()) for key in (public.rows if public else "123"))
         return [write_sheet("sample.csv", ["id", PREDICTION], rows)]
+
+    def constant_scores(self, reference: Answers, metrics: Sequence[Metric]) -> dict[str, float]:
+        truths, ids = reference.truths, reference.items.ids
+        commonest = Counter(truths).most_common(1)[0][0]
+        guesses = [repr(float(np.mean(truths)))] if self.numeric_truth else []
+        guesses += [json.dumps(commonest) if isinstance(commonest, tuple) else str(commonest)]
+        for guess in guesses:  # The mean will not do where classes are numbers.
+            file = write_columns("guess.csv", ["id", PREDICTION], [ids, [guess] * len(ids)])
+            try:
+                run = self.read_run([file], None, report := Report())
+                report.check()
+                outcome = self.score(run, reference, metrics)
+            except SealboardError:
+                continue
+            scored = (metric for metric in metrics if metric.name in outcome.values)
+            return {**outcome.scores, **{m.name: m.reduce(outcome.values[m.name]) for m in scored}}
+        return {}
 
     def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
         items, truths = self.division_items(files), self.read_reference(files, ()).truths

@@ -1,16 +1,17 @@
 // The chosen runs, pair by pair: each difference with its interval, and whether the gap is real.
 "use strict";
 {
-  const { metrics, runs, byId, figure, signed, element } = split;
+  const { metrics, runs, byId, figure, decimalsAt, scoreText, signed, element } = split;
   const box = document.getElementById("compare");
   const $ = (selector, within = box) => within.querySelector(selector);
   const field = $("input");
   const Z = 1.96;
 
-  /** Returns a − b on a metric, with its 95 % interval where there is one, or null if undefined. */
+  /** Returns a − b on a metric, with its 95 % interval where there is one, or null if a score is not known. */
   const gapOf = (a, b, index) => {
-    const [first, second, { name, sign }] = [a.cells[index], b.cells[index], metrics[index]];
-    if (first.score === null || second.score === null) return null;
+    const [first, second, { name, sign, worst }] = [a.cells[index], b.cells[index], metrics[index]];
+    if ([first, second].some(({ score }) => score === null || score === worst)) return null;
+    const decimals = Math.max(...[first, second].map(({ score }) => decimalsAt(score, metrics[index])));
     const difference = first.score - second.score;
     let ends = pairedData[a.id]?.[b.id]?.[name] ?? pairedData[b.id]?.[a.id]?.[name]?.map((end) => -end).reverse();
     const unpaired = !ends && first.spread !== null && second.spread !== null;
@@ -19,17 +20,18 @@
       const reach = Z * (first.spread + second.spread);
       ends = [difference - reach, difference + reach];
     }
-    return { difference, ends, unpaired, verdict: ends ? sign * ((ends[0] > 0) - (ends[1] < 0)) : 0 };
+    return { difference, decimals, ends, unpaired, verdict: ends ? sign * ((ends[0] > 0) - (ends[1] < 0)) : 0 };
   };
 
   const label = (run) => `${run.team.title} / ${run.name}`;
-  const intervalText = ({ ends }) => (ends ? ends.map((end) => signed(end)).join(" to ") : "");
+  const intervalText = ({ ends, decimals }) => (ends ? ends.map((end) => signed(end, decimals)).join(" to ") : "");
 
   const sentence = (a, b, gap) => {
     const { heading, sign, hasIntervals } = metrics[0];
-    if (!gap) return ["No verdict.", `${heading} is undefined for one of these runs.`];
+    const undefinedScore = [a, b].some((run) => run.cells[0].score === null);
+    if (!gap) return ["No verdict.", `${heading} is ${undefinedScore ? "undefined" : "too poor to be shown"} for one of these runs.`];
     if (hasIntervals && !gap.ends) return ["No verdict.", "There are too few items to tell a gap from noise."];
-    const size = figure(Math.abs(gap.difference));
+    const size = figure(Math.abs(gap.difference), gap.decimals);
     const [better, worse] = sign * gap.difference >= 0 ? [a, b] : [b, a];
     if (!hasIntervals) {
       const lead = gap.difference ? `${label(better)} is ahead on ${heading} by ${size}.` : `Both runs have the same ${heading}.`;
@@ -48,9 +50,9 @@
     const { heading, sign, hasIntervals } = metrics[index];
     const [name, first, second, difference, , outcome] = row.cells;
     name.textContent = `${heading} ${sign > 0 ? "↑" : "↓"}`;
-    first.textContent = figure(a.cells[index].score);
-    second.textContent = figure(b.cells[index].score);
-    $("b", difference).textContent = gap ? signed(gap.difference) : "–";
+    first.textContent = scoreText(a.cells[index].score, metrics[index]);
+    second.textContent = scoreText(b.cells[index].score, metrics[index]);
+    $("b", difference).textContent = gap ? signed(gap.difference, gap.decimals) : "–";
     $("small", difference).textContent = gap ? intervalText(gap) : "";
     if (!outcome) return row; // No metric has intervals, so the table ends here.
 

@@ -2,7 +2,7 @@
 // changes it, and `draw` makes the page agree with it.
 "use strict";
 {
-  const { metrics, fields, runs, figure, number, plural, element } = split;
+  const { metrics, fields, runs, scoreText, number, plural, element } = split;
   const board = document.getElementById("leaderboard");
   const $ = (selector, within = board) => within.querySelector(selector);
   const $$ = (selector, within = board) => [...within.querySelectorAll(selector)];
@@ -128,8 +128,8 @@
       const cell = run.cells[index];
       td.classList.toggle("focus", index === focus);
       td.classList.toggle("best", Boolean(cell.rank) && cell.score !== null && cell.score === metrics[index].best);
-      $("b", td).textContent = figure(cell.score);
-      $("small", td).textContent = cell.low === null ? "" : `${figure(cell.low)} to ${figure(cell.high)}`;
+      $("b", td).textContent = scoreText(cell.score, metrics[index]);
+      $("small", td).textContent = cell.low === null ? "" : [cell.low, cell.high].map((end) => scoreText(cell.score, metrics[index], end)).join(" to ");
     });
 
     const share = (value) => ((value ?? score) - metrics[focus].low) / (metrics[focus].high - metrics[focus].low);

@@ -2,7 +2,7 @@
 // Text from the data only ever goes into `textContent` and attributes.
 "use strict";
 const split = (() => {
-  const { slug, precision, metrics, fields } = splitData;
+  const { slug, metrics, fields } = splitData;
   const root = document.body.dataset.root;
   const teams = splitData.teams.map(([name, title, attempts]) => (
     { name, title, attempts, page: `${root}teams/${name}/index.html` }
@@ -18,22 +18,32 @@ const split = (() => {
   const byId = new Map(runs.map((run) => [run.id, run]));
 
   const minus = (text) => text.replace("-", "−");
-  const figure = (score, decimals = precision) => (
-    score === null ? "–" : minus(Math.abs(score) < 1e10 ? score.toFixed(decimals) : score.toExponential(3))
+  const figure = (score, decimals, digits = 4) => (
+    score === null ? "–" : minus(Math.abs(score) < 1e10 ? score.toFixed(Math.max(decimals, 0)) : score.toExponential(digits - 1))
+  );
+  /** Returns how many decimals a metric's score of this size is published with. */
+  const decimalsAt = (score, { decimals, digits }) => (
+    digits && score ? Math.min(decimals, digits - 1 - Math.floor(Math.log10(Math.abs(score)))) : decimals
+  );
+  /** Writes a published score, or with `value` another number to the same decimals. */
+  const scoreText = (score, metric, value) => (
+    score !== null && score === metric.worst
+      ? `worse than ${minus(String(score))}`
+      : figure(value ?? score, decimalsAt(score, metric), metric.digits ?? 4)
   );
   const wholes = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
   const number = (value) => minus(wholes.format(value));
   const fold = (text) => (/[^ -~]/.test(text) ? text.normalize("NFKD").replace(/\p{M}/gu, "") : text).toLowerCase();
 
   return {
-    metrics, fields, runs, byId, figure, number, fold,
+    metrics, fields, runs, byId, figure, decimalsAt, scoreText, number, fold,
     MOST_COMPARED: 5,
 
     page: (run) => `${root}${slug}/runs/${run.id}/index.html`,
     plural: (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`,
 
-    signed(gap, decimals = precision) {
-      const rounded = Number(gap.toFixed(decimals)) + 0;
+    signed(gap, decimals) {
+      const rounded = Number(gap.toFixed(Math.max(decimals, 0))) + 0;
       return (rounded > 0 ? "+" : "") + figure(rounded, decimals);
     },
 
