@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: demo test quick lint docs
+.PHONY: demo test quick lint docs lock
 
 demo: .venv/has-judge  ## Score the example board, build its site, and serve it on a terminal.
 	$(BIN)/sealboard score --key-file DEMO-KEY.txt
@@ -24,6 +24,10 @@ lint: .venv/has-dev
 
 docs: .venv/has-test  ## Rewrite the reference pages from the help texts and the settings' models.
 	$(BIN)/python -m tests.reference
+
+lock: .venv/has-dev  ## Pin the libraries that boards install, after a change of the dependencies.
+	$(BIN)/python -m tests.lock
+	$(BIN)/sealboard upgrade --yes
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("sealboard needs Python 3.11 or later: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'

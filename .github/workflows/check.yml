@@ -42,9 +42,11 @@ jobs:
         env:
           PIN: "."
         run: >-
-          python -m pip install --quiet "$PIN"
-          --requirement .github/sealboard/requirements.txt
-          --constraint .github/sealboard/constraints.txt
+          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
+          --requirements .github/sealboard/requirements.txt
+          --constraints .github/sealboard/constraints.txt
+          --build-constraints .github/sealboard/constraints.txt
       - name: Validate the submission
         env:
           GH_TOKEN: ${{ github.token }}

@@ -41,9 +41,11 @@ jobs:
         env:
           PIN: "."
         run: >-
-          python -m pip install --quiet "$PIN"
-          --requirement .github/sealboard/requirements.txt
-          --constraint .github/sealboard/constraints.txt
+          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
+          --requirements .github/sealboard/requirements.txt
+          --constraints .github/sealboard/constraints.txt
+          --build-constraints .github/sealboard/constraints.txt
       - name: Build the site
         run: sealboard build --trust-task
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0

@@ -45,7 +45,9 @@ jobs:
       matrix:
         shard: ${{ fromJSON(needs.plan.outputs.shards) }}
     runs-on: ubuntu-latest
-    environment: sealboard
+    environment:
+      name: sealboard
+      deployment: false # It guards the key. Nothing is deployed, so no record is filed.
     permissions:
       contents: read
     steps:
@@ -59,9 +61,11 @@ jobs:
         env:
           PIN: "."
         run: >-
-          python -m pip install --quiet "$PIN"
-          --requirement .github/sealboard/requirements.txt
-          --constraint .github/sealboard/constraints.txt
+          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
+          --requirements .github/sealboard/requirements.txt
+          --constraints .github/sealboard/constraints.txt
+          --build-constraints .github/sealboard/constraints.txt
       - name: Score this shard
         env:
           SHARD: ${{ matrix.shard }}/${{ inputs.shards }}
@@ -86,7 +90,9 @@ jobs:
     needs: score
     if: ${{ !cancelled() && needs.score.result != 'skipped' }}
     runs-on: ubuntu-latest
-    environment: sealboard
+    environment:
+      name: sealboard
+      deployment: false # It guards the key. Nothing is deployed, so no record is filed.
     permissions:
       actions: read # When Check started, which proves that a deadline was met.
       contents: write # Merge, and push the results.
@@ -114,9 +120,11 @@ jobs:
         env:
           PIN: "."
         run: >-
-          python -m pip install --quiet "$PIN"
-          --requirement .github/sealboard/requirements.txt
-          --constraint .github/sealboard/constraints.txt
+          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
+          --requirements .github/sealboard/requirements.txt
+          --constraints .github/sealboard/constraints.txt
+          --build-constraints .github/sealboard/constraints.txt
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: shard-*

@@ -7,15 +7,12 @@ name: Sync
 # workflow_run is only an alarm clock here: nothing is read from its event or its artifacts.
 on: # zizmor: ignore[dangerous-triggers]
   workflow_run:
-    workflows: [Check]
+    workflows: [Check, Schedule]
     types: [completed]
   push:
     branches-ignore: [results]
   issue_comment:
     types: [created]
-  schedule:
-    - cron: "23 * * * *"
-    - cron: "53 4 * * *" # This one also publishes, which makes up for a Publish that failed.
   workflow_dispatch:
 
 permissions: {}
@@ -24,12 +21,13 @@ jobs:
   sync:
     name: Sync
     if: >-
-      (github.event_name == 'schedule' ||
-      github.ref == format('refs/heads/{0}', github.event.repository.default_branch)) &&
+      github.ref == format('refs/heads/{0}', github.event.repository.default_branch) &&
       (github.event_name != 'issue_comment' || (github.event.issue.pull_request &&
       (contains(github.event.comment.body, '/score') || contains(github.event.comment.body, '/admit'))))
     runs-on: ubuntu-latest
-    environment: sealboard
+    environment:
+      name: sealboard
+      deployment: false # It guards the key. Nothing is deployed, so no record is filed.
     concurrency: sealboard-sync
     permissions:
       actions: read # When Check started, which proves that a deadline was met.
@@ -58,9 +56,11 @@ jobs:
         env:
           PIN: "."
         run: >-
-          python -m pip install --quiet "$PIN"
-          --requirement .github/sealboard/requirements.txt
-          --constraint .github/sealboard/constraints.txt
+          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
+          --requirements .github/sealboard/requirements.txt
+          --constraints .github/sealboard/constraints.txt
+          --build-constraints .github/sealboard/constraints.txt
       - name: Answer pull requests, score main and push the results
         id: sync
         env:
@@ -77,8 +77,8 @@ jobs:
     name: Publish
     needs: sync
     if: >-
-      !cancelled() && (needs.sync.outputs.changed == 'true' || (needs.sync.outputs.changed == 'false' &&
-      (github.event_name == 'workflow_dispatch' || github.event.schedule == '53 4 * * *')))
+      !cancelled() && (needs.sync.outputs.changed == 'true' ||
+      (needs.sync.outputs.changed == 'false' && github.event_name == 'workflow_dispatch'))
     permissions:
       contents: read
       id-token: write # Prove to Pages where the site comes from.

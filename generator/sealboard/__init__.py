@@ -5,17 +5,21 @@
 
 from typing import TYPE_CHECKING
 
-from sealboard._version import __version__
 from sealboard.errors import SealboardError
 
 if TYPE_CHECKING:
+    from sealboard._version import __version__
     from sealboard.evaluation.evaluator import Evaluation, evaluate
 
 __all__ = ["Evaluation", "SealboardError", "__version__", "evaluate"]
 
 
 def __getattr__(name: str) -> object:
-    """Import NumPy only when something is evaluated, so that `--help` stays quick."""
+    """Import NumPy, or work out the version, only on demand, so that `--help` stays quick."""
+    if name == "__version__":
+        from sealboard._version import version
+
+        return version()
     if name in {"Evaluation", "evaluate"}:
         from sealboard.evaluation import evaluator
 

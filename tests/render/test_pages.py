@@ -137,12 +137,14 @@ def test_the_shown_command_submits_the_sample_run(quiz):
     quiz.run("build")
     folder = quiz.root / "_site/quiz"
     codes = (code.text for code in parse(folder / "submit/index.html").iter("code"))
-    (command,) = (code for code in codes if code.startswith("sealboard submit"))
+    (command,) = (code for code in codes if "YOUR-RUN-FILE" in code)
     (sample,) = (folder / "sample").iterdir()
     filled = {"YOUR-RUN-FILE": sample, "your-team": "red"}
     *words, flag, repository = [filled.get(w, w) for w in shlex.split(command.replace("\\\n", ""))]
     assert (flag, repository) == ("--repo", "example/board")
-    quiz.run(*words[1:], "--local")
+    launcher = shlex.split(quiz.board.settings.launcher)
+    assert words[: len(launcher)] == launcher and launcher[0] == "uvx"
+    quiz.run(*words[len(launcher) :], "--local")
     quiz.run("check")
 
 

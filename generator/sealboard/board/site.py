@@ -21,6 +21,8 @@ BOARD_FILE = "site/board.yml"
 KEYS_FILE = "site/keys.yml"
 BUILT_SITE = "_site"
 """Where the site is built, unless another folder is named."""
+LIBRARIES_DATE = "2026-12-25"
+"""Participants get libraries as they were on this day, so that no later release breaks `submit`."""
 
 Repository = Annotated[str, shaped(r"^[A-Za-z0-9-]+/[\w.-]+$", "Write it as OWNER/NAME")]
 Colour = Annotated[str, shaped(r"^#[0-9a-fA-F]{6}$", 'Write six hex digits, such as "#0b6e69"')]
@@ -69,11 +71,20 @@ class BoardSettings(SettingsFile):
 
     @property
     def requirement(self) -> str | None:
-        """Return what participants give to pip. One that starts with a dot needs a clone."""
+        """Return what participants install. One that starts with a dot needs a clone."""
         if not (self.install and self.install.startswith(".") and self.repository):
             return self.install
         home = f"https://github.com/{self.repository}"
         return f"git+{home}" if self.install == "." else f"{home}/raw/HEAD/{self.install}"
+
+    @property
+    def launcher(self) -> str:
+        """Return the command that runs the board's sealboard in an environment of its own."""
+        if not (source := self.requirement):
+            return "sealboard"
+        # The date would also hide sealboard itself, if that comes from an index.
+        dated = f" --exclude-newer {LIBRARIES_DATE}" if "/" in source or source == "." else ""
+        return f'uvx --python ">=3.11,<3.15"{dated} --from "{source}" sealboard'
 
     @property
     def address(self) -> str | None:

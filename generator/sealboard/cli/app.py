@@ -9,7 +9,6 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from sealboard._version import __version__
 from sealboard.errors import SealboardError, describe_crash, printable
 
 # A command lives in `sealboard.cli.<name>` as `command`, and is imported only when it runs.
@@ -98,8 +97,23 @@ def _explain(error: Exception) -> list[str]:
     ]
 
 
+def _show_version(context: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked and not context.resilient_parsing:
+        from sealboard._version import version
+
+        click.echo(f"sealboard, version {version()}")
+        context.exit()
+
+
 @click.group(cls=App, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="sealboard")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and exit.",
+)
 def main() -> None:
     """Run a benchmark leaderboard from a GitHub repository, with no server."""
     for stream in (sys.stdout, sys.stderr):

@@ -3,6 +3,7 @@
 import shlex
 
 from sealboard.board.rules import RunField
+from sealboard.board.site import BoardSettings
 from sealboard.render.catalogue import BenchmarkView
 
 _DETAILS = {
@@ -14,19 +15,23 @@ _DETAILS = {
 _EXAMPLES = {"text": "TEXT", "number": "0", "flag": "false"}
 
 
-def submit_command(view: BenchmarkView, repository: str | None) -> str:
+def submit_command(view: BenchmarkView, board: BoardSettings) -> str:
     """Return the command, with all that the benchmark requires. The reader fills in the rest."""
     settings = view.settings
-    lines = [f"sealboard submit {view.slug} YOUR-RUN-FILE", "--team your-team --name your-run"]
+    lines = [
+        *board.launcher.replace(" --from ", "\n--from ").removesuffix("sealboard").splitlines(),
+        f"sealboard submit {view.slug} YOUR-RUN-FILE",
+        "--team your-team --name your-run",
+    ]
     lines += [
         _DETAILS.get(name) or _field(name, settings.fields[name])
         for name in settings.rules.required
     ]
     if settings.judging and settings.judging.agreement:
         lines.append("--accept")
-    if repository:
-        lines.append(f"--repo {repository}")
-    return " \\\n  ".join(lines)
+    if board.repository:
+        lines.append(f"--repo {board.repository}")
+    return " \\\n  ".join(map(str.strip, lines))
 
 
 def _field(name: str, field: RunField) -> str:

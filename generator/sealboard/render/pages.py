@@ -111,7 +111,7 @@ class Pages:
             "submit.html",
             f"{view.slug}/submit/index.html",
             view=view,
-            command=submit_command(view, self._site.settings.repository),
+            command=submit_command(view, self._site.settings),
             samples=[Download(path, len(data)) for path, data in samples.items()],
             public=documents.downloads(f"{folder}/public"),
             agreement=self._judging_text(view, "submit", "agreement"),

@@ -18,8 +18,9 @@ from sealboard.github.workflows.generate import ACTIONS, ENVIRONMENT
 from tests.support import program
 
 STUBS = Path(__file__).parent / "actions"
+KEY_ENVIRONMENT = {"name": ENVIRONMENT, "deployment": False}
 
-# It fails as pip would on a file that the checkout lacks. `.ci/install-check` runs the real one.
+# It fails as uv would on a file that the checkout lacks. `.ci/install-check` runs the real one.
 _PIP = """#!/bin/sh
 for word; do case $word in .*) test -e "$word" || exit 1;; esac; done
 echo "stub of python $*"
@@ -117,7 +118,8 @@ class Runner:
         }
         token = self._stage.github.workflow_token(self._stage.repository, metadata="read", **rights)
         text = json.dumps(job).replace("${{ github.token }}", token)
-        if job.get("environment") == ENVIRONMENT:
+        if job.get("environment") == KEY_ENVIRONMENT:
             text = text.replace("secrets.SEALBOARD_KEY", "secrets.KEY_IN_ENVIRONMENT")
+            text = text.replace(json.dumps(KEY_ENVIRONMENT), f'"{ENVIRONMENT}"')  # act's old form.
         may_identify = rights.get("id_token") == "write" and "steps" in job
         return json.loads(text) | ({"env": self._host.environment} if may_identify else {})

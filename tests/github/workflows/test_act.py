@@ -29,7 +29,7 @@ def test_a_submission_goes_from_its_pull_request_to_the_live_site(stage, host, r
     (pull,) = stage.repository.pulls
     log = check(runner, pull)
     assert "The files are in order, with 1 run" in log
-    assert f"pip install --quiet {stage.box.board.settings.install}" in log
+    assert f"{stage.box.board.settings.install} --requirements" in log
 
     runner.run("sync", "workflow_run")
     assert pull.merge_commit == stage.repository.head()
@@ -47,7 +47,8 @@ def test_a_submission_goes_from_its_pull_request_to_the_live_site(stage, host, r
     assert host.read("build.json")["digest"] != digest
     assert len(host.deployments) == 2
 
-    assert "Build the site" not in runner.run("sync", "schedule", schedule="23 * * * *")
+    assert "Build the site" not in runner.run("sync", "workflow_run")
+    assert "up to date already" in runner.run("schedule", "schedule", schedule="53 4 * * *")
     assert not stage.leaks()
 
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from sealboard.github.workflows.generate import ENVIRONMENT, WORKFLOWS, workflow_files
-from tests.github.workflows.runner import read_workflow
+from sealboard.github.workflows.generate import WORKFLOWS, workflow_files
+from tests.github.workflows.runner import KEY_ENVIRONMENT, read_workflow
 from tests.github.world import WORKFLOW_PERMISSIONS
 from tests.support import ROOT, program
 
@@ -47,7 +47,7 @@ def test_the_key_goes_only_to_sealboard_in_its_environment():
     holders = [(name, step) for name, step in STEPS if "secrets" in str(step)]
     assert [name for name, _ in holders] == ["Sync/sync", "Rescore/score", "Rescore/gather"]
     for name, step in holders:
-        assert JOBS[name]["environment"] == ENVIRONMENT
+        assert JOBS[name]["environment"] == KEY_ENVIRONMENT
         assert step["run"].startswith(("sealboard sync", "sealboard score"))
     assert sum(data.count(b"secrets") for data in FILES.values()) == len(holders)
 
@@ -61,6 +61,8 @@ def test_each_job_has_only_the_permissions_that_it_needs():
         "Check/check": reads,
         "Sync/sync": syncs,
         "Sync/publish": publishes,
+        "Schedule/wake": None,
+        "Schedule/publish": publishes,
         "Publish/publish": publishes,
         "Rescore/plan": None,
         "Rescore/score": reads,
@@ -88,8 +90,10 @@ def test_no_pull_request_is_checked_out_and_no_token_is_left_on_disk():
     assert not any(name.startswith("pull_request") for name in READ["Sync"]["on"])
 
 
-def test_sync_wakes_after_check_and_its_daily_schedule_publishes():
-    wakes = READ["Sync"]["on"]
-    assert wakes["workflow_run"]["workflows"] == [READ["Check"]["name"]]
-    assert f"== '{wakes['schedule'][1]['cron']}'" in JOBS["Sync/publish"]["if"]
+def test_uv_is_pinned_and_keeps_no_cache():
+    (script,) = {step["run"] for _, step in STEPS if step.get("name") == "Install sealboard"}
+    assert re.search(r" uv==[\d.]+ && .* uv pip install .*--no-cache ", script)
+
+
+def test_sync_and_rescore_never_run_together():
     assert READ["Rescore"]["concurrency"]["group"] == JOBS["Sync/sync"]["concurrency"]

@@ -9,12 +9,16 @@ from base64 import urlsafe_b64decode
 from importlib.metadata import distribution, version
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
+from sealboard import __version__
 from sealboard.board.repository import Board
 from sealboard.github.workflows import pin
 from sealboard.github.workflows.generate import WORKFLOWS
 from sealboard.github.workflows.wheel import PACKAGE
 from tests.github.workflows.runner import read_workflow
+from tests.lock import LOCK, requirements
 from tests.support import ROOT, sealboard
 
 COMMIT = "c0ffee" + "0" * 34
@@ -47,6 +51,10 @@ def pins(root):
     return {Board(root).settings.install, *in_steps}
 
 
+def pinned(root):
+    return set((root / pin.CONSTRAINTS).read_text("utf-8").splitlines()[1:])
+
+
 def text_of(root):
     paths = (path for path in root.rglob("*") if path.is_file() and path.suffix != ".whl")
     return "".join(path.read_text("utf-8") for path in paths)
@@ -70,7 +78,7 @@ def test_a_public_source_is_pinned_exactly(installed_from, tmp_path, origin, exp
     installed_from(origin)
     assert expected in sealboard("init", tmp_path).stdout
     assert pins(tmp_path) == {f"sealboard @ {expected}"}
-    assert f'pip install "sealboard @ {expected}"' in (tmp_path / "README.md").read_text("utf-8")
+    assert f'--from "sealboard @ {expected}" sealboard submit' in text_of(tmp_path)
     assert not list(tmp_path.rglob("*.whl"))
 
 
@@ -94,7 +102,7 @@ def test_any_other_source_is_carried_in_the_board(installed_from, tmp_path, orig
     (install,) = pins(tmp_path)
     assert (tmp_path / install).is_file()
     text = text_of(tmp_path)
-    assert f'pip install "https://github.com/example/b/raw/HEAD/{install}"' in text
+    assert f'--from "https://github.com/example/b/raw/HEAD/{install}"' in text
     assert "/hidden" not in text and "hidden@" not in text and "=hidden" not in text
     assert str(ROOT) not in text
 
@@ -108,6 +116,8 @@ def test_the_carried_wheel_is_this_package_and_its_record_is_true(original):
         "sealboard/github/workflows/templates/sync.yml.j2",
     } <= files.keys()
     assert not [name for name in files if "__pycache__" in name or "direct_url" in name]
+    metadata = files[f"sealboard-{__version__}.dist-info/METADATA"].decode()
+    assert f"Version: {__version__}" in metadata.splitlines()
     (record,) = (name for name in files if name.endswith("/RECORD"))
     rows = list(csv.reader(files[record].decode().splitlines()))
     assert [row[0] for row in rows] == list(files)
@@ -121,6 +131,7 @@ def test_python_and_the_libraries_are_pinned_too(original):
     lines = (folder / "constraints.txt").read_text("utf-8").splitlines()
     assert {f"{name}=={version(name)}" for name in ("pyrage", "pydantic-core")} <= set(lines)
     assert not [line for line in lines if line.startswith(("pytest", "flask", "sealboard"))]
+    assert [line for line in lines if line.startswith("hatchling==")]  # It builds a git pin.
     python = (folder / "python-version").read_text("utf-8")
     assert sys.version.startswith(python.strip() + ".")
 
@@ -135,7 +146,16 @@ def test_python_and_the_libraries_are_pinned_too(original):
 def test_another_source_can_be_named(tmp_path, given, expected):
     sealboard("init", tmp_path, "--install", given)
     assert pins(tmp_path) == {expected}
-    assert "==" not in (tmp_path / pin.FOLDER / "constraints.txt").read_text("utf-8")
+    assert pinned(tmp_path) == set(LOCK.read_text("utf-8").splitlines())
+    assert ("--exclude-newer" in Board(tmp_path).settings.launcher) == ("/" in given)
+
+
+def test_the_lock_pins_every_requirement():
+    locked = [Requirement(line) for line in LOCK.read_text("utf-8").splitlines()]
+    for needed in map(Requirement, requirements()):
+        pins = [str(one.specifier) for one in locked if one.name == canonicalize_name(needed.name)]
+        assert pins, f"{needed} is not locked. Run `make lock`."
+        assert all(pin.removeprefix("==") in needed.specifier for pin in pins), "Run `make lock`."
 
 
 def test_a_named_wheel_is_copied_in(tmp_path):

@@ -45,7 +45,7 @@ def test_the_pin_changes_everywhere_and_the_old_wheel_goes(box):
     before = box.files()
     box.run("upgrade", "--install", NEW, "--yes")
     assert pins(box.root) == {NEW}
-    assert f'pip install "{NEW}"' in (box.root / "README.md").read_text("utf-8")
+    assert f'--from "{NEW}" sealboard submit' in (box.root / "README.md").read_text("utf-8")
     assert not list(box.root.rglob("*.whl"))
     box.run("upgrade", "--yes")
     assert box.files() == before
@@ -87,3 +87,15 @@ def test_a_board_yml_that_cannot_be_edited_stops_it_before_any_change(box):
     before = box.files()
     assert "key: value" in box.run("upgrade", "--yes", status=1).stderr
     assert box.files() == before
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_board_of_the_first_release_gets_uv_a_schedule_and_pinned_libraries(box, end):
+    box.run("upgrade", "--install", NEW, "--yes")
+    wanted, readme = box.files(), box.root / "README.md"
+    (box.root / WORKFLOWS["Schedule"]).unlink()
+    (box.root / ".github/sealboard/constraints.txt").write_text("# None.\n", "utf-8")
+    readme.write_text(f'pip install "{NEW}"{end}sealboard submit quiz{end}', "utf-8", newline="")
+    box.run("upgrade", "--install", NEW, "--yes")
+    command = f"{box.board.settings.launcher} submit quiz{end}"
+    assert box.files() == wanted | {"README.md": command.encode()}

@@ -13,7 +13,7 @@ ENVIRONMENT = "sealboard"
 
 WORKFLOWS = {
     name: f".github/workflows/{name.lower()}.yml"
-    for name in ("Check", "Sync", "Publish", "Rescore")
+    for name in ("Check", "Sync", "Schedule", "Publish", "Rescore")
 }
 ORGANISERS_OWN = (".github/pull_request_template.md", f"{FOLDER}/requirements.txt")
 """Files that are written once, and are then the organiser's to edit."""
@@ -25,6 +25,8 @@ ACTIONS = {
     "download-artifact": ("3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c", "v8.0.1"),
     "upload-pages-artifact": ("fc324d3547104276b827a68afc52ff2a11cc49c9", "v5.0.0"),
 }
+UV = "0.13.15"
+"""The uv that installs sealboard. It comes by pip, so that only GitHub's own actions are used."""
 
 
 def github_files(pin: Pin, *, demo: bool) -> dict[str, bytes]:
@@ -46,6 +48,7 @@ def workflow_files(install: str, *, demo: bool) -> dict[str, bytes]:
         "folder": FOLDER,
         "pin": install,
         "sparse_patterns": MAIN_PATTERNS,
+        "uv": UV,
     }
     return {path: _fill(path, **values) for path in WORKFLOWS.values()}
 

@@ -19,6 +19,7 @@ from sealboard.errors import fault
 from sealboard.github.workflows.wheel import PACKAGE, build_wheel
 
 FOLDER = ".github/sealboard"
+CONSTRAINTS = f"{FOLDER}/constraints.txt"
 OWN_CHECKOUT = "."
 """The pin of a board whose repository holds sealboard's source too."""
 
@@ -27,7 +28,7 @@ _EXAMPLE = '"sealboard @ git+https://github.com/OWNER/sealboard@COMMIT"'
 
 @dataclass(frozen=True)
 class Pin:
-    """The requirement that pip installs in the board's root, and the files that it needs."""
+    """The requirement that is installed in the board's root, and the files that it needs."""
 
     install: str
     files: Mapping[str, bytes]
@@ -122,11 +123,14 @@ def _libraries(installed: Distribution) -> Iterator[tuple[str, str]]:
 
 
 def _environment(libraries: Mapping[str, str]) -> dict[str, bytes]:
+    """Return the files that pin Python and `libraries`, and all others as sealboard locks them."""
+    locked = (PACKAGE / "github/workflows/templates/libraries.txt").read_text("utf-8").splitlines()
+    others = [line for line in locked if line.partition("==")[0] not in libraries]
     lines = [
         "# These libraries run beside the key, so only `sealboard upgrade` changes their versions.",
-        *(f"{name}=={version}" for name, version in sorted(libraries.items())),
+        *sorted([*others, *(f"{name}=={version}" for name, version in libraries.items())]),
     ]
     return {
-        f"{FOLDER}/constraints.txt": "".join(f"{line}\n" for line in lines).encode(),
+        CONSTRAINTS: "".join(f"{line}\n" for line in lines).encode(),
         f"{FOLDER}/python-version": b"%d.%d\n" % sys.version_info[:2],
     }

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +14,14 @@ from sealboard.board.site import BOARD_FILE, BoardSettings
 from sealboard.board.storage import write_file
 from sealboard.errors import SealboardError, fault
 from sealboard.github.workflows.generate import ORGANISERS_OWN, github_files
-from sealboard.github.workflows.pin import FOLDER, OWN_CHECKOUT, Pin, named_pin, own_pin
+from sealboard.github.workflows.pin import (
+    CONSTRAINTS,
+    FOLDER,
+    OWN_CHECKOUT,
+    Pin,
+    named_pin,
+    own_pin,
+)
 from sealboard.maintenance.scaffold import schema_files
 
 
@@ -42,8 +50,12 @@ def choose_pin(board: Board, named: str | None) -> Pin:
     if pin.install != board.settings.install:
         return pin
     # This machine says nothing of what a named pin needs, so the versions that are set stay.
-    lacking = {p: d for p, d in pin.files.items() if p.endswith(".whl") or not _read(board, p)}
-    return Pin(pin.install, lacking, pin.told)
+    # A board in sealboard's own repository follows that repository's lock.
+    python = f"{FOLDER}/python-version"
+    kept = [python] if _read(board, python) else []
+    if pin.install != OWN_CHECKOUT and b"==" in (_read(board, CONSTRAINTS) or b""):
+        kept.append(CONSTRAINTS)
+    return Pin(pin.install, {p: d for p, d in pin.files.items() if p not in kept}, pin.told)
 
 
 def plan(board: Board, pin: Pin) -> list[Edit]:
@@ -58,11 +70,9 @@ def plan(board: Board, pin: Pin) -> list[Edit]:
     for path in ORGANISERS_OWN:
         if (board.root / path).exists():
             del wanted[path]
+    if readme := _read(board, "README.md"):
+        wanted["README.md"] = _with_command(readme, before, after)
     if before != after:
-        if readme := _read(board, "README.md"):
-            for was in (before.requirement, before.install):
-                readme = readme.replace(_command(was), _command(after.requirement))
-            wanted["README.md"] = readme
         wanted[BOARD_FILE] = _with_install((board.root / BOARD_FILE).read_bytes(), after)
     for wheel in sorted((board.root / FOLDER).glob("sealboard-*.whl")):
         wanted.setdefault(f"{FOLDER}/{wheel.name}", None)
@@ -90,8 +100,15 @@ def _read(board: Board, path: str) -> bytes | None:
     return (board.root / path).read_bytes() if (board.root / path).is_file() else None
 
 
-def _command(requirement: str | None) -> bytes:
-    return f'pip install "{requirement}"'.encode()
+def _with_command(readme: bytes, before: BoardSettings, after: BoardSettings) -> bytes:
+    """Return a README with the new pin, and with uvx where it had pip and then `submit`."""
+    for was in filter(None, (before.requirement, before.install)):
+        pin = re.escape(f'"{was}"')
+        start = rf"(uvx [^\n]*--from {pin} |pip install {pin}( +#[^\n]*)?\r?\n)sealboard\b"
+        readme = re.sub(start.encode(), f"{after.launcher}".encode(), readme)
+        alone = f'pip install "{after.requirement}"'
+        readme = re.sub(f"pip install {pin}".encode(), alone.encode(), readme)
+    return readme
 
 
 def _with_install(data: bytes, wanted: BoardSettings) -> bytes:
