@@ -1,0 +1,181 @@
+"""The Python that a program gets: its own from `requirements.txt`, or else sealboard's."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import venv
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from sealboard.errors import Problem
+from sealboard.tasks.program import sandbox
+from sealboard.tasks.program.sandbox import SetupError
+
+REQUIREMENTS = "requirements.txt"
+USUAL_LIBRARIES = ("numpy", "pandas", "pyyaml", "scikit-learn", "scipy")
+"""What programs for CodaLab's default image expect. sealboard has them all."""
+
+_READY = "ready"
+_INSTALL_SECONDS = 1800
+_NETWORK_FILES = ("resolv.conf", "hosts", "nsswitch.conf", "ssl/certs", "pki", "pip.conf")
+_CERTIFICATES = ("PIP_CERT", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE")
+
+
+@dataclass(frozen=True)
+class Environment:
+    """An interpreter with its libraries."""
+
+    python: Path
+    readable: tuple[Path, ...]
+    """All that it needs to see in the sandbox."""
+    versions: Mapping[str, str]
+    import_path: tuple[Path, ...] = ()
+    """Folders of libraries that it would not find by itself."""
+
+
+def environment(program: Mapping[str, bytes], *, consent: bool) -> Environment:
+    """Return a program's environment, which is installed the first time that it is needed."""
+    if REQUIREMENTS not in program:
+        return _sealboards()
+    folder = _place(program)
+    if not (folder / _READY).exists():
+        _install(program, folder, sandboxed=sandbox.require(consent=consent))
+    libraries = _path("purelib", folder)
+    versions = _versions(metadata.distributions(path=[str(libraries)]))
+    return Environment(_python(folder), (*_parts(sys.base_prefix), folder), versions)
+
+
+def is_installed(program: Mapping[str, bytes]) -> bool:
+    """Return whether a program's environment can be had without installing anything."""
+    return REQUIREMENTS not in program or (_place(program) / _READY).exists()
+
+
+def cache_folder() -> Path:
+    """Return the folder that environments are kept in."""
+    if home := os.environ.get("SEALBOARD_HOME"):
+        return Path(home).absolute() / "environments"
+    caches = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME")
+    return Path(caches or Path.home() / ".cache") / "sealboard" / "environments"
+
+
+def write_files(folder: Path, files: Mapping[str, bytes], *, executable: bool = False) -> None:
+    """Write files into a new folder. Zips and Windows lose which of them were executable."""
+    folder.mkdir(parents=True)
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+        if executable:
+            (folder / name).chmod(0o755)
+
+
+def _sealboards() -> Environment:
+    found = []
+    for name in USUAL_LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found.append(metadata.distribution(name))
+    parts = (*_parts(sys.base_prefix), *_parts(sys.prefix))
+    places = dict.fromkeys(Path(str(library.locate_file(""))) for library in found)
+    outside = tuple(p for p in places if not any(map(p.is_relative_to, parts)))
+    return Environment(Path(sys.executable), (*parts, *outside), _versions(found), outside)
+
+
+def _parts(prefix: str) -> list[Path]:
+    """Return what Python needs of an installation. Its folder may also be someone's project."""
+    return [Path(prefix, name) for name in ("bin", "include", "lib", "lib64", "pyvenv.cfg")]
+
+
+def _versions(libraries: Iterable[metadata.Distribution]) -> dict[str, str]:
+    found = {library.name.lower().replace("_", "-"): library.version for library in libraries}
+    return dict(sorted(found.items()))
+
+
+def _place(program: Mapping[str, bytes]) -> Path:
+    """Return an environment's folder. Requirements can name any file of their program."""
+    digest = hashlib.sha256(f"{sys.base_prefix} {sys.version}".encode())
+    requirements = program[REQUIREMENTS]
+    plain = not any(mark in requirements for mark in (b"/", b".txt", b".whl", b".tar", b"-e "))
+    for name in [REQUIREMENTS] if plain else sorted(program):
+        digest.update(name.encode() + hashlib.sha256(program[name]).digest())
+    return cache_folder() / digest.hexdigest()[:16]
+
+
+def _path(name: str, folder: Path) -> Path:
+    return Path(sysconfig.get_path(name, "venv", {"base": str(folder), "platbase": str(folder)}))
+
+
+def _python(folder: Path) -> Path:
+    return _path("scripts", folder) / ("python.exe" if os.name == "nt" else "python")
+
+
+def _install(program: Mapping[str, bytes], folder: Path, *, sandboxed: bool) -> None:
+    """Install requirements. Building a package runs its code, so that is in the sandbox too."""
+    from filelock import FileLock
+
+    if os.environ.get("GITHUB_ACTIONS") == "true" and os.environ.get("SEALBOARD_KEY"):
+        what = "the scoring program's requirements are not installed, and this step has the key"
+        raise SetupError(Problem(what, "Run `sealboard upgrade` and push."))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")), tempfile.TemporaryDirectory() as scratch:
+        if (folder / _READY).exists():
+            return
+        venv.create(folder, clear=True, symlinks=os.name != "nt")
+        write_files(Path(scratch, "program"), program)
+        failure = _pip(folder, Path(scratch), sandboxed=sandboxed)
+        if failure:
+            shutil.rmtree(folder)
+            what = f"the scoring program's {REQUIREMENTS} cannot be installed: {failure}"
+            version = f"Python {sys.version_info.major}.{sys.version_info.minor}"
+            raise SetupError(Problem(what, f"Name versions that exist for {version}."))
+        (folder / _READY).touch()
+
+
+def _pip(folder: Path, scratch: Path, *, sandboxed: bool) -> str:
+    """Install with the pip that comes with Python, and return its error if it fails."""
+    import pip
+
+    variables = {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper().startswith("PIP_")
+        or name.upper().endswith("_PROXY")
+        or name in (*_CERTIFICATES, "PATH", "SYSTEMROOT")
+    }
+    variables |= {"HOME": str(Path.home()), "TMPDIR": str(scratch), "LANG": "C.UTF-8"}
+    runner = Path(pip.__file__).with_name("__pip-runner__.py")
+    command = [str(_python(folder)), str(runner), "install", "--quiet", "--no-cache-dir"]
+    command += ["--no-input", "--disable-pip-version-check", "--requirement", REQUIREMENTS]
+    if sandboxed:
+        settings = [
+            *(Path("/etc", name) for name in _NETWORK_FILES),
+            *(Path.home() / name / "pip.conf" for name in (".pip", ".config/pip")),
+            *(Path(variables[n]) for n in (*_CERTIFICATES, "PIP_CONFIG_FILE") if variables.get(n)),
+        ]
+        command = sandbox.confined(
+            command,
+            readable=[*_parts(sys.base_prefix), runner.parent, *settings],
+            writable={str(scratch): scratch, str(folder): folder},
+            folder=str(scratch / "program"),
+            network=True,
+        )
+    try:
+        done = subprocess.run(
+            command,
+            env=variables,
+            cwd=scratch / "program",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_INSTALL_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return f"it took more than {_INSTALL_SECONDS // 60} minutes"
+    lines = done.stderr.decode(errors="replace").strip().splitlines() or ["pip failed"]
+    errors = [line for line in lines if line.lower().startswith("error")] or lines
+    return errors[-1][:300].rstrip(".") if done.returncode else ""
