@@ -24,6 +24,8 @@ class OpenedRun:
 
     files: Sequence[Source] = field(repr=False)
     may_open: bool = True
+    named: bool = False
+    """Whether even the name of a lone file can decide its score."""
 
     @property
     def content_digest(self) -> str:
@@ -32,7 +34,7 @@ class OpenedRun:
         Among several files names count, as they decide which one is scored: a team could
         otherwise have each scored in turn for one attempt.
         """
-        if len(self.files) == 1:
+        if len(self.files) == 1 and not self.named:
             return sha256(sha256(self.files[0].data))
         return sha256(*sorted(sha256(file.name, sha256(file.data)) for file in self.files))
 
@@ -87,12 +89,14 @@ def check_stored(benchmark: Benchmark, run: Run) -> None:
 
 def open_run(benchmark: Benchmark, run: Run, key: Key) -> OpenedRun:
     """Return a stored run's files. Only a sealed run needs the key."""
-    limits = benchmark.limits
+    limits, named = benchmark.limits, benchmark.has_program
     if run.sealed:
         file = f"{run.folder}/{SEALED_RUN}"
         content = unseal(run.stored[SEALED_RUN], run_label(run), key, file=file, limits=limits)
         files = [Source(name, data, limits) for name, data in content.files.items()]
-        return OpenedRun(files, content.notes.get("on-retirement") == "open")
+        return OpenedRun(files, content.notes.get("on-retirement") == "open", named)
+    if named:
+        return OpenedRun([Source(name, data) for name, data in run.stored.items()], named=True)
     files = []
     for name, data in run.stored.items():
         room = limits.run_bytes - sum(len(file.data) for file in files)

@@ -1,9 +1,10 @@
-"""Consent to run a board's own task code. It is given to a file's exact content."""
+"""Consent to run a board's own code. It is given to the exact content of a file or a folder."""
 
 from pathlib import Path
 
 from sealboard.board.home import home
 from sealboard.board.storage import sha256, write_file
+from sealboard.reading.trees import load_tree
 
 
 def is_trusted(code: Path) -> bool:
@@ -17,4 +18,5 @@ def trust(code: Path) -> None:
 
 
 def _consent(code: Path) -> Path:
-    return home() / "trusted" / sha256(code.read_bytes())
+    content = load_tree(code).data if code.is_dir() else code.read_bytes()
+    return home() / "trusted" / sha256(content)

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -21,11 +22,19 @@ _MOST_LAYERS = 2  # A web server may compress a file that is compressed already.
 
 def load(path: Path, limits: Limits = LIMITS) -> list[Source]:
     """Return the unpacked files at `path`, sorted by name."""
+    with reading(path):
+        if path.is_dir():
+            return _load_folder(path, limits)
+        data = read_file(path, limits.run_bytes, limits)
+    return unpack(path.name, data, limits)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn the system's errors in reading `path` into messages."""
     try:
         with within_memory(str(path)):
-            if path.is_dir():
-                return _load_folder(path, limits)
-            data = _read(path, limits.run_bytes, limits)
+            yield
     except FileNotFoundError:
         raise fault("no such file or folder", "Check the path.", file=path) from None
     except OSError as error:
@@ -34,7 +43,6 @@ def load(path: Path, limits: Limits = LIMITS) -> list[Source]:
             "Check the path and its permissions.",
             file=path,
         ) from None
-    return unpack(path.name, data, limits)
 
 
 def load_one(path: Path, limits: Limits = LIMITS) -> Source:
@@ -71,7 +79,8 @@ def only(files: Sequence[Source]) -> Source:
     return data[0]
 
 
-def _read(path: Path, room: int, limits: Limits) -> bytes:
+def read_file(path: Path, room: int, limits: Limits) -> bytes:
+    """Return the bytes of a file or a pipe, if they fit in `room`."""
     if path.is_file():
         if (size := path.stat().st_size) > room:
             raise too_large(path.name, limits)
@@ -87,7 +96,8 @@ def _read(path: Path, room: int, limits: Limits) -> bytes:
         return held.getvalue()
 
 
-def _load_folder(folder: Path, limits: Limits) -> list[Source]:
+def folder_paths(folder: Path, limits: Limits) -> list[Path]:
+    """Return the files under a folder, without litter, if they fit the limits."""
     paths, name = [], str(folder)
     for path in _walk(folder, name):
         paths.append(path)
@@ -95,10 +105,14 @@ def _load_folder(folder: Path, limits: Limits) -> list[Source]:
             raise too_many(name, limits)
     if sum(path.stat().st_size for path in paths) > limits.run_bytes:
         raise too_large(name, limits)
+    return paths
+
+
+def _load_folder(folder: Path, limits: Limits) -> list[Source]:
     files: list[Source] = []
-    room = limits.run_bytes
-    for path in paths:
-        packed = Source(path.relative_to(folder).as_posix(), _read(path, room, limits), limits)
+    room, name = limits.run_bytes, str(folder)
+    for path in folder_paths(folder, limits):
+        packed = Source(path.relative_to(folder).as_posix(), read_file(path, room, limits), limits)
         found = _expand(packed, room, nested=False)
         room -= sum(len(file.data) for file in found)
         files += found

@@ -8,7 +8,7 @@ import logging
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,6 +93,7 @@ class Estimator:
             name: Breakdown(labels, smallest_group) for name, labels in attributes.items()
         }
         self._announced: set[str] = set()
+        self._resampler_of = lru_cache(1)(partial(Resampler, resampler.seed))
 
     def estimate(self, values: Mapping[str, Any], scores: Mapping[str, float]) -> list[Estimate]:
         """Return the score of each metric that a task has given per-item values or a score for."""
@@ -101,9 +102,10 @@ class Estimator:
         for metric in self.metrics:
             if metric.name in values:
                 array = _as_array(metric, values[metric.name])
-                if array.shape[:1] != (self.resampler.items,):
+                if self.resampler.items and array.shape[:1] != (self.resampler.items,):
                     raise ValueError("a task must give one value, or one row, for each item")
-                estimates.append(Estimate(metric, array, computed))
+                estimates.append(estimate := Estimate(metric, array, computed))
+                estimate.score = float(scores.get(metric.name, estimate.score))
             elif metric.name in scores:
                 estimates.append(Estimate(metric, np.array(float(scores[metric.name])), computed))
         return estimates
@@ -123,12 +125,15 @@ class Estimator:
         """Resample a run's scores and break them down."""
         by_item = [estimate for estimate in estimates if estimate.values.ndim]
         wanted = {e.metric.name: e for e in by_item if e.metric.name in self.resampled}
-        resamples = self.resampler.resample(list(wanted.values()))
+        resampler = self.resampler
+        if by_item and not resampler.items:  # A scoring program's items come with its values.
+            resampler = self._resampler_of(len(by_item[0].values))
+        resamples = resampler.resample(list(wanted.values()))
         groups = {name: breakdown.groups(by_item) for name, breakdown in self.breakdowns.items()}
         return Result(
             signature=self.signature,
-            items=self.resampler.items,
-            units=self.resampler.units,
+            items=resampler.items,
+            units=resampler.units,
             scores={estimate.metric.name: estimate.score for estimate in estimates},
             resamples=dict(zip(wanted, resamples, strict=True)),
             breakdowns={name: found for name, found in groups.items() if found},

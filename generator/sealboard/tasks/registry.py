@@ -21,6 +21,7 @@ BUILT_IN = {
     "haystack": "haystack:Haystack",
     "person-discovery-2015": "person_discovery:PersonDiscovery2015",
     "person-discovery-2016": "person_discovery:PersonDiscovery2016",
+    "program": "program:Program",
 }
 
 

@@ -16,7 +16,8 @@ from sealboard.tasks.base import AnyTask
 def signature(task: AnyTask, metrics: Sequence[Metric], reference: str) -> str:
     """Return a task's signature, with the version of each library that defines a metric."""
     libraries = sorted({metric.library for metric in metrics if metric.library})
-    return "|".join([task.signature(reference), *map(_installed, libraries)])
+    others = (f"{name}={version}" for name, version in task.versions().items())
+    return "|".join([task.signature(reference), *map(_installed, libraries), *others])
 
 
 def without_versions(signature: str) -> str:

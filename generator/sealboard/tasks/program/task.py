@@ -218,8 +218,8 @@ class Program(Task[Folder, Folder, Folder]):
         try:
             by_key = scores.read_items(done.written.get(scores.ITEMS_FILE, b"{}"))
         except (ValueError, RecursionError) as error:
-            note = Problem(f"there are no intervals, as it cannot be read: {error}")
-            return Outcome({}, notes=[Problem(note.what, file=scores.ITEMS_FILE)], scores=found)
+            what = f"there are no intervals, as this cannot be read: {error}"
+            return Outcome({}, notes=[Problem(what, file=scores.ITEMS_FILE)], scores=found)
         given = {name: some for name in found if (some := self._value(by_key, name))}
         # Runs are paired item by item, so the order must not be that of any run.
         ids = sorted({item for some in given.values() for item in some}, key=lambda i: (len(i), i))
