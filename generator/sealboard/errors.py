@@ -31,6 +31,7 @@ class Problem:
         unit: What `lines` count: "line", "row" or "record".
         code: A name, such as `read-by-position`, for a kind of problem that a program has to
             recognise. The wording may change between releases, and a code does not.
+        output: What a scoring program printed as it failed. Like `examples`, it is never public.
 
     Example:
         >>> problem = Problem("an id is unknown", "Remove it.", "run.csv", (3,), ("q9",))
@@ -48,6 +49,7 @@ class Problem:
     count: int = 1
     unit: str = "line"
     code: str = ""
+    output: str = ""
 
     @property
     def place(self) -> str:
@@ -61,12 +63,13 @@ class Problem:
 
     def redacted(self) -> "Problem":
         """Return the problem without anything that it quotes."""
-        return replace(self, examples=())
+        return replace(self, examples=(), output="")
 
     def __str__(self) -> str:
         place = f"{self.place}: " if self.place else ""
         quoted = f" ({', '.join(map(_quote, self.examples))})" if self.examples else ""
-        return printable(f"{place}{self.what}{quoted}. {self.remedy}".rstrip())
+        text = printable(f"{place}{self.what}{quoted}. {self.remedy}".rstrip())
+        return "".join([text, *(f"\n  | {printable(line)}" for line in self.output.splitlines())])
 
 
 class SealboardError(Exception):
@@ -98,6 +101,10 @@ class SealboardError(Exception):
     def placed(self, file: str) -> "SealboardError":
         """Return these problems, with `file` as the place of those that have none."""
         return SealboardError(*(replace(p, file=p.file or file) for p in self.problems))
+
+
+class RunFailedError(SealboardError):
+    """A scoring program gave no scores for a run. Its one problem has the program's `output`."""
 
 
 def fault(

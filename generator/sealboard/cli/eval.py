@@ -48,6 +48,11 @@ from sealboard.progress import unwatched
     default=None,
     help="Give 95 % intervals, or leave them out. By default, only several runs get them.",
 )
+@click.option(
+    "--trust-task",
+    is_flag=True,
+    help="Agree to run a scoring program even where there is no sandbox.",
+)
 def command(
     task: str,
     runs: tuple[Path, ...],
@@ -58,6 +63,7 @@ def command(
     as_csv: bool,
     per_item: bool,
     intervals: bool | None,
+    trust_task: bool,
 ) -> None:
     """Score runs against references that you hold. Needs no board.
 
@@ -72,11 +78,15 @@ def command(
         raise click.UsageError("Give --json or --csv, not both.")
     from sealboard.cli.eval_output import Output
     from sealboard.evaluation.evaluator import Evaluator
+    from sealboard.tasks.program import Program
     from sealboard.tasks.registry import open_task
 
     several = len(runs) > 1
     intervals = several if intervals is None else intervals
-    evaluator = Evaluator(open_task(task, options), references, metrics, intervals=intervals)
+    opened = open_task(task, options)
+    if isinstance(opened, Program):
+        opened.consent |= trust_task
+    evaluator = Evaluator(opened, references, metrics, intervals=intervals)
     with progress("Scoring") if several else nullcontext(unwatched) as advance:
         scored, problems = evaluator.score_all(runs, advance)
     for run in scored:

@@ -177,7 +177,7 @@ class Output:
         headings = {metric.name: _heading(metric) for metric in self.metrics}
         several = len(tables) > 1
         rows: Iterable[list[str]] = (
-            [key, *([run] if several else []), *(_cell(items[key].get(c)) for c in columns)]
+            [key, *([run] if several else []), *(_cell(items.get(key, {}).get(c)) for c in columns)]
             for key in next(iter(tables.values()))
             for run, items in tables.items()
         )

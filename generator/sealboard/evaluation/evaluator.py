@@ -16,9 +16,11 @@ from sealboard.progress import Advance, unwatched
 from sealboard.reading.files import load_one
 from sealboard.reading.memory import as_source
 from sealboard.reading.source import Source
+from sealboard.reading.trees import load_tree
 from sealboard.stats.resampling import Estimate, Resampler
 from sealboard.stats.result import Estimator, Result
 from sealboard.tasks.base import AnyTask, Files, Items, Outcome
+from sealboard.tasks.program import Program
 from sealboard.tasks.registry import StrPath, open_task
 from sealboard.tasks.signature import signature
 
@@ -127,7 +129,7 @@ class Evaluator:
         self.task = task
         self._asked = [metrics] if isinstance(metrics, str) else metrics
         self.metrics = task.choose_metrics(self._asked)
-        files = load_references(references)
+        files = load_references(references, verbatim=isinstance(task, Program))
         self.digest = _digest(files)
         self.signature = signature(task, self.metrics, self.digest.hex()[:_SHORT_DIGEST])
         public = public_part(task, files)
@@ -138,12 +140,14 @@ class Evaluator:
             parts = [usage[key] for key in items.ids]
             items = replace(items, attributes={**items.attributes, "usage": parts})
         self.items = items
+        self._intervals = intervals
+        self._resampled = [metric.name for metric in self.metrics if intervals]
         self._estimator = Estimator(
             self.signature,
             self.metrics,
             Resampler(self.digest, len(items.ids), items.groups),
             items.attributes,
-            resampled=[metric.name for metric in self.metrics if intervals],
+            resampled=self._resampled,
         )
 
     def score(self, name: str, run: object) -> ScoredRun:
@@ -153,7 +157,13 @@ class Evaluator:
             read = self.task.read_run(files, self._public, report)
         if report.errors:  # A reader that stops early raises again what it had noted.
             raise SealboardError(*dict.fromkeys(report.errors))
-        outcome = self.task.score(read, self._reference, self.metrics)
+        if self._asked or self.task.metrics:
+            outcome = self.task.score(read, self._reference, self.metrics)
+        else:  # Only a scoring program knows which metrics it has.
+            outcome = self.task.score(read, self._reference, ())
+            new = [m for m in map(self.task.metric, outcome.scores) if m not in self.metrics]
+            self.metrics += new
+            self._resampled += [metric.name for metric in new if self._intervals]
         estimates = self._estimator.estimate(outcome.values, outcome.scores)
         found, scores = {e.metric.name: e.score for e in estimates}, {}
         for metric in self.metrics:
@@ -206,13 +216,15 @@ def load_run(task: AnyTask, name: str, run: object) -> list[Source]:
     return [as_source(name, run)]
 
 
-def load_references(references: Mapping[str, object]) -> dict[str, Source]:
+def load_references(
+    references: Mapping[str, object], *, verbatim: bool = False
+) -> dict[str, Source]:
     """Return the file of each role, given as a path or as data in memory."""
-    report, files = Report(), {}
+    report, files, load = Report(), {}, load_tree if verbatim else load_one
     for role, given in references.items():
         with report.collecting():
             if isinstance(given, str | os.PathLike):
-                files[role] = load_one(Path(given))
+                files[role] = load(Path(given))
             else:
                 files[role] = as_source(role, given)
     report.check()

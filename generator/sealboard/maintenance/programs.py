@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import KINDS, Kind
 from sealboard.board.program import FOLDER, ScoreSettings, open_program
-from sealboard.errors import Problem, fault
+from sealboard.errors import Problem, RunFailedError, fault
 from sealboard.reading.trees import files_of
-from sealboard.tasks.base import Files, RunFailedError
+from sealboard.tasks.base import Files
 from sealboard.tasks.program import Program
 
 Splits = Mapping[Kind, Files]
@@ -70,4 +70,4 @@ def _find_metrics(task: Program, splits: Splits, public: Files) -> list[str]:
     except RunFailedError as error:
         tried = "the sample" if "sample" in public else "the references as a run"
         what = f"the metrics are not known, as {error.problems[0].what} on {tried}"
-        raise RunFailedError(Problem(what, remedy), log=error.log) from None
+        raise RunFailedError(Problem(what, remedy, output=error.problems[0].output)) from None

@@ -11,12 +11,17 @@ from collections.abc import Sequence
 
 from sealboard.metrics.base import Metric
 from sealboard.tasks.base import AnyTask
+from sealboard.tasks.program import Program
 
 
 def signature(task: AnyTask, metrics: Sequence[Metric], reference: str) -> str:
-    """Return a task's signature, with the version of each library that defines a metric."""
+    """Return a task's signature, with the version of each library that defines a metric.
+
+    Those of a scoring program are all that its environment has, which is installed if need be.
+    """
     libraries = sorted({metric.library for metric in metrics if metric.library})
-    others = (f"{name}={version}" for name, version in task.versions().items())
+    own = task.environment.versions if isinstance(task, Program) else {}
+    others = (f"{name}={version}" for name, version in own.items())
     return "|".join([task.signature(reference), *map(_installed, libraries), *others])
 
 

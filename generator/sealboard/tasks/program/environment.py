@@ -7,16 +7,18 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import venv
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sealboard.errors import Problem
 from sealboard.tasks.program import sandbox
 from sealboard.tasks.program.sandbox import SetupError
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 REQUIREMENTS = "requirements.txt"
 USUAL_LIBRARIES = ("numpy", "pandas", "pyyaml", "scikit-learn", "scipy")
@@ -42,6 +44,8 @@ class Environment:
 
 def environment(program: Mapping[str, bytes], *, consent: bool) -> Environment:
     """Return a program's environment, which is installed the first time that it is needed."""
+    from importlib import metadata
+
     if REQUIREMENTS not in program:
         return _sealboards()
     folder = _place(program)
@@ -76,6 +80,8 @@ def write_files(folder: Path, files: Mapping[str, bytes], *, executable: bool = 
 
 
 def _sealboards() -> Environment:
+    from importlib import metadata
+
     found = []
     for name in USUAL_LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
@@ -91,7 +97,7 @@ def _parts(prefix: str) -> list[Path]:
     return [Path(prefix, name) for name in ("bin", "include", "lib", "lib64", "pyvenv.cfg")]
 
 
-def _versions(libraries: Iterable[metadata.Distribution]) -> dict[str, str]:
+def _versions(libraries: Iterable["Distribution"]) -> dict[str, str]:
     found = {library.name.lower().replace("_", "-"): library.version for library in libraries}
     return dict(sorted(found.items()))
 
@@ -116,6 +122,8 @@ def _python(folder: Path) -> Path:
 
 def _install(program: Mapping[str, bytes], folder: Path, *, sandboxed: bool) -> None:
     """Install requirements. Building a package runs its code, so that is in the sandbox too."""
+    import venv
+
     from filelock import FileLock
 
     if os.environ.get("GITHUB_ACTIONS") == "true" and os.environ.get("SEALBOARD_KEY"):

@@ -12,11 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sealboard.errors import Problem, Report, fault
+from sealboard.errors import Problem, Report, RunFailedError, fault
 from sealboard.metrics.base import Metric
 from sealboard.reading.source import LIMITS, Limits, Source
 from sealboard.reading.trees import Tree, files_of, load_tree
-from sealboard.tasks.base import Files, Items, Option, Outcome, Role, RunFailedError, Task
+from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.program import sandbox, scores
 from sealboard.tasks.program.environment import Environment, environment
 from sealboard.tasks.program.running import Call, Folder, call, command_words
@@ -47,7 +47,6 @@ class Program(Task[Folder, Folder, Folder]):
 
     name = "program"
     title = "Scoring program"
-    verbatim = True
     roles = (
         Role("reference", "The answers: any file, folder or zip.", holds_answers=True),
         Role("sample", "A valid run, for participants to download.", required=False),
@@ -121,10 +120,6 @@ class Program(Task[Folder, Folder, Folder]):
         digest = hashlib.sha256(self.program.data + described).hexdigest()[:12]
         return f"{self.name}|v{self.version}|code={digest}|ref={reference}"
 
-    def versions(self) -> Mapping[str, str]:
-        """Return the versions of the libraries in its environment."""
-        return self.environment.versions
-
     def load_run(self, path: Path, limits: Limits = LIMITS) -> list[Source]:
         """Return a run's files as they are. Only a file named `*.zip` is unpacked."""
         return [Source(name, data, limits) for name, data in load_tree(path, limits).files.items()]
@@ -177,6 +172,13 @@ class Program(Task[Folder, Folder, Folder]):
         )
         found = self._scores(done, [metric.name for metric in metrics])
         return self._with_items(done, found)
+
+    def as_run(self, reference: Folder) -> Folder:
+        """Return references as a run. A lone file gets the name that a run's file must have."""
+        wanted = self._listed("files")
+        if len(reference) == len(wanted) == 1:
+            return {wanted[0].replace("*", "run"): next(iter(reference.values()))}
+        return reference
 
     def _scores(self, done: Call, names: Sequence[str]) -> dict[str, float]:
         finished = done.finished
@@ -231,7 +233,7 @@ class Program(Task[Folder, Folder, Folder]):
                 what = f"{name} gets no interval, as it is not the mean of its values"
                 remedy = "Write a number for each item, on the scale of the score."
                 notes.append(Problem(what, remedy, scores.ITEMS_FILE))
-        return Outcome(values, notes=notes, scores=found, ids=ids if values else ())
+        return Outcome(values, notes=notes, scores=found)
 
     def _value(self, given: Mapping[str, Any], name: str) -> Any:
         return scores.look_up(given, self.columns.get(name, Column()).key or name)
@@ -247,7 +249,8 @@ def _rename(wanted: str, run: Folder) -> str:
 
 
 def _failure(what: str, done: Call, detail: str = "") -> RunFailedError:
-    """Return a failure whose message is in our words alone. All else goes into its log."""
+    """Return a failure whose message is in our words alone. All else goes into its output."""
     streams = (done.finished.stdout, done.finished.stderr, detail.encode(errors="replace"))
     ends = (stream[-(LOG_BYTES // 3 - 1) :].decode(errors="ignore").strip() for stream in streams)
-    return RunFailedError(Problem(f"the scoring program {what}"), log="\n".join(filter(None, ends)))
+    output = "\n".join(filter(None, ends))
+    return RunFailedError(Problem(f"the scoring program {what}", output=output))
