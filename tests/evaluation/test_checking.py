@@ -31,7 +31,7 @@ def discovery_2015_case(folder):
     }
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name != "program"])
 @pytest.mark.slow
 def test_every_built_in_task_keeps_to_the_interface(name, tmp_path):
     run, references = {

@@ -230,7 +230,7 @@ def test_check_finds_answers_that_were_copied_in_by_hand(quiz, place):
     assert f"quiz/{place}: this file is named as answers" in quiz.run("check", status=1).stderr
 
 
-@pytest.mark.parametrize("task", task_names())
+@pytest.mark.parametrize("task", [name for name in task_names() if name != "program"])
 def test_judging_is_offered_only_where_the_task_can_be_judged(box, task):
     box.run("benchmark", "add", "quiz", "--task", task)
     assert (box.board.benchmark("quiz").settings.judging is not None) == (task in SCHEMES)

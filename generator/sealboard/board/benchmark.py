@@ -8,6 +8,7 @@ from typing import Any
 
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import KINDS, Kind, Ledger, Version
+from sealboard.board.program import FOLDER, open_program
 from sealboard.board.run import Run
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import Folder, sha256, write_file
@@ -17,6 +18,7 @@ from sealboard.errors import SealboardError, fault, suggestion
 from sealboard.metrics.base import Metric
 from sealboard.reading.files import only, unpack
 from sealboard.reading.source import Limits, Source
+from sealboard.reading.trees import Tree
 from sealboard.tasks.base import AnyTask, Files
 from sealboard.tasks.registry import find_task, load_task_file
 from sealboard.tasks.signature import signature, without_versions
@@ -111,15 +113,31 @@ class Benchmark:
         return {run.id: run for run in runs if run.id not in self.ledger.disqualified}
 
     @property
+    def has_program(self) -> bool:
+        """Return whether a scoring program scores it."""
+        return self.settings.task == "program"
+
+    @property
     def task_file(self) -> Path | None:
-        """Return the benchmark's own task code, if it has any."""
+        """Return the benchmark's own task code, if it has any: a file, or a folder."""
         name = self.settings.task
-        if not name.endswith(".py"):
-            return None
+        return self._own("task", name) if name.endswith((".py", "/")) else None
+
+    @property
+    def program_folder(self) -> Path:
+        """Return the folder of its scoring program."""
+        return self._own("program", self.settings.options.get("program", FOLDER))
+
+    def _own(self, what: str, name: str) -> Path:
         path = self.root / self.folder / name
-        if path.name != name or path.is_symlink() or not path.is_file():
+        if (
+            path.name != name.rstrip("/")
+            or name[0] == "."
+            or path.is_symlink()
+            or not path.exists()
+        ):
             raise fault(
-                f"the task '{name}' is not a file in the benchmark's folder",
+                f"the {what} '{name}' is not in the benchmark's folder",
                 "Put it there, and give only its name.",
                 file=self.settings_file,
             )
@@ -138,6 +156,10 @@ class Benchmark:
         try:
             if code:
                 return load_task_file(code, self.settings.options)
+            if self.has_program:
+                task = open_program(self.program_folder, self.settings.options, {})
+                task.consent = self.trusted or is_trusted(self.program_folder)
+                return task
             return find_task(self.settings.task, self.settings.options)
         except SealboardError as error:
             raise error.placed(self.settings_file) from None
@@ -147,6 +169,8 @@ class Benchmark:
         """Return the metrics, the ranking one first."""
         task = self.task
         try:
+            if not (self.settings.metrics or task.metrics):
+                raise fault("no metrics are named", "List the program's keys under 'metrics'.")
             return task.choose_metrics(self.settings.metrics)
         except SealboardError as error:
             raise error.placed(self.settings_file) from None
@@ -156,8 +180,11 @@ class Benchmark:
         """Return the files in `public/`, by role. Files of no role are only for people."""
         roles = {role.name for role in self.task.roles if not role.holds_answers}
         folder = Folder(self.root, f"{self.folder}/public")
-        stored = {name: folder[name] for name in folder if role_of(name) in roles}
-        return by_role(f"{self.folder}/public", stored)
+        if self.has_program:
+            names = [name for name in folder if name.startswith(tuple(f"{r}/" for r in roles))]
+        else:
+            names = [name for name in folder if role_of(name) in roles and "/" not in name]
+        return by_role(f"{self.folder}/public", {name: folder[name] for name in names})
 
     @cached_property
     def public(self) -> Any:
@@ -191,18 +218,29 @@ def role_of(name: str) -> str:
 
 
 def named_by_role(files: Files) -> dict[str, bytes]:
-    """Return files as they are stored: each named after its role, with its own extension."""
-    suffixes = {role: PurePosixPath(file.name).suffix.lower() for role, file in files.items()}
-    return {
-        role + (suffix if suffix[1:].isalnum() and suffix.isascii() else ".txt"): files[role].data
-        for role, suffix in sorted(suffixes.items())
-    }
+    """Return files as they are stored: each named after its role, with its own extension.
+
+    A tree is a folder named after its role, in which its files keep their names.
+    """
+    stored = {}
+    for role, file in sorted(files.items()):
+        if isinstance(file, Tree):
+            stored |= {f"{role}/{name}": data for name, data in file.files.items()}
+        else:
+            suffix = PurePosixPath(file.name).suffix.lower()
+            usual = suffix[1:].isalnum() and suffix.isascii()
+            stored[role + (suffix if usual else ".txt")] = file.data
+    return stored
 
 
 def by_role(folder: str, stored: Mapping[str, bytes]) -> dict[str, Source]:
     """Return stored files by role, unpacked."""
-    files: dict[str, Source] = {}
-    for name, data in stored.items():
+    trees: dict[str, dict[str, bytes]] = {}
+    for name in (name for name in stored if "/" in name):
+        role, _, inner = name.partition("/")
+        trees.setdefault(role, {})[inner] = stored[name]
+    files: dict[str, Source] = {r: Tree.of(f"{folder}/{r}", tree) for r, tree in trees.items()}
+    for name, data in ((name, stored[name]) for name in stored if "/" not in name):
         if role_of(name) in files:
             raise fault(f"two files have the role '{role_of(name)}'", "Remove one.", file=folder)
         files[role_of(name)] = replace(only(unpack(name, data)), name=f"{folder}/{name}")
