@@ -157,7 +157,9 @@ class Benchmark:
             if code:
                 return load_task_file(code, self.settings.options)
             if self.has_program:
-                task = open_program(self.program_folder, self.settings.options, {})
+                task = open_program(
+                    self.program_folder, self.settings.options, self.settings.scores
+                )
                 task.consent = self.trusted or is_trusted(self.program_folder)
                 return task
             return find_task(self.settings.task, self.settings.options)

@@ -6,6 +6,7 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from sealboard.board.judging import JudgingSettings
 from sealboard.board.ledger import KINDS, Kind
+from sealboard.board.program import ScoreSettings
 from sealboard.board.rules import RUN_DETAILS, Rules, RunField
 from sealboard.board.settings import Line, Many, Name, Prose, Scalars, Settings, SettingsFile
 from sealboard.errors import suggestion
@@ -76,7 +77,9 @@ class BenchmarkSettings(SettingsFile):
 
     title: Line = Field(default="", description="The name to show. By default, the slug.")
     summary: Prose = Field(default="", description="A sentence for the home page.")
-    task: str = Field(description="A task's name, or a Python file in the benchmark's folder.")
+    task: str = Field(
+        description="A task's name, or a Python file or folder in the benchmark's folder."
+    )
     options: Scalars = Field(
         default={},
         description="The task's options.",
@@ -85,6 +88,9 @@ class BenchmarkSettings(SettingsFile):
     metrics: Many[str] = Field(
         default=[],
         description="The metrics to show, the ranking one first. By default, the task's.",
+    )
+    scores: dict[str, ScoreSettings] = Field(
+        default={}, description="For a scoring program: each metric's key, title and direction."
     )
     precision: int = Field(default=4, ge=0, le=10, description="The most decimals of a score.")
     live_scores: LiveScores | None = Field(
@@ -122,6 +128,8 @@ class BenchmarkSettings(SettingsFile):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if self.scores and self.task != "program":
+            raise ValueError("Only the task 'program' takes 'scores'")
         known = [*RUN_DETAILS, *self.fields]
         for name in self.rules.required:
             if name not in known:

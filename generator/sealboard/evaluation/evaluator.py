@@ -250,7 +250,7 @@ def item_table(
     columns |= {name: column for name, column in outcome.details.items() if name not in columns}
     return {
         str(key): {name: _plain(column[row]) for name, column in columns.items()}
-        for row, key in enumerate(items.ids)
+        for row, key in enumerate(outcome.ids or items.ids)
     }
 
 

@@ -71,7 +71,7 @@ class Resampler:
     """
 
     def __init__(self, seed: bytes, items: int, groups: Sequence[str] | None = None) -> None:
-        self._seed, self.items = seed, items
+        self.seed, self.items = seed, items
         self._group_of_item = np.arange(items) if groups is None else factorise(groups)[1]
         self._groups = int(self._group_of_item.max(initial=-1)) + 1
         self.units = min(self._groups, MOST_UNITS)
@@ -160,7 +160,7 @@ class Resampler:
         return np.vstack([np.ones(self.units), counts.reshape(drawn.shape)])
 
     def _random(self, purpose: bytes, count: int) -> NDArray[np.uint64]:
-        seed = int.from_bytes(hashlib.sha256(purpose + b":" + self._seed).digest())
+        seed = int.from_bytes(hashlib.sha256(purpose + b":" + self.seed).digest())
         return np.random.PCG64(seed).random_raw(count)
 
 

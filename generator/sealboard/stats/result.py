@@ -93,7 +93,7 @@ class Estimator:
             name: Breakdown(labels, smallest_group) for name, labels in attributes.items()
         }
         self._announced: set[str] = set()
-        self._resampler_of = lru_cache(1)(partial(Resampler, resampler._seed))
+        self._resampler_of = lru_cache(1)(partial(Resampler, resampler.seed))
 
     def estimate(self, values: Mapping[str, Any], scores: Mapping[str, float]) -> list[Estimate]:
         """Return the score of each metric that a task has given per-item values or a score for."""

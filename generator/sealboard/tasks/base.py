@@ -140,6 +140,8 @@ class Outcome:
         notes: Warnings that may depend on the answers. Only `eval` shows them.
         scores: By name, the score of each metric that has no per-item values. It gets no
             interval, rank range or breakdown.
+        ids: The items that the values are for, from a task whose `items` are none because only
+            scoring finds them.
 
     Example:
         >>> import numpy as np
@@ -152,6 +154,7 @@ class Outcome:
     details: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     notes: Sequence[Problem] = ()
     scores: Mapping[str, float] = field(default_factory=dict)
+    ids: Sequence[str] = ()
 
 
 Public = TypeVar("Public")

@@ -233,7 +233,7 @@ class Program(Task[Folder, Folder, Folder]):
                 what = f"{name} gets no interval, as it is not the mean of its values"
                 remedy = "Write a number for each item, on the scale of the score."
                 notes.append(Problem(what, remedy, scores.ITEMS_FILE))
-        return Outcome(values, notes=notes, scores=found)
+        return Outcome(values, notes=notes, scores=found, ids=ids if values else ())
 
     def _value(self, given: Mapping[str, Any], name: str) -> Any:
         return scores.look_up(given, self.columns.get(name, Column()).key or name)
