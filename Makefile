@@ -5,7 +5,7 @@ PORT ?= 8000
 
 .PHONY: demo test quick lint docs lock
 
-demo: .venv/has-judge  ## Score the example board, build its site, and serve it on a terminal.
+demo: .venv/has-judge .venv/has-text  ## Score the example board, build its site, and serve it on a terminal.
 	$(BIN)/sealboard score --key-file DEMO-KEY.txt
 	$(BIN)/sealboard build
 	@if [ -t 0 ] && [ -t 1 ]; then $(BIN)/sealboard serve --port $(PORT); fi

@@ -1,7 +1,7 @@
 """Times whole processes side by side: `python -m perf.speed [CASE]...`, on Linux.
 
-Inputs come from a seed, but for Person Discovery, which needs the real files. Each time is the
-median of several turns that alternate with the rival's, after one turn to warm the caches.
+Inputs come from a seed, but for Person Discovery and WMT22, which need the real files. Each time is
+the median of several turns that alternate with the rival's, after one turn to warm the caches.
 """
 
 import os
@@ -145,6 +145,23 @@ def ranking(folder: Path) -> None:
     tell_ratio(work, ours, rival, "pytrec_eval")
 
 
+def translation(folder: Path) -> None:
+    real = DATA / "wmt22" / "de-en"
+    if not real.is_dir():
+        print("Translation is left out: set SEALBOARD_TEST_DATA.", file=sys.stderr)
+        return
+    runs, references = sorted(real.glob("runs/*")), ["ref.A.en", "ref.B.en"]
+    sacrebleu = [sys.executable, "-m", "sacrebleu", *references, "--quiet", "--format=text"]
+    ours, rival = race(
+        real,
+        [SEALBOARD, "eval", "translation", *runs, *(f"--ref=reference={r}" for r in references)],
+        [*sacrebleu, "--paired-bs", "--metrics", "bleu", "chrf", "--input", *runs],
+        turns=3,
+    )
+    work = "`eval`, WMT22 de-en, nine systems, two references, BLEU and chrF with intervals"
+    tell_ratio(work, ours, rival, "`sacrebleu --paired-bs`")
+
+
 def start_up(folder: Path) -> None:
     make("choices", folder)
     command = [SEALBOARD, "eval", "multiple-choice", "run.json", "--ref=reference=answers.json"]
@@ -163,7 +180,7 @@ def board(folder: Path) -> None:
 
 CASES = {
     case.__name__: case
-    for case in (classification, person_discovery, haystack, ranking, start_up, board)
+    for case in (classification, person_discovery, haystack, ranking, translation, start_up, board)
 }
 
 if __name__ == "__main__":

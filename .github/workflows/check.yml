@@ -41,12 +41,14 @@ jobs:
       - name: Install sealboard
         env:
           PIN: "."
-        run: >-
-          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
-          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
-          --requirements .github/sealboard/requirements.txt
-          --constraints .github/sealboard/constraints.txt
-          --build-constraints .github/sealboard/constraints.txt
+        run: |
+          packages=("$PIN")
+          if grep -qs '^task:.*translation' benchmarks/*/benchmark.yml; then packages+=(sacrebleu); fi
+          python -m pip install --quiet --no-cache-dir uv==0.13.15
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "${packages[@]}" \
+            --requirements .github/sealboard/requirements.txt \
+            --constraints .github/sealboard/constraints.txt \
+            --build-constraints .github/sealboard/constraints.txt
       - name: Validate the submission
         env:
           GH_TOKEN: ${{ github.token }}

@@ -60,12 +60,14 @@ jobs:
       - name: Install sealboard
         env:
           PIN: "."
-        run: >-
-          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
-          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
-          --requirements .github/sealboard/requirements.txt
-          --constraints .github/sealboard/constraints.txt
-          --build-constraints .github/sealboard/constraints.txt
+        run: |
+          packages=("$PIN")
+          if grep -qs '^task:.*translation' benchmarks/*/benchmark.yml; then packages+=(sacrebleu); fi
+          python -m pip install --quiet --no-cache-dir uv==0.13.15
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "${packages[@]}" \
+            --requirements .github/sealboard/requirements.txt \
+            --constraints .github/sealboard/constraints.txt \
+            --build-constraints .github/sealboard/constraints.txt
       - name: Score this shard
         env:
           SHARD: ${{ matrix.shard }}/${{ inputs.shards }}
@@ -119,12 +121,14 @@ jobs:
       - name: Install sealboard
         env:
           PIN: "."
-        run: >-
-          python -m pip install --quiet --no-cache-dir uv==0.13.15 &&
-          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "$PIN"
-          --requirements .github/sealboard/requirements.txt
-          --constraints .github/sealboard/constraints.txt
-          --build-constraints .github/sealboard/constraints.txt
+        run: |
+          packages=("$PIN")
+          if grep -qs '^task:.*translation' benchmarks/*/benchmark.yml; then packages+=(sacrebleu); fi
+          python -m pip install --quiet --no-cache-dir uv==0.13.15
+          python -m uv pip install --quiet --no-cache --python "$(command -v python)" "${packages[@]}" \
+            --requirements .github/sealboard/requirements.txt \
+            --constraints .github/sealboard/constraints.txt \
+            --build-constraints .github/sealboard/constraints.txt
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: shard-*

@@ -204,7 +204,7 @@ class Benchmark:
         digest = sha256(split.reference.digest, self._public_digest)
         reference = f"v{split.reference.version}.{digest[:10]}"
         if versions:
-            return signature(self.task, self.metrics, reference)
+            return signature(self.task, self.metrics, reference, split.reference.roles)
         return without_versions(self.task.signature(reference))
 
     def record(self, **changes: object) -> "Benchmark":

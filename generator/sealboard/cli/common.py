@@ -2,14 +2,18 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from sealboard.errors import printable
 from sealboard.progress import Advance, unwatched
+
+if TYPE_CHECKING:
+    from sealboard.tasks.base import AnyTask
 
 PATH = click.Path(path_type=Path)
 """A path that the command checks itself, so that a missing file is status 1 with a remedy."""
@@ -22,16 +26,38 @@ key_option = click.option(
 )
 
 
+Pairs = list[tuple[str, str]]
+
+
+def all_pairs(_: click.Context, parameter: click.Parameter, given: Sequence[str]) -> Pairs:
+    """Read a repeated `KEY=VALUE` option, in which a key may come again."""
+    for text in given:
+        if text.find("=") < 1:
+            raise click.BadParameter(f"'{text}' is not of the form {parameter.metavar}.")
+    return [text.partition("=")[::2] for text in given]
+
+
 def pairs(_: click.Context, parameter: click.Parameter, given: Sequence[str]) -> dict[str, str]:
     """Read a repeated `KEY=VALUE` option."""
     found: dict[str, str] = {}
-    for text in given:
-        key, equals, value = text.partition("=")
-        if not (key and equals):
-            raise click.BadParameter(f"'{text}' is not of the form {parameter.metavar}.")
+    for key, value in all_pairs(_, parameter, given):
         if key in found:
             raise click.BadParameter(f"'{key}' is given twice.")
         found[key] = value
+    return found
+
+
+def reference_keys(given: Pairs, task: "Callable[[], AnyTask]") -> dict[str, str]:
+    """Return the file of each `[SPLIT:]ROLE` of `--ref`, numbering those of a role that repeats."""
+    found: dict[str, str] = {}
+    for place, (name, file) in enumerate(given):
+        split, colon, key = name.rpartition(":")
+        number = 1 + sum(earlier == name for earlier, _ in given[:place])
+        if number > 1 and (role := task().role(key)) and role.repeats:
+            key = role.key(number)
+        if split + colon + key in found:
+            raise click.BadParameter(f"'{name}' is given twice.", param_hint="'--ref'")
+        found[split + colon + key] = file
     return found
 
 

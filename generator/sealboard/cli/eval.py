@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from sealboard.cli.common import PATH, pairs, progress, warn
+from sealboard.cli.common import PATH, Pairs, all_pairs, pairs, progress, reference_keys, warn
 from sealboard.errors import SealboardError
 from sealboard.progress import unwatched
 
@@ -18,8 +18,9 @@ from sealboard.progress import unwatched
     "references",
     metavar="ROLE=FILE",
     multiple=True,
-    callback=pairs,
-    help="A file for one of the task's roles, such as reference=answers.json. Repeat for each.",
+    callback=all_pairs,
+    help="A file for one of the task's roles, such as reference=answers.json. Repeat for each, "
+    "and for each of several reference translations.",
 )
 @click.option(
     "--option",
@@ -56,7 +57,7 @@ from sealboard.progress import unwatched
 def command(
     task: str,
     runs: tuple[Path, ...],
-    references: dict[str, str],
+    references: Pairs,
     options: dict[str, str],
     metrics: tuple[str, ...],
     as_json: bool,
@@ -86,7 +87,8 @@ def command(
     opened = open_task(task, options)
     if isinstance(opened, Program):
         opened.consent |= trust_task
-    evaluator = Evaluator(opened, references, metrics, intervals=intervals)
+    files = reference_keys(references, lambda: opened)
+    evaluator = Evaluator(opened, files, metrics, intervals=intervals)
     with progress("Scoring") if several else nullcontext(unwatched) as advance:
         scored, problems = evaluator.score_all(runs, advance)
     for run in scored:

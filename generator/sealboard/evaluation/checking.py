@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sealboard.errors import Problem, Report, SealboardError
-from sealboard.evaluation.evaluator import load_references, load_run, public_part
+from sealboard.evaluation.evaluator import load_references, load_run, number_repeats, public_part
 from sealboard.metrics.base import Metric, Values
 from sealboard.reading.source import Source
 from sealboard.tasks.base import AnyTask, Files, Items
@@ -52,6 +52,7 @@ def check_task(
     """
     opened = open_task(task() if isinstance(task, type) else task, options)
     checked = guard(type(opened))(opened.settings)
+    references = number_repeats(checked, references)
     checked.check_roles(list(references))
     files = load_run(checked, "run", run)
     checker = _Checker.of(checked, load_references(references))

@@ -85,6 +85,7 @@ def evaluate(
         run: The path of a file, a folder or an archive, or else a data frame, a series, an array,
             a list or a dict. A string is always a path.
         references: The same for each of the task's roles, such as `{"reference": "truth.csv"}`.
+            A role that may repeat takes a list of them, such as `["a.txt", "b.txt"]`.
         options: The task's options, such as `{"strict": True}`.
         metrics: The names of the metrics to score, in place of the task's usual ones.
 
@@ -125,13 +126,15 @@ class Evaluator:
         *,
         intervals: bool = False,
     ) -> None:
+        references = number_repeats(task, references)
         task.check_roles(list(references))
         self.task = task
         self._asked = [metrics] if isinstance(metrics, str) else metrics
         self.metrics = task.choose_metrics(self._asked)
+        task.check_installed(self.metrics)
         files = load_references(references, verbatim=isinstance(task, Program))
         self.digest = _digest(files)
-        self.signature = signature(task, self.metrics, self.digest.hex()[:_SHORT_DIGEST])
+        self.signature = signature(task, self.metrics, self.digest.hex()[:_SHORT_DIGEST], files)
         public = public_part(task, files)
         self._public = task.read_public(public)
         self._reference = task.read_reference({**public, **files}, self.metrics)
@@ -216,6 +219,24 @@ def load_run(task: AnyTask, name: str, run: object) -> list[Source]:
     return [as_source(name, run)]
 
 
+def number_repeats(task: AnyTask, references: Mapping[str, object]) -> dict[str, object]:
+    """Give a key to each file in the list of a role that repeats.
+
+    A list of strings of which none names a file is the content of one file.
+    """
+    keyed: dict[str, object] = {}
+    for key, given in references.items():
+        role = task.role(key)
+        if role and role.repeats and key == role.name and isinstance(given, list | tuple):
+            # Unlike pathlib, os.path takes a sentence that is too long to be a file's name.
+            files = [not isinstance(g, str) or os.path.exists(g) for g in given]  # noqa: PTH110
+            if any(files):
+                keyed |= {role.key(number): file for number, file in enumerate(given, 1)}
+                continue
+        keyed[key] = given
+    return keyed
+
+
 def load_references(
     references: Mapping[str, object], *, verbatim: bool = False
 ) -> dict[str, Source]:
@@ -233,8 +254,7 @@ def load_references(
 
 def public_part(task: AnyTask, files: Files) -> Files:
     """Return the files that a board would publish if these were its only split."""
-    secret = {role.name for role in task.roles if role.holds_answers}
-    given = {role: file for role, file in files.items() if role not in secret}
+    given = {role: file for role, file in files.items() if not task.holds_answers(role)}
     return given | task.derive_public(given, [files])
 
 

@@ -9,8 +9,9 @@ A task works in three steps, and each sees only what it may:
 """
 
 import math
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -42,6 +43,8 @@ class Role:
         required: Whether every split must have it.
         holds_answers: Whether it is secret. Such a file can never be a public file, and is never
             given to `Task.read_public`.
+        repeats: Whether it may be given several times, for a role that holds answers. The files
+            after the first have the keys `NAME-2`, `NAME-3` and so on.
 
     Example:
         >>> Role("reference", "The id and the answer of each item.", holds_answers=True).required
@@ -52,6 +55,16 @@ class Role:
     help: str
     required: bool = True
     holds_answers: bool = False
+    repeats: bool = False
+
+    def key(self, number: int) -> str:
+        """Return the key in `Files` of the role's first, second or later file."""
+        return self.name if number == 1 else f"{self.name}-{number}"
+
+    def has(self, key: str) -> bool:
+        """Return whether a key in `Files` is one of this role's."""
+        number = r"(-([2-9]|[1-9][0-9]+))?" if self.repeats else ""
+        return re.fullmatch(re.escape(self.name) + number, key) is not None
 
 
 @dataclass(frozen=True)
@@ -405,11 +418,26 @@ class Task(ABC, Generic[Public, Reference, Run]):
         chosen = [self.metric(name) for name in names] if names else self.metrics
         return list({metric.name: metric for metric in chosen}.values())
 
+    def role(self, key: str) -> Role | None:
+        """Return the role of a key in `Files`, or None if the task has no such role."""
+        return next((role for role in self.roles if role.has(key)), None)
+
+    def holds_answers(self, key: str) -> bool:
+        """Return whether a key in `Files` is that of a role with answers."""
+        return any(role.holds_answers and role.has(key) for role in self.roles)
+
+    def check_installed(self, metrics: Sequence[Metric]) -> None:
+        """Raise a `SealboardError` if scoring these metrics needs a package that is missing."""
+
+    def library_signatures(self, metrics: Sequence[Metric], keys: Collection[str]) -> list[str]:
+        """Return the signatures that libraries give these metrics, for a split with such files."""
+        return []
+
     def check_roles(self, given: Sequence[str]) -> None:
         """Raise a `SealboardError` if a `given` role is unknown, or a required one is missing."""
         report, known = Report(), [role.name for role in self.roles]
         for name in given:
-            if name not in known:
+            if not self.role(name):
                 report.error(f"{self.name} has no role '{name}'", suggestion(name, known))
         for role in self.roles:
             if role.required and role.name not in given:

@@ -32,6 +32,7 @@ def describe(task: AnyTask) -> dict[str, Any]:
                 "help": r.help,
                 "required": r.required,
                 "holds_answers": r.holds_answers,
+                "repeats": r.repeats,
             }
             for r in task.roles
         ],

@@ -7,21 +7,25 @@ the libraries at the end belong to the installed software, and change with an up
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sealboard.metrics.base import Metric
 from sealboard.tasks.base import AnyTask
 from sealboard.tasks.program import Program
 
 
-def signature(task: AnyTask, metrics: Sequence[Metric], reference: str) -> str:
+def signature(
+    task: AnyTask, metrics: Sequence[Metric], reference: str, keys: Collection[str] = ()
+) -> str:
     """Return a task's signature, with the version of each library that defines a metric.
 
     Those of a scoring program are all that its environment has, which is installed if need be.
+    `reference` is a digest of a split's files, and `keys` are their roles.
     """
     libraries = sorted({metric.library for metric in metrics if metric.library})
     own = task.environment.versions if isinstance(task, Program) else {}
-    others = (f"{name}={version}" for name, version in own.items())
+    others = [f"{name}={version}" for name, version in own.items()]
+    others += task.library_signatures(metrics, keys)
     return "|".join([task.signature(reference), *map(_installed, libraries), *others])
 
 

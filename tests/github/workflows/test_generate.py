@@ -92,7 +92,19 @@ def test_no_pull_request_is_checked_out_and_no_token_is_left_on_disk():
 
 def test_uv_is_pinned_and_keeps_no_cache():
     (script,) = {step["run"] for _, step in STEPS if step.get("name") == "Install sealboard"}
-    assert re.search(r" uv==[\d.]+ && .* uv pip install .*--no-cache ", script)
+    assert re.search(r" uv==[\d.]+\n.* uv pip install .*--no-cache ", script)
+
+
+@pytest.mark.parametrize("task", [None, "ranking", "translation", '"translation"  # de-en'])
+def test_sacrebleu_is_installed_only_for_a_board_with_a_translation_benchmark(tmp_path, task):
+    (script,) = {step["run"] for _, step in STEPS if step.get("name") == "Install sealboard"}
+    if task:
+        (folder := tmp_path / "benchmarks/news").mkdir(parents=True)
+        (folder / "benchmark.yml").write_text(f"title: No translation\ntask: {task}\n", "utf-8")
+    command = [program("bash"), "-ec", f'PIN=sealboard; python() {{ echo "$@"; }}; {script}']
+    asked = subprocess.check_output(command, cwd=tmp_path, text=True).split()
+    assert "sealboard" in asked
+    assert ("sacrebleu" in asked) == ("translation" in str(task))
 
 
 def test_sync_and_rescore_never_run_together():

@@ -92,9 +92,9 @@ class Exposure:
             for split in benchmark.splits:
                 if split.secret and split.versions:
                     files = open_references(benchmark, split.kind, split.reference, self._key).files
-                    for role in benchmark.task.roles:
-                        if role.holds_answers and role.name in files:
-                            yield f"{benchmark.slug} ({split.kind})", files[role.name].data
+                    for role, file in files.items():
+                        if benchmark.task.holds_answers(role):
+                            yield f"{benchmark.slug} ({split.kind})", file.data
 
     def _contents(self) -> Iterator[tuple[str, bytes]]:
         for name in self._paths:

@@ -1,0 +1,257 @@
+"""What the text tasks share: the public list of items, references, and dividing them.
+
+A file of lines has no ids, so its items are numbered from 1. A split that holds only some of them
+is stored as JSON with those numbers, while a run still covers them all.
+"""
+
+import json
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from sealboard.errors import Report, fault
+from sealboard.metrics.base import Metric
+from sealboard.reading.kinds import is_parquet, is_zip, kind_of
+from sealboard.reading.source import Source, once_per_file
+from sealboard.reading.text import written_lines
+from sealboard.tasks.base import Files, Items, Role, Task
+from sealboard.tasks.dividing import quantiles, stratified
+from sealboard.tasks.tabular.items import (
+    CATEGORY,
+    GROUP,
+    IdIndex,
+    fill_groups,
+    read_items,
+    write_ids,
+)
+from sealboard.tasks.tabular.sheets import Wanted, read_sheet, require_answer, without
+from sealboard.words import plural
+
+ITEMS = Role(
+    "items",
+    "The items' ids, which for files without ids are their numbers from 1. Optional columns are "
+    "category (for breakdowns) and group (items that are resampled together).",
+    required=False,
+)
+
+_PART, _PART_VERSION = "sealboard-text-references", 1
+
+Run = TypeVar("Run")
+Prepared = TypeVar("Prepared")
+
+
+class Answer(NamedTuple):
+    """What a reference says of one item: its translations, answers or tags, and any group."""
+
+    texts: Sequence[str]
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What is public of the items. `ids` is empty if nothing is."""
+
+    ids: Sequence[str] = ()
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For `group` and for each breakdown, the label of each id."""
+    lengths: Mapping[str, int] = field(default_factory=dict)
+    """How many tokens each has, where a run must agree with that."""
+
+    @property
+    def numbered(self) -> bool:
+        """Return whether the ids are the numbers from 1, so that a file can do without them."""
+        return set(self.ids) == set(numbers(len(self.ids)))
+
+
+@dataclass(frozen=True)
+class Reference(Generic[Prepared]):
+    """A split's items, the `texts` of each in all reference files, and what a task made of them."""
+
+    items: Items
+    texts: Sequence[Sequence[str]]
+    prepared: Prepared
+
+
+class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
+    """A task whose runs give something for each id. A subclass reads its files, and scores."""
+
+    @abstractmethod
+    def read_answers(self, source: Source, listing: Listing) -> Mapping[str, Answer]:
+        """Return one reference file's answers by id, or raise a `SealboardError`."""
+
+    @abstractmethod
+    def prepare(self, texts: Sequence[Sequence[str]]) -> Prepared:
+        """Return what scoring needs of each item's texts, once for any number of runs."""
+
+    def read_public(self, files: Files) -> Listing:
+        if "items" not in files:
+            return Listing()
+        listed = read_items(files["items"])
+        labels = {
+            name: {key: cells[row] for key, row in listed.rows.items()}
+            for name, cells in listed.columns.items()
+        }
+        return Listing(listed.rows.texts, labels)
+
+    def check_public(self, files: Files, report: Report) -> None:
+        if "items" not in files:
+            return
+        others = read_sheet(files["items"], Wanted(), report).others
+        if without(filter(None, others), [CATEGORY, GROUP, f"{CATEGORY}_id", f"{GROUP}_id"]):
+            what = "the list of items has other columns than id, category and group"
+            remedy = "Remove them, as they could hold answers."
+            report.error(what, remedy, file=files["items"].name)
+
+    def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
+        if "items" in given or not splits:
+            return {}
+        indexes = [IdIndex.of(self.answers({**given, **files})) for files in splits]
+        return {"items": write_ids("items.csv", indexes)}
+
+    def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Reference[Prepared]:
+        answers, labels = self.answers(files), self.read_public(files).labels
+        ids, texts = list(answers), [answer.texts for answer in answers.values()]
+        found = {name: [cells[key] for key in ids] for name, cells in labels.items()}
+        groups = found.pop(GROUP, [answer.group for answer in answers.values()])
+        attributes = {name: [cell or "(none)" for cell in cells] for name, cells in found.items()}
+        items = Items(ids, fill_groups(ids, groups) if any(groups) else None, attributes)
+        return Reference(items, texts, self.prepare(texts))
+
+    def items(self, reference: Reference[Prepared]) -> Items:
+        return reference.items
+
+    def divide(self, files: Files, share: float, rng: np.random.Generator) -> tuple[Files, Files]:
+        reference = self.read_reference(files, ())
+        items = reference.items
+        lengths = np.array([len(" ".join(texts)) for texts in reference.texts], np.float64)
+        strata = next(iter(items.attributes.values()), None) or quantiles(lengths)
+        first = stratified(strata, share, rng, items.groups)
+        chosen = {key for key, is_first in zip(items.ids, first, strict=True) if is_first}
+        return self.select(files, chosen), self.select(files, set(items.ids) - chosen)
+
+    def select(self, files: Files, ids: Set[str]) -> Files:
+        parts = {}
+        for role, answers in self._answers_by_role(files).items():
+            kept = {
+                key: answers[key]._asdict()
+                for key in sorted(answers, key=_short_first)
+                if key in ids
+            }
+            text = json.dumps({_PART: _PART_VERSION, "items": kept}, ensure_ascii=False, indent=1)
+            parts[role] = Source(f"{role}.json", text.encode(errors="backslashreplace"))
+        return {**files, **parts}
+
+    def answers(self, files: Files) -> dict[str, Answer]:
+        """Return each item of a split in order, with its texts from all reference files."""
+        first, *others = self._answers_by_role(files).values()
+        return {
+            key: Answer([t for file in (first, *others) for t in file[key].texts], first[key].group)
+            for key in sorted(first, key=_short_first)
+        }
+
+    def _answers_by_role(self, files: Files) -> dict[str, Mapping[str, Answer]]:
+        listing, found = self.read_public(files), dict[str, Mapping[str, Answer]]()
+        listed = set(listing.ids)
+        for role in sorted(filter(self.holds_answers, files), key=_short_first):
+            file = files[role]
+            found[role] = answers = _read_part(file) or self.read_answers(file, listing)
+            if not answers:
+                raise fault("the file holds no items", "Check its content.", file=file.name)
+            if listed and (unlisted := [key for key in answers if key not in listed]):
+                what = "an id is not in the list of items"
+                remedy = "Add it. In a file without ids, the items are numbered from 1."
+                raise fault(what, remedy, file=file.name, examples=unlisted)
+            if answers.keys() != (first := found["reference"]).keys():
+                what = f"this reference has {plural(len(answers), self.item)}, and the first has "
+                remedy = "Give every reference the same ones."
+                raise fault(f"{what}{len(first):,}", remedy, file=file.name)
+        return found
+
+
+def numbers(count: int) -> list[str]:
+    """Return the ids of a file that has none."""
+    return [str(number) for number in range(1, count + 1)]
+
+
+def by_number(
+    values: Sequence[Run], listing: Listing, source: Source, noun: str = "line"
+) -> dict[str, Run]:
+    """Return the values of a file without ids by their numbers. It must have one for each item."""
+    if listing.ids and len(values) != len(listing.ids):
+        remedy = f"Give one {noun} for each of the benchmark's, in all its splits and in order."
+        if len(values) > len(listing.ids) and not any(values[len(listing.ids) :]):
+            remedy = "Remove the empty lines at its end: each one counts."
+        what = f"the file has {plural(len(values), noun)}, but {len(listing.ids):,} are expected"
+        raise fault(what, remedy, file=source.name)
+    return dict(zip(numbers(len(values)), values, strict=True))
+
+
+def read_lines(source: Source) -> list[str]:
+    """Return a file's lines as they are written. Only a line feed ends one."""
+    if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
+        raise fault("this is not a text file", "Save it as text.", file=source.name)
+    text = "".join(written_lines(source))
+    if "\0" in text:
+        what = "this is not text: it holds zero bytes, so it is binary or damaged"
+        raise fault(what, "Save it again as UTF-8.", file=source.name)
+    if "\r" in text.rstrip("\r") and "\n" not in text:
+        what = "the lines end in carriage returns alone"
+        raise fault(what, "Save the file with Unix or Windows line ends.", file=source.name)
+    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
+
+
+def write_lines(name: str, lines: Sequence[str]) -> Source:
+    """Return a file of these lines."""
+    return Source(name, "".join(f"{line}\n" for line in lines).encode())
+
+
+@once_per_file
+def whole_json(source: Source) -> Any:
+    """Return the list or the object that a whole file is, or None: text may open as JSON does."""
+    if kind_of(source) != "json":
+        return None
+    try:
+        return json.loads("".join(written_lines(source)))
+    except (ValueError, RecursionError):
+        return None
+
+
+def read_keyed(source: Source, names: Sequence[str], report: Report) -> dict[str, str]:
+    """Return the text of each id in a table or in JSON. `names` are those of its column."""
+    wanted = Wanted(names[0], names, verbatim=True, lists=True)
+    table = read_sheet(source, wanted, report)
+    require_answer(table, wanted, f"Name the columns id and {wanted.answer}.")
+    values = getattr(table.columns[wanted.answer], "values", ())
+    nested = [row for row, value in enumerate(values) if isinstance(value, list | dict)]
+    table.error(f"the {wanted.answer} is not text", "Give one string for each id.", nested)
+    texts = table.verbatim(wanted.answer)
+    return {key: texts[row] for key, row in IdIndex.read(table, texts).items()}
+
+
+def strings(value: Any) -> bool:
+    """Return whether a JSON value is a list of strings."""
+    return isinstance(value, list) and all(isinstance(entry, str) for entry in value)
+
+
+def _read_part(source: Source) -> dict[str, Answer] | None:
+    """Return the answers in a file that `select` wrote, or None for any other file."""
+    part = whole_json(source)
+    if not isinstance(part, dict) or _PART not in part:
+        return None
+    if part[_PART] != _PART_VERSION:
+        raise fault("a later sealboard wrote this file", "Upgrade sealboard.", file=source.name)
+    try:
+        answers = {key: Answer(**item) for key, item in part["items"].items()}
+        if all(strings(texts) and isinstance(group, str) for texts, group in answers.values()):
+            return answers
+    except (AttributeError, KeyError, TypeError):
+        pass
+    raise fault("this part of the references is damaged", "Restore it.", file=source.name)
+
+
+def _short_first(key: str) -> tuple[int, str]:
+    """Sort keys so that 9 comes before 10, and nothing is left of their order in a file."""
+    return len(key), key

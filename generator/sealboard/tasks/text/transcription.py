@@ -1,0 +1,172 @@
+"""Writing down what is said, or what a page shows."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from sealboard.errors import Report, fault
+from sealboard.metrics.base import Metric
+from sealboard.metrics.text import CER, WER, character_errors, word_errors
+from sealboard.reading.files import only
+from sealboard.reading.ids import compare, first_rows
+from sealboard.reading.kinds import is_parquet, is_zip, kind_of
+from sealboard.reading.source import Source
+from sealboard.tasks.base import Option, Outcome, Role
+from sealboard.tasks.tabular.sheets import write_sheet
+from sealboard.tasks.text.base import (
+    ITEMS,
+    Answer,
+    Listing,
+    Reference,
+    TextTask,
+    by_number,
+    read_keyed,
+    read_lines,
+    strings,
+    whole_json,
+    write_lines,
+)
+
+_TEXTS = ("text", "transcript", "transcription", "sentence")
+_PREDICTIONS = ("prediction", "hypothesis", "pred_text")
+_TRUTHS = ("truth", "reference")
+_HEADER = re.compile(
+    rf'(?i)(?=.*[,;\t])([\w" .-]*[,;\t] ?)*"?({"|".join(_TEXTS + _PREDICTIONS + _TRUTHS)})"?'
+    r'([,;\t] ?[\w".-]*)*'
+)
+_LIKE_ID = re.compile(r"[\d_]")
+_ERRORS = {WER.name: word_errors, CER.name: character_errors}
+
+
+class Transcription(TextTask[list[str], str]):
+    """A transcript of each utterance, scored by its word and character errors."""
+
+    name = "transcription"
+    title = "Transcription"
+    item = "utterance"
+    roles = (
+        Role(
+            "reference",
+            "The transcripts: one on each line, Kaldi's lines of id and text, or a table.",
+            holds_answers=True,
+        ),
+        ITEMS,
+    )
+    options = (
+        Option("normalise", False, "Ignore letter case, punctuation and how accents are encoded."),
+        Option(
+            "format",
+            "auto",
+            "The form of the reference, where its content leaves doubt.",
+            ("auto", "lines", "kaldi", "table"),
+        ),
+    )
+    metrics = (WER, CER)
+    run_format = """\
+If the utterances have ids, give each id and its transcript on a line, as Kaldi does:
+
+```text
+call7-001 the ferry leaves at nine
+call7-002 tickets are sold on board
+```
+
+A table with the header `id,text` works too, and so does JSON such as `{"call7-001": "the ferry"}`.
+An utterance that you leave out counts as an empty transcript.
+
+If they have no ids, give one line of text for **every** utterance, in order.
+"""
+
+    def read_answers(self, source: Source, listing: Listing) -> Mapping[str, Answer]:
+        form, report = self.settings["format"], Report()
+        if form == "auto":
+            form = _structure(source) or ("kaldi" if _opens_with_ids(source) else "lines")
+        texts = _read(source, form, (*_TEXTS, *_TRUTHS), listing, report)
+        report.check()
+        return {key: Answer([text]) for key, text in texts.items()}
+
+    def prepare(self, texts: Sequence[Sequence[str]]) -> list[str]:
+        return [self._normalised(" ".join(own)) for own in texts]
+
+    def read_run(self, files: Sequence[Source], public: Listing, report: Report) -> dict[str, str]:
+        source = only(files)
+        form = _structure(source) or ("kaldi" if self._has_ids(source, public) else "lines")
+        run = _read(source, form, (*_PREDICTIONS, *_TEXTS), public, report)
+        if public.ids:
+            compare(run, public.ids, report, file=source.name, item=self.item)
+        return run
+
+    def score(
+        self, run: Mapping[str, str], reference: Reference[list[str]], metrics: Sequence[Metric]
+    ) -> Outcome:
+        given = [self._normalised(run.get(key, "")) for key in reference.items.ids]
+        values = {
+            m.name: np.array(list(map(_ERRORS[m.name], reference.prepared, given)), np.float64)
+            for m in metrics
+        }
+        alone = {name: rows[:, 0] / np.maximum(rows[:, 1], 1) for name, rows in values.items()}
+        details = {name: rates.tolist() for name, rates in alone.items()}
+        return Outcome(values, {**details, "truth": reference.prepared, "prediction": given})
+
+    def sample_run(self, public: Listing) -> list[Source]:
+        if public.numbered and self.settings["format"] != "kaldi":
+            return [write_lines("sample.txt", ["your transcript"] * (len(public.ids) or 3))]
+        rows = ([key, "your transcript"] for key in public.ids)
+        return [write_sheet("sample.csv", ["id", "text"], rows)]
+
+    def _has_ids(self, run: Source, public: Listing) -> bool:
+        """Tell a Kaldi run from plain lines, which will do only if the items are numbered."""
+        form, words = self.settings["format"], _first_words(run)
+        if form == "kaldi" or not public.numbered:
+            return True
+        return form != "lines" and len(set(words) & set(public.ids)) > max(1, 0.9 * len(words))
+
+    def _normalised(self, text: str) -> str:
+        if not self.settings["normalise"]:
+            return text
+        lower = unicodedata.normalize("NFC", text.lower())
+        return " ".join("".join(c for c in lower if unicodedata.category(c)[0] != "P").split())
+
+
+def _structure(source: Source) -> str | None:
+    """Return the form of a file that shows it: as JSON, or by a header that names its text."""
+    if strings(whole_json(source)):
+        return "lines"
+    if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
+        return "table"
+    first = read_lines(source)[0].strip()
+    is_json = whole_json(source) is not None or re.match(r'\[?\s*(\{\s*"|\{$)|\[$', first)
+    return "table" if is_json or (len(first) < 500 and _HEADER.fullmatch(first)) else None
+
+
+def _first_words(source: Source) -> list[str]:
+    return [line.split(maxsplit=1)[0] for line in read_lines(source) if line.strip()]
+
+
+def _opens_with_ids(source: Source) -> bool:
+    """Tell a Kaldi reference from plain lines. Ids are published, so numbers alone are no proof."""
+    words = _first_words(source)
+    if not (all(map(_LIKE_ID.search, words)) and 2 * len(set(words)) > len(words)):
+        return False
+    if not all(re.search(r"[^\W\d]|\d-\d", word) for word in words):
+        what = "every line starts with a number, which could be an id or a word"
+        raise fault(what, "Give --option format=kaldi or format=lines.", file=source.name)
+    return True
+
+
+def _read(
+    source: Source, form: str, names: Sequence[str], listing: Listing, report: Report
+) -> dict[str, str]:
+    if form == "table":
+        return read_keyed(source, names, report)
+    lines = whole_json(source) if strings(whole_json(source)) else read_lines(source)
+    if form == "lines":
+        return by_number(lines, listing, source)
+    rows = {n: [*line.split(maxsplit=1), ""] for n, line in enumerate(lines, 1) if line.strip()}
+    ids = [unicodedata.normalize("NFC", row[0]) for row in rows.values()]
+    texts = [row[1] for row in rows.values()]
+    if not rows:
+        raise fault("the file is empty", "Check that it was written in full.", file=source.name)
+    firsts = first_rows(ids, texts, report, file=source.name, lines=list(rows))
+    return {key: texts[row] for key, row in firsts.items()}
