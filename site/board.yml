@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../.github/schemas/board.json
 format: 1
 title: "Example leaderboards"
-description: "Four benchmarks that show what a board can do. The teams are made up, and so are all the data but the digits."
+description: "Benchmarks that show what a board can do. The teams are made up, and so are all the data but the digits."
 
 # The repository on GitHub. The site's links and the commands that it shows come from this.
 # repository: OWNER/NAME
