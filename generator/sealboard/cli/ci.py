@@ -13,6 +13,7 @@ from sealboard.github.checkout import Checkout
 from sealboard.github.remote import connect
 from sealboard.github.results_branch import ResultsBranch
 from sealboard.github.workflows.shards import gather
+from sealboard.tasks.program import Program
 from sealboard.words import plural
 
 _repo_option = click.option(
@@ -46,6 +47,18 @@ def check_command(commit: str, repo: str | None) -> None:
         say("This is no change within one team's folder, so there is nothing to validate.")
     else:
         say(f"The files are in order, with {plural(runs, 'run')}. The bot's comment says the rest.")
+
+
+@command.command("programs")
+def programs_command() -> None:
+    """Install what the scoring programs require, in a step that has no key."""
+    report = Report()
+    for benchmark in Board.find().benchmarks(Report()):
+        with report.collecting(file=benchmark.folder):
+            if benchmark.has_program and isinstance(task := benchmark.task, Program):
+                libraries = len(task.environment.versions)
+                say(f"{benchmark.slug} is ready, with {plural(libraries, 'package')}.")
+    report.check()
 
 
 @command.command("gather")

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from sealboard.board.benchmark import Benchmark
+from sealboard.board.keys import Key
+from sealboard.board.references import open_references
 from sealboard.board.repository import Board
 from sealboard.board.run import Run, RunSettings
 from sealboard.board.settings import make_settings
@@ -15,6 +18,8 @@ from sealboard.board.submission import prepare_run, remove_run, write_run
 from sealboard.cli.boards import now, open_board, trust_option
 from sealboard.cli.common import PATH, note, pairs, say, warn
 from sealboard.errors import Report
+from sealboard.reading.source import Source
+from sealboard.tasks.program import Program
 
 if TYPE_CHECKING:
     from sealboard.github.submit.submitter import Plan, Submitter
@@ -36,7 +41,26 @@ class _Request:
         files = benchmark.task.load_run(path, benchmark.limits)
         run, warnings = prepare_run(board, self.slug, self.team, self.name, files, self.settings)
         warn(*warnings)
+        if self.dry_run and benchmark.has_program:
+            _try_program(benchmark, files)
         return run
+
+
+def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
+    """Run a benchmark's scoring program on its public references, if this person agrees."""
+    task = benchmark.task
+    split = next((split for split in benchmark.scored_splits if split.kind == "open"), None)
+    if not (split and isinstance(task, Program) and benchmark.trusted):
+        more = "Add --trust-task to try the scoring program on the public references."
+        none = "There are no public references to try the scoring program on."
+        note(f"Only the names of the run's files were checked. {more if split else none}")
+        return
+    references = open_references(benchmark, split.kind, split.reference, Key()).files
+    reference = task.read_reference(references, benchmark.metrics)
+    outcome = task.score({file.name: file.data for file in files}, reference, benchmark.metrics)
+    precision = benchmark.settings.precision
+    scores = (f"{name} {score:.{precision}f}" for name, score in outcome.scores.items())
+    say(f"On {split.name}: {', '.join(scores)}.")
 
 
 @click.command("submit")
@@ -102,6 +126,9 @@ def command(
     main = Remote(connect(repo, anonymous=dry_run))
     with tempfile.TemporaryDirectory() as folder:
         main.board(slug, Path(folder))
+        if dry_run and trust_task:
+            references = main.files(f"benchmarks/{slug}/references")
+            references.save(Path(folder), lambda path: path.split("/")[3].startswith("open-"))
         board = open_board(trust_task, [slug], start=Path(folder))
         submitter = Submitter(main, board, slug, team, name)
         _to_github(request, board, submitter, members, accept)

@@ -12,11 +12,11 @@ from datetime import UTC, datetime
 import numpy as np
 
 from sealboard.board.run import Run
-from sealboard.board.sealing import SUFFIX, Content, Label
+from sealboard.board.sealing import Content
 from sealboard.results.attempts import Attempt, History
 from sealboard.results.grid import live_scores, score_grid
 from sealboard.scoring.scorer import SplitScorer
-from sealboard.scoring.store import decode, open_file, write_result
+from sealboard.scoring.store import ResultStore, attempt_place, decode, open_file
 from sealboard.stats.ladder import beats
 from sealboard.stats.result import Result
 from sealboard.tasks.signature import without_versions
@@ -83,16 +83,15 @@ class Ladder:
 
     def write_step(self, number: int, result: Result, recipients: Sequence[str]) -> None:
         """Keep a step's Result beside its attempt, as the run may never be merged."""
-        path = self._history.attempt_file(self._team, number, SUFFIX)
-        write_result(path, self._label(number), result, self._scorer.estimator, recipients)
+        ResultStore(self._scorer, recipients).write_attempt(self._team, number, result)
 
     def _shown(self, result: Result) -> float | None:
         return self._grid.round(result.scores[self._metric.name])
 
     def _read_step(self, number: int) -> Result:
-        path = self._history.attempt_file(self._team, number, SUFFIX)
+        path, label = attempt_place(self._scorer.benchmark, self._team, number)
         self._scorer.benchmark.worktree.fetch([path])
-        content = open_file(path, self._label(number), self._scorer)
+        content = open_file(path, label, self._scorer)
         return decode(content) if "result" in content.notes else self._from_format_1(content)
 
     def _from_format_1(self, content: Content) -> Result:
@@ -110,10 +109,6 @@ class Ladder:
         if self._metric.name in result.scores and gain >= max(self._steps.values(), default=gain):
             self._best = result
         self._steps[result.fingerprint] = gain
-
-    def _label(self, number: int) -> Label:
-        slug = self._scorer.benchmark.slug
-        return Label("attempt", slug, self._team, split="live", version=str(number))
 
     def _time(self, run: Run) -> datetime:
         receipt = self._history.receipt(run)

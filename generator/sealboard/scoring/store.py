@@ -20,6 +20,7 @@ from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX, Content, Label, decrypt, encrypt, pack, unpack
 from sealboard.board.storage import sha256, write_file
 from sealboard.errors import Problem, SealboardError
+from sealboard.results.attempts import Attempt, History
 from sealboard.results.standings import resampled_metrics, smallest_group
 from sealboard.scoring.guard import ScorerError
 from sealboard.scoring.scorer import SplitScorer, read_run
@@ -29,7 +30,8 @@ from sealboard.stats.result import Estimator, Group, Result
 FORMAT = 2
 """Format 1 had no Results. It kept each run's per-item values, in the folder `items`."""
 
-_FIGURES, _RESAMPLES = "result.json", "resamples.npy"
+_FIGURES, _RESAMPLES, _FAILURE = "result.json", "resamples.npy", "failure.txt"
+_FAILURE_BYTES = 8192
 _KEPT_IN_MEMORY = 256
 
 
@@ -107,9 +109,18 @@ class ResultStore(ResultPaths):
 
     def write(self, run: Run, result: Result) -> None:
         """Keep a run's Result."""
-        write_result(
-            self.path(run), self._label(run), result, self.scorer.estimator, self.recipients
-        )
+        write_result(self.path(run), self._label(run), result, self.scorer, self.recipients)
+
+    def write_attempt(self, team: str, number: int, result: Result) -> None:
+        """Keep a Result beside its attempt, as its run may never be merged."""
+        path, label = attempt_place(self.scorer.benchmark, team, number)
+        write_result(path, label, result, self.scorer, self.recipients)
+
+    def read_attempt(self, attempt: Attempt) -> Result:
+        """Return the Result that is kept beside an attempt."""
+        path, label = attempt_place(self.scorer.benchmark, attempt.team, attempt.number)
+        self._worktree.fetch([path])
+        return decode(open_file(path, label, self.scorer))
 
     def read(self, run: Run) -> Result:
         """Return a run's Result as it is stored."""
@@ -134,11 +145,17 @@ class ResultStore(ResultPaths):
         return Label("result", run.benchmark, run.team, run.name, self.scorer.split.kind, version)
 
 
+def attempt_place(benchmark: Benchmark, team: str, number: int) -> tuple[Path, Label]:
+    """Return the file and the label of the Result that is kept beside an attempt."""
+    label = Label("attempt", benchmark.slug, team, split="live", version=str(number))
+    return History(benchmark).attempt_file(team, number, SUFFIX), label
+
+
 def write_result(
-    path: Path, label: Label, result: Result, estimator: Estimator, recipients: Sequence[str]
+    path: Path, label: Label, result: Result, scorer: SplitScorer, recipients: Sequence[str]
 ) -> None:
     """Write a Result, sealed if the path's suffix says so."""
-    undefined = np.full(RESAMPLES, np.nan)
+    estimator, undefined = scorer.estimator, np.full(RESAMPLES, np.nan)
     rows = [result.resamples.get(name, undefined) for name in estimator.resampled]
     resamples = io.BytesIO()
     np.save(resamples, np.array(rows, "<f8").reshape(-1, RESAMPLES), allow_pickle=False)
@@ -153,6 +170,9 @@ def write_result(
         _FIGURES: json.dumps(figures).encode().ljust(_padded_size(estimator)),
         _RESAMPLES: resamples.getvalue(),
     }
+    if scorer.benchmark.has_program:  # Its size must not tell whether the program failed.
+        told = f"{result.failure.what}\n{result.failure.output}" if result.failure else ""
+        files[_FAILURE] = told.encode()[:_FAILURE_BYTES].ljust(_FAILURE_BYTES)
     notes = {
         "result": str(FORMAT),
         "signature": result.signature,
@@ -181,6 +201,8 @@ def decode(content: Content) -> Result:
         raise ScorerError(Problem("a newer sealboard stored this Result", "Upgrade sealboard."))
     figures = json.loads(content.files[_FIGURES])
     resamples = np.load(io.BytesIO(content.files[_RESAMPLES]), allow_pickle=False)
+    failure = content.files.get(_FAILURE, b"").decode(errors="replace").rstrip()
+    what, _, output = failure.partition("\n")
     return Result(
         signature=content.notes["signature"],
         items=figures["items"],
@@ -192,6 +214,7 @@ def decode(content: Content) -> Result:
             for attribute, groups in figures["breakdowns"].items()
         },
         fingerprint=content.notes["fingerprint"],
+        failure=Problem(what, output=output) if what else None,
     )
 
 

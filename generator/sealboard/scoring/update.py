@@ -54,6 +54,8 @@ class _Done:
     run: str
     entries: dict[str, Entry]
     problems: Sequence[Problem] = ()
+    failures: Sequence[Problem] = ()
+    """Where a scoring program failed. Those Results are kept, so that it is not run again."""
 
 
 def score_board(
@@ -135,9 +137,10 @@ class _Update:
             done[one.run] = one
             progress(len(done), len(mine))
         failed = {one.run for one in done.values() if one.problems}
-        tally.scored += len(done) - len(failed)
-        tally.failed += len(failed)
-        tally.problems += [problem for one in done.values() for problem in one.problems]
+        told = [[*one.problems, *one.failures] for one in done.values()]
+        tally.scored += told.count([])
+        tally.failed += len(told) - told.count([])
+        tally.problems += [problem for problems in told for problem in problems]
         # Standings compare all the runs, so they wait until no shard has work left.
         if len(mine) == len(outdated):
             scored = [run for run in runs if run.id not in failed]
@@ -162,7 +165,14 @@ class _Update:
                     entries[split.kind] = make_entry(self.scorer.benchmark, split, run, result)
         except SealboardError as error:
             return _Done(run.id, {}, error.problems)
-        return _Done(run.id, entries)
+        # A failure on a split that is not revealed would tell of its answers, so none is told.
+        remedy = f"A key holder can read its output with `sealboard logs {run.benchmark}`."
+        failures = [
+            Problem(f"on {store.scorer.split.name}, {result.failure.what}", remedy, run.folder)
+            for store, result in results.items()
+            if result.failure and store.scorer.split.shown
+        ]
+        return _Done(run.id, entries, failures=failures)
 
     def _lacking(self, run: Run) -> list[ResultStore]:
         return [store for store in self.stores if self.again or not store.has(run)]

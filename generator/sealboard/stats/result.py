@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sealboard.errors import Problem
 from sealboard.metrics.base import Computed, Metric, Values, mean
 from sealboard.stats.resampling import (
     RESAMPLES,
@@ -52,6 +53,8 @@ class Result:
     """By attribute, then by label."""
     fingerprint: str = ""
     """On a board, the same for the same content from the same team, however it is sealed."""
+    failure: Problem | None = field(default=None, repr=False)
+    """Why a scoring program gave no scores, with its output."""
 
     @cached_property
     def spreads(self) -> dict[str, float]:

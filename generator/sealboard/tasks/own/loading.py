@@ -1,27 +1,37 @@
-"""Tasks from code that is not ours: a Python file, or a package's entry point."""
+"""Tasks from code that is not ours: a Python file, a folder, or a package's entry point."""
 
 import hashlib
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import ModuleType
 
 from sealboard.errors import SealboardError, fault
+from sealboard.reading.trees import Tree, load_tree
 from sealboard.tasks.base import AnyTask, Task
 from sealboard.tasks.own.guarding import guard, hiding_errors
+from sealboard.tasks.own.importing import FolderImporter
 
 _DIGEST = 12
 
 
 def from_file(path: Path) -> type[AnyTask]:
-    """Run a file and return its task. A digest of the code becomes part of the signature."""
-    if not path.is_file():
+    """Run a file, or a folder's, and return its task. The signature gets a digest of the code."""
+    if path.is_dir():
+        tree = load_tree(path)
+        digest, place = _digest(tree.data), _digest(bytes(path.resolve()))
+        importer = FolderImporter(path, f"sealboard_folder_{digest}_{place}")
+        given = {"__builtins__": importer.builtins, "__package__": importer.package}
+        name = _main_file(tree)
+        path, code = path / name, tree.files[name]
+    elif path.is_file():
+        code = path.read_bytes().replace(b"\r\n", b"\n")  # git may have changed the line ends.
+        digest, given = _digest(code), {}
+    else:
         raise fault("there is no such task file", "Check the path.", file=path)
-    code = path.read_bytes().replace(b"\r\n", b"\n")  # git may have changed the line ends.
-    digest = hashlib.sha256(code).hexdigest()[:_DIGEST]
     try:
-        kind = _only_task(_run(path, code, f"sealboard_task_{digest}"))
+        kind = _only_task(_run(path, code, f"sealboard_task_{digest}", given))
     except SealboardError as error:
         raise error.placed(str(path)) from None
 
@@ -43,7 +53,23 @@ def from_entry_point(name: str, load: Callable[[], object]) -> type[AnyTask]:
     return guard(kind, name=name)
 
 
-def _run(path: Path, code: bytes, name: str) -> ModuleType:
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:_DIGEST]
+
+
+def _main_file(folder: Tree) -> str:
+    """Return the name of the file that defines a folder's task."""
+    if "task.py" in folder.files:
+        return "task.py"
+    modules = (name for name in folder.files if name.endswith(".py") and "/" not in name)
+    found = [name for name in modules if b"sealboard" in folder.files[name]]
+    if len(found) != 1:
+        remedy = "Name the file that defines the task task.py."
+        raise fault("the task's folder has no task.py", remedy, file=folder.name)
+    return found[0]
+
+
+def _run(path: Path, code: bytes, name: str, given: Mapping[str, object]) -> ModuleType:
     """Run code as a module. Unlike an import, this leaves no __pycache__ beside it."""
     try:
         compiled = compile(code, str(path), "exec", dont_inherit=True)
@@ -53,7 +79,7 @@ def _run(path: Path, code: bytes, name: str) -> ModuleType:
             "this is not valid Python", remedy, line=getattr(error, "lineno", None)
         ) from None
     module = ModuleType(name)
-    module.__file__ = str(path)
+    vars(module).update(given, __file__=str(path))
     sys.modules[name] = module  # Dataclasses look their module up while they are made.
     try:
         with hiding_errors("the task's file", "Run it with python to see the whole message."):

@@ -56,11 +56,6 @@ def environment(program: Mapping[str, bytes], *, consent: bool) -> Environment:
     return Environment(_python(folder), (*_parts(sys.base_prefix), folder), versions)
 
 
-def is_installed(program: Mapping[str, bytes]) -> bool:
-    """Return whether a program's environment can be had without installing anything."""
-    return REQUIREMENTS not in program or (_place(program) / _READY).exists()
-
-
 def cache_folder() -> Path:
     """Return the folder that environments are kept in."""
     if home := os.environ.get("SEALBOARD_HOME"):
@@ -128,7 +123,8 @@ def _install(program: Mapping[str, bytes], folder: Path, *, sandboxed: bool) -> 
 
     if os.environ.get("GITHUB_ACTIONS") == "true" and os.environ.get("SEALBOARD_KEY"):
         what = "the scoring program's requirements are not installed, and this step has the key"
-        raise SetupError(Problem(what, "Run `sealboard upgrade` and push."))
+        remedy = "If the next Sync says so too, run `sealboard upgrade` and push."
+        raise SetupError(Problem(what, remedy))
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")), tempfile.TemporaryDirectory() as scratch:
         if (folder / _READY).exists():

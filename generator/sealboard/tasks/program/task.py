@@ -21,7 +21,7 @@ from sealboard.tasks.program import sandbox, scores
 from sealboard.tasks.program.environment import Environment, environment
 from sealboard.tasks.program.running import Call, Folder, call, command_words
 
-LOG_BYTES = 16_000
+LOG_BYTES = 7500
 """How much of a program's output is kept."""
 
 _NOT_IN_NAMES = re.compile(r"[$`;&']|(^|/)\.|(?i:^run\.(yml|zip\.age)(/|$))")
