@@ -1,5 +1,6 @@
 """Are the references those that the board committed to?"""
 
+from contextlib import suppress
 from datetime import datetime
 
 from sealboard.audit.findings import Findings
@@ -7,9 +8,14 @@ from sealboard.audit.past import revisions, since
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Ledger, Version, version_folder
+from sealboard.board.membership import given_files
 from sealboard.board.references import open_references, read_sealed
 from sealboard.board.sealing import SUFFIX
 from sealboard.board.storage import sha256
+from sealboard.errors import SealboardError
+from sealboard.maintenance.authoring import current_references
+from sealboard.maintenance.division import overlaps
+from sealboard.scoring.guard import guarded
 
 _RESTORE = "Restore it from git. To correct references, use `sealboard benchmark update`."
 
@@ -24,6 +30,19 @@ def audit_references(
             with findings.checking("references"):
                 _audit_version(benchmark, split.kind, version, key, findings)
     _audit_ledger(benchmark, first_attempt, findings)
+    if key or not any(split.secret for split in benchmark.scored_splits):
+        _audit_overlaps(benchmark, key, findings)
+
+
+def _audit_overlaps(benchmark: Benchmark, key: Key, findings: Findings) -> None:
+    """Splits can overlap on purpose, so this only notes it."""
+    # References that do not open, or that the task refuses, are reported by the other checks.
+    with suppress(SealboardError):
+        splits = current_references(benchmark, key)
+        with guarded("comparing the splits", file=benchmark.folder):
+            found = overlaps(benchmark.task, splits, given_files(benchmark))
+        for problem in found:
+            findings.note(problem.what, problem.remedy, file=benchmark.folder)
 
 
 def _audit_version(

@@ -13,6 +13,8 @@ from sealboard.board.settings import Moment, Prose, Settings, SettingsFile, dump
 Kind = Literal["open", "live", "final"]
 KINDS: tuple[Kind, ...] = ("open", "live", "final")
 
+Divided = Literal["random", "usage"]
+
 Hex = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 
@@ -27,6 +29,10 @@ class Version(Settings):
         default=None, description="The SHA-256 of its sealed file, which anybody can check."
     )
     reason: Prose = Field(default="", description="What changed since the version before.")
+    unchecked: bool = Field(
+        default=False,
+        description="It was added without the key, so scoring compares it with the final split.",
+    )
     salt: Hex | None = Field(
         default=None, description="Published with the files, once they are open."
     )
@@ -38,6 +44,9 @@ class Ledger(SettingsFile):
     references: dict[Kind, list[Version]] = Field(default={}, description="Each split's versions.")
     derived: list[str] = Field(
         default=[], description="Public files that were made from the references."
+    )
+    divided: Divided | None = Field(
+        default=None, description="How one file was divided into the live and the final split."
     )
     revealed: Moment | None = Field(default=None, description="When the final split was published.")
     retired: Moment | None = Field(default=None, description="When the references were published.")

@@ -15,14 +15,14 @@ from sealboard.errors import fault, suggestion
 from sealboard.maintenance.authoring import (
     Draft,
     add_benchmark,
-    changed_item_lists,
-    current_references,
+    correct_references,
     load_reference,
-    twin_splits,
-    update_references,
 )
+from sealboard.maintenance.division import Request
 from sealboard.reading.files import load_one
 from sealboard.reading.source import Source
+
+_SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
 references_option = click.option(
     "--ref",
@@ -64,7 +64,7 @@ def command() -> None:
 )
 @click.option(
     "--final-share",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=_SHARE,
     metavar="SHARE",
     help="Move this share of the live references to a final split, at random and stratified.",
 )
@@ -88,15 +88,18 @@ def add(
 ) -> None:
     """Add a benchmark, and seal its secret references. Needs no key.
 
+    A Kaggle solution file is divided by its Usage column.
+
     With no --ref, it takes runs and leaves their scores pending until references are added.
     """
     board = Board.find()
     splits = _load_splits(board, references, _kind)
     draft = Draft(slug, task, splits, _load(public), options, metrics, settings, final_share)
-    benchmark = add_benchmark(board, draft, now())
+    added = add_benchmark(board, draft, now())
+    benchmark = added.benchmark
     say(f"Added {benchmark.folder}. Its rules and dates are in benchmark.yml.")
     _describe(benchmark)
-    warn(*twin_splits(benchmark.task, splits))
+    warn(*added.warnings)
     if benchmark.task.settings.get("strict") is False:
         note(
             "This scores as the official scorer does, flaws included. For a new competition we "
@@ -113,6 +116,17 @@ def add(
 @click.option(
     "--reason", default="The references were corrected.", help="What changed. It is public."
 )
+@click.option(
+    "--final-share",
+    type=_SHARE,
+    metavar="SHARE",
+    help="The share of new items that goes to the final split. By default, the share that it has.",
+)
+@click.option(
+    "--allow-overlap",
+    is_flag=True,
+    help="Take the live references as they are, even if they have items of the final split.",
+)
 @key_option
 @trust_option
 def update(
@@ -120,27 +134,33 @@ def update(
     references: dict[str, str],
     public: dict[str, str],
     reason: str,
+    final_share: float | None,
+    allow_overlap: bool,
     key_file: Path | None,
     trust_task: bool,
 ) -> None:
     """Add a new version of a split's references. Every run is scored again, at no cost.
 
-    The key is needed only to carry over the split's other files, or when a public file changes.
+    A file that holds both the live and the final split is divided as before. The key is needed for
+    that, to carry over a split's other files, and when a public file changes.
     """
     if not (references or public):
         raise click.UsageError("Give --ref or --public.")
     board = open_board(trust_task, [slug])
     key = board_key(board.keyring, key_file, required=False)
-    before = board.benchmark(slug)
-    splits = _load_splits(board, references, before.kind_of)
-    kept = current_references(before, key, without=splits) if key else {}
-    benchmark = update_references(
-        board, slug, splits, public=_load(public), reason=reason, key=key, now=now()
+    splits = _load_splits(board, references, board.benchmark(slug).kind_of)
+    request = Request(final_share, all(":" in name for name in references), allow_overlap)
+    change = correct_references(
+        board, slug, splits, request, public=_load(public), reason=reason, key=key, now=now()
     )
-    say(f"Updated {benchmark.folder}.")
-    _describe(benchmark)
-    warn(*twin_splits(benchmark.task, {**kept, **splits}))
-    warn(*changed_item_lists(before, benchmark))
+    if not change.changed:
+        say(f"Nothing changes: {change.benchmark.folder} has these files already.")
+        return
+    say(f"Updated {change.benchmark.folder}.")
+    _describe(change.benchmark)
+    for line in change.notes:
+        say(line)
+    warn(*change.warnings)
     note("Push it, or run `sealboard score`. Until then the site shows its runs as pending.")
 
 

@@ -156,7 +156,7 @@ def _add_digits(board: Board) -> None:
 
 def _add(board: Board, draft: Draft, about: str = _SYNTHETIC) -> None:
     settings = {**draft.settings, "baselines": ["baselines"]}
-    benchmark = add_benchmark(board, replace(draft, settings=settings), _START)
+    benchmark = add_benchmark(board, replace(draft, settings=settings), _START).benchmark
     write_file(board.root / benchmark.folder / "README.md", about.encode())
 
 

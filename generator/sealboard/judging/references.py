@@ -12,7 +12,8 @@ from sealboard.errors import SealboardError
 from sealboard.judging.packets import keyed_digest
 from sealboard.judging.snapshot import PoolInputs, PoolSnapshot
 from sealboard.judging.status import Status
-from sealboard.maintenance.authoring import Splits, update_references
+from sealboard.maintenance.authoring import update_references
+from sealboard.maintenance.division import Splits
 
 _REASON = "Made by judging"
 

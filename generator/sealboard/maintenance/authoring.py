@@ -1,33 +1,39 @@
 """Adding a benchmark, and new versions of its references."""
 
-import secrets
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import combinations
 from pathlib import Path
-
-import numpy as np
 
 from sealboard.board.benchmark import Benchmark, named_by_role, role_of
 from sealboard.board.benchmark_settings import BenchmarkSettings
+from sealboard.board.home import home
 from sealboard.board.keys import Key
-from sealboard.board.ledger import KINDS, Kind, Ledger, version_folder
+from sealboard.board.ledger import KINDS, Kind, Ledger, Version, version_folder
+from sealboard.board.membership import division_items, given_files
 from sealboard.board.names import check_name
 from sealboard.board.references import commit_to, open_references
 from sealboard.board.repository import Board
 from sealboard.board.settings import make_settings
-from sealboard.board.storage import Folder, write_folder
+from sealboard.board.storage import Folder, sha256, write_file, write_folder
 from sealboard.board.trust import trust
 from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
 from sealboard.maintenance.changes import change_files
+from sealboard.maintenance.division import (
+    Division,
+    Request,
+    Splits,
+    divide,
+    divide_again,
+    overlaps,
+    same_files,
+)
 from sealboard.maintenance.scaffold import fill_template
 from sealboard.reading.files import load_one
 from sealboard.reading.source import LIMITS, MIB, Source
 from sealboard.tasks.base import AnyTask, Files
 from sealboard.tasks.registry import open_task
-
-Splits = Mapping[Kind, Files]
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,16 @@ class Draft:
     final_share: float | None = None
 
 
+@dataclass(frozen=True)
+class Change:
+    """A benchmark after its references were given, and what to tell the organiser."""
+
+    benchmark: Benchmark
+    warnings: Sequence[Problem] = ()
+    notes: Sequence[str] = ()
+    changed: bool = True
+
+
 def load_reference(board: Board, kind: Kind, path: Path) -> Source:
     """Return a reference file, unless it is secret and lies where git would take it."""
     # Paths cannot be compared as text: on macOS and Windows, letter case does not count.
@@ -59,7 +75,7 @@ def load_reference(board: Board, kind: Kind, path: Path) -> Source:
     return load_one(path)
 
 
-def add_benchmark(board: Board, draft: Draft, now: datetime) -> Benchmark:
+def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
     """Check a draft, seal its secret splits, and write its folder at once."""
     folder = f"benchmarks/{check_name(draft.slug, 'benchmark')}"
     if (board.root / folder).exists():
@@ -75,15 +91,17 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Benchmark:
         **{"rules": {"attempts-per-day": 5}, **draft.settings},
     )
     _check_splits(task, settings, draft.splits, draft.public)
-    splits = _divided(task, draft)
-    derived = task.derive_public(draft.public, list(splits.values())) if splits else {}
+    division = divide(task, draft.splits, draft.public, draft.final_share)
+    splits = division.splits
+    derived = task.derive_public(draft.public, list(draft.splits.values())) if splits else {}
     public = {**draft.public, **derived}
     _check_splits(task, settings, splits, public)
 
     benchmark = Benchmark(board.root, draft.slug, settings, Ledger())
     ledger, files = _next_versions(board, benchmark, splits, "", now)
     files |= {f"public/{name}": data for name, data in named_by_role(public).items()}
-    files["ledger.yml"] = ledger.model_copy(update={"derived": sorted(derived)}).dump()
+    recorded = {"derived": sorted(derived), "divided": division.how}
+    files["ledger.yml"] = ledger.model_copy(update=recorded).dump()
     files["benchmark.yml"] = fill_template(
         "benchmark.yml.j2",
         slug=draft.slug,
@@ -96,31 +114,84 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Benchmark:
         files[code.name] = code.read_bytes()
         trust(code)
     write_folder(board.root / folder, files)
-    return board.benchmark(draft.slug)
+    return Change(board.benchmark(draft.slug), overlaps(task, splits, draft.public))
+
+
+def correct_references(
+    board: Board,
+    slug: str,
+    changes: Splits,
+    request: Request,
+    *,
+    public: Files,
+    reason: str,
+    key: Key,
+    now: datetime,
+) -> Change:
+    """Store what an organiser gives, divided as before. What is stored already is left alone."""
+    before = _changeable(board, slug)
+    task, given = before.task, {**given_files(before), **public}
+    whole = {kind: _completed(before, kind, files, key) for kind, files in changes.items()}
+    _check_given(task, whole, {**before.public_files, **public})
+    for files in whole.values():  # A fault in a file is told before a key is asked for.
+        division_items(task, given, files)
+    division = divide_again(before, whole, given, request, key)
+    splits = {k: _completed(before, k, files, key) for k, files in division.splits.items()}
+    # Both splits get a version if either does, or the ledger would tell which had the correction.
+    stored = all(_is_stored(before, kind, files, request, key) for kind, files in splits.items())
+    if stored and same_files(given, given_files(before)):
+        return Change(before, changed=False)
+    kept = current_references(before, key, without=splits) if key else {}
+    division = replace(division, splits={} if stored else splits)
+    after = _store(board, before, division, changes, public, reason, key, now)
+    for kind, files in division.splits.items():
+        with suppress(OSError):
+            write_file(_memo(after.ledger.references[kind][-1], files), b"")
+    warnings = [*overlaps(task, {**kept, **splits}, given), *_changed_item_lists(before, after)]
+    old = before.ledger.references
+    if "live" in old and "final" not in old and "final" in splits and division.how:
+        what = "the final split is made of items that were live until now"
+        warnings.append(Problem(what, "Any live score shown so far has told of their answers."))
+    return Change(after, warnings, division.notes)
 
 
 def update_references(
     board: Board, slug: str, changes: Splits, *, public: Files, reason: str, key: Key, now: datetime
 ) -> Benchmark:
-    """Give splits a new version, or change public files.
+    """Give splits a new version exactly as they are given, or change public files.
 
     The key is needed to carry over roles that are not given, and whenever a public file changes:
     every split must still fit it.
     """
-    benchmark = board.benchmark(slug)
-    if benchmark.ledger.retired:
-        raise fault("a retired benchmark cannot change", "Add a new one.", file=benchmark.folder)
+    benchmark = _changeable(board, slug)
     splits = {kind: _completed(benchmark, kind, files, key) for kind, files in changes.items()}
     _check_given(benchmark.task, splits, {**benchmark.public_files, **public})
+    return _store(board, benchmark, Division(splits), changes, public, reason, key, now)
+
+
+def _store(
+    board: Board,
+    benchmark: Benchmark,
+    division: Division,
+    changes: Splits,
+    public: Files,
+    reason: str,
+    key: Key,
+    now: datetime,
+) -> Benchmark:
+    """Write the splits that `changes` were divided into, and the public files that go with them."""
+    splits = division.splits
     renew = public or _outgrow(benchmark, splits, roles={r for f in changes.values() for r in f})
-    derived = _derive_again(benchmark, splits, public, key) if renew else {}
+    undivided = list(changes.values()) if division.how == "usage" else []
+    derived = _derive_again(benchmark, splits, undivided, public, key) if renew else {}
     renewed = {**public, **derived}
     _check_splits(benchmark.task, benchmark.settings, splits, {**benchmark.public_files, **renewed})
 
-    ledger, files = _next_versions(board, benchmark, splits, reason, now)
+    ledger, files = _next_versions(board, benchmark, splits, reason, now, division.unchecked)
     files |= {f"public/{name}": data for name, data in named_by_role(renewed).items()}
     still_derived = sorted((set(ledger.derived) - set(public)) | set(derived))
-    ledger = ledger.model_copy(update={"derived": still_derived})
+    divided = ledger.divided or division.how
+    ledger = ledger.model_copy(update={"derived": still_derived, "divided": divided})
     # Public files that had another extension go, and so does what a killed update has left.
     places = {version_folder(kind, ledger.references[kind][-1].version) for kind in splits}
     places |= {f"public/{role}" for role in renewed}
@@ -136,30 +207,7 @@ def current_references(benchmark: Benchmark, key: Key, without: Container[Kind] 
     return {s.kind: open_references(benchmark, s.kind, s.reference, key).files for s in splits}
 
 
-def twin_splits(task: AnyTask, splits: Splits) -> list[Problem]:
-    """Return a warning for each split whose answers are those of a split that shows more."""
-    roles = [role.name for role in task.roles if role.holds_answers and role.required]
-
-    def same(shown: Kind, hidden: Kind) -> bool:
-        # Two secret splits may share their answers, and be scored on other subsets of them.
-        compared = roles if shown == "open" else splits[shown].keys() | splits[hidden].keys()
-        first, second = (
-            {role: file.data for role, file in splits[kind].items() if role in compared}
-            for kind in (shown, hidden)
-        )
-        return bool(first) and first == second
-
-    return [
-        Problem(
-            f"the {hidden} split has the same answers as the {shown} one, which gives them away",
-            "If that is a slip, undo this before you commit.",
-        )
-        for shown, hidden in combinations(filter(splits.__contains__, KINDS), 2)
-        if same(shown, hidden)
-    ]
-
-
-def changed_item_lists(before: Benchmark, after: Benchmark) -> list[Problem]:
+def _changed_item_lists(before: Benchmark, after: Benchmark) -> list[Problem]:
     """Return a warning for each derived public file that an update has changed."""
     return [
         Problem(
@@ -172,19 +220,30 @@ def changed_item_lists(before: Benchmark, after: Benchmark) -> list[Problem]:
     ]
 
 
-def _divided(task: AnyTask, draft: Draft) -> Splits:
-    if draft.final_share is None:
-        return draft.splits
-    if "live" not in draft.splits or "final" in draft.splits:
-        raise fault("--final-share divides the live split", "Give --ref ROLE=FILE, and no final:.")
-    rng = np.random.default_rng(secrets.randbits(128))
-    final, live = task.divide({**draft.public, **draft.splits["live"]}, draft.final_share, rng)
-    roles = draft.splits["live"]
-    return {
-        **draft.splits,
-        "live": {role: live[role] for role in roles if role in live},
-        "final": {role: final[role] for role in roles if role in final},
-    }
+def _changeable(board: Board, slug: str) -> Benchmark:
+    benchmark = board.benchmark(slug)
+    if benchmark.ledger.retired:
+        raise fault("a retired benchmark cannot change", "Add a new one.", file=benchmark.folder)
+    return benchmark
+
+
+def _is_stored(benchmark: Benchmark, kind: Kind, files: Files, request: Request, key: Key) -> bool:
+    """Return whether a split's current version is known to have these very files."""
+    versions = benchmark.ledger.references.get(kind)
+    if not versions or (versions[-1].unchecked and request.allow_overlap):
+        return False
+    if not (key or versions[-1].salt):
+        return _memo(versions[-1], files).exists()
+    return same_files(open_references(benchmark, kind, versions[-1], key).files, files)
+
+
+def _memo(version: Version, files: Files) -> Path:
+    """Return the empty file that says that this person stored these files as this version.
+
+    It lets a repeated update be recognised without the key. On the board it could test guesses.
+    """
+    lines = (f"{role} {sha256(file.data)}" for role, file in sorted(files.items()))
+    return home() / "updates" / sha256(version.digest, *lines)
 
 
 def _completed(benchmark: Benchmark, kind: Kind, files: Files, key: Key) -> Files:
@@ -199,7 +258,7 @@ def _outgrow(benchmark: Benchmark, splits: Splits, roles: set[str]) -> bool:
 
     They are left alone if possible, as a change to them tells what a split has gained or lost.
     """
-    wanted = set(benchmark.task.derive_public(_given(benchmark), list(splits.values())))
+    wanted = set(benchmark.task.derive_public(given_files(benchmark), list(splits.values())))
     if wanted & roles or wanted - set(benchmark.public_files):
         return True
     try:
@@ -209,25 +268,22 @@ def _outgrow(benchmark: Benchmark, splits: Splits, roles: set[str]) -> bool:
     return False
 
 
-def _derive_again(benchmark: Benchmark, splits: Splits, public: Files, key: Key) -> Files:
+def _derive_again(
+    benchmark: Benchmark, splits: Splits, undivided: Sequence[Files], public: Files, key: Key
+) -> Files:
     """Return the derived public files after a change, which the other splits must fit too."""
     task, kept = benchmark.task, current_references(benchmark, key, without=splits)
+    sources = [*kept.values(), *splits.values(), *undivided]
+    if benchmark.ledger.divided == "usage" and not undivided:  # Only the list has the Ignored rows.
+        sources += [{**benchmark.public_files, **files} for files in kept.values()]
     try:
-        derived = task.derive_public(
-            {**_given(benchmark), **public}, [*kept.values(), *splits.values()]
-        )
+        derived = task.derive_public({**given_files(benchmark), **public}, sources)
         _check_splits(
             task, benchmark.settings, kept, {**benchmark.public_files, **public, **derived}
         )
     except SealboardError as error:  # It may quote sealed files.
         raise error.redacted() if kept else error from None
     return derived
-
-
-def _given(benchmark: Benchmark) -> Files:
-    """Return the public files that the organiser gave."""
-    files, derived = benchmark.public_files, benchmark.ledger.derived
-    return {role: file for role, file in files.items() if role not in derived}
 
 
 def _check_given(task: AnyTask, splits: Splits, public: Files) -> None:
@@ -264,7 +320,12 @@ def _check_splits(
 
 
 def _next_versions(
-    board: Board, benchmark: Benchmark, splits: Splits, reason: str, now: datetime
+    board: Board,
+    benchmark: Benchmark,
+    splits: Splits,
+    reason: str,
+    now: datetime,
+    unchecked: bool = False,
 ) -> tuple[Ledger, dict[str, bytes]]:
     """Return the ledger with a new version of each split, and the files that store them."""
     references = dict(benchmark.ledger.references)
@@ -272,6 +333,7 @@ def _next_versions(
     for kind in filter(splits.__contains__, KINDS):
         recipients = board.keyring.recipients
         version, files = commit_to(benchmark, kind, splits[kind], recipients, reason, now)
+        version = version.model_copy(update={"unchecked": unchecked and kind == "live"})
         references[kind] = [*references.get(kind, []), version]
         stored |= files
     if large := [name for name, data in stored.items() if len(data) > LIMITS.sealed_bytes]:

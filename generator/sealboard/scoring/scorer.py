@@ -9,6 +9,7 @@ from typing import Any
 
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.keys import Key
+from sealboard.board.membership import intruders
 from sealboard.board.references import open_references
 from sealboard.board.run import Run
 from sealboard.board.submission import open_run, validate
@@ -62,6 +63,10 @@ class SplitScorer:
                 remedy = "Undo the change to the task, its options or the public files."
                 raise ScorerError(Problem(what, remedy, benchmark.folder)) from None
             items = benchmark.task.items(reference)
+            if self.split.kind == "live" and intruders(benchmark, self.key):
+                what = "the live split has gained items of the final one, so it is not scored"
+                remedy = "Repeat the last `sealboard benchmark update` with the key."
+                raise ScorerError(Problem(what, remedy, benchmark.folder))
         # Labels from an item list that was sealed, rather than made public, are not ours to show.
         if self.split.secret and benchmark.public_files.keys() & self._references.files.keys():
             items = replace(items, attributes={})
