@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 import subprocess
 from datetime import UTC, datetime
@@ -95,3 +97,33 @@ def test_rotation_vouches_for_no_benchmark_that_it_cannot_check(scored, spoilt):
     )
     assert spoilt in result.stderr
     assert scored.files() == before
+
+
+def test_the_last_key_that_opens_a_run_is_not_removed(scored):
+    run = scored.root / "submissions/red/quiz/a/run.zip.age"
+    early, second = run.read_bytes(), scored.outside / "second.key"
+    scored.run("keys", "add", "Second", scored.run("keys", "new", second).stdout.strip(), key=True)
+    assert "keys reseal" not in scored.run("check").stderr
+    run.write_bytes(early)  # It was sealed before, and is merged after.
+    assert "red/quiz/a: this run was sealed before" in scored.run("check").stderr
+
+    remove, before = ("keys", "remove", "Maintainers", "--key-file", second), scored.files()
+    assert "red/quiz/a/run.zip.age: your key does not" in scored.run(*remove, status=1).stderr
+    assert scored.files() == before
+    scored.run("keys", "reseal", key=True)
+    scored.run(*remove)
+    assert (opened_by(scored, second), scored.scores()["red/a"]) == ({True}, 0.9)
+
+
+def test_neither_a_full_disk_nor_a_kill_leaves_a_key_file_in_the_way(quiz, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    rotate = "keys", "rotate", "--new-key-file", (new := quiz.outside / "new.key")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert "No space" in quiz.run(*rotate, key=True, status=1).stderr
+    assert not new.exists()
+    new.touch()
+    quiz.run(*rotate, key=True)
+    assert opened_by(quiz, new) == {True}

@@ -136,10 +136,14 @@ def save_key(key: Key, file: Path, board: Path | None = None) -> None:
             "Name a new file for the key.",
             file=file,
         ) from None
-    with os.fdopen(descriptor, "wb") as stream:
-        stream.write(key_text(key, "A sealboard key. Keep it secret, and back it up.").encode())
-        stream.flush()
-        os.fsync(descriptor)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(key_text(key, "A sealboard key. Keep it secret, and back it up.").encode())
+            stream.flush()
+            os.fsync(descriptor)
+    except BaseException:  # Part of a key would be in the way of the next try.
+        file.unlink()
+        raise
 
 
 def _in_git_and_not_ignored(file: Path) -> bool:

@@ -124,6 +124,12 @@ def check_sealed(data: bytes, *, file: str) -> None:
         raise _damaged(file)
 
 
+def count_recipients(data: bytes) -> int | None:
+    """Return how many keys open a sealed file, unless it is armoured. age does not tell which."""
+    header, found, _ = data[:MIB].partition(b"\n--- ")
+    return header.count(b"\n-> X25519 ") + header.count(b"\n-> ssh-") if found else None
+
+
 @lru_cache(maxsize=256)
 def recipient(text: str) -> Any:
     """Return a public key as pyrage takes it, or refuse it."""

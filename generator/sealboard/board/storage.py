@@ -13,6 +13,10 @@ from sealboard.errors import fault
 LARGEST_FILE = 100 * 2**20
 """GitHub refuses a push that has a file of more bytes than this."""
 
+DRAFT = ".draft-"
+"""How the names of unfinished files and folders start. A board's git ignores them."""
+
+_COMING, _DISPLACED = f"{DRAFT}new-", f"{DRAFT}old-"
 _LITTER = {"__pycache__", "__MACOSX", "Thumbs.db", "desktop.ini"}
 
 
@@ -47,7 +51,9 @@ def write_file(path: Path, data: bytes, *, durable: bool = False, any_size: bool
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Replace a folder by one that holds exactly these files, if GitHub would take them all."""
-    new, old = _temporary(folder), _temporary(folder)
+    new, old = (folder.with_name(prefix + folder.name) for prefix in (_COMING, _DISPLACED))
+    _restore(old)
+    shutil.rmtree(new, ignore_errors=True)
     try:
         for name, data in files.items():
             _check_size(folder / name, data)
@@ -57,10 +63,25 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             folder.rename(old)
         new.rename(folder)
     finally:
-        if old.exists() and not folder.exists():
-            old.rename(folder)
-        for leftover in (new, old):
-            shutil.rmtree(leftover, ignore_errors=True)
+        _restore(old)
+        shutil.rmtree(new, ignore_errors=True)
+
+
+def restore_displaced(root: Path) -> None:
+    """Put back each folder of a board that a killed `write_folder` had moved aside."""
+    for pattern in ("submissions/*/*", "benchmarks/*/references"):
+        for old in list(root.glob(f"{pattern}/{_DISPLACED}*")):
+            _restore(old)
+        for new in list(root.glob(f"{pattern}/{_COMING}*")):
+            shutil.rmtree(new)
+
+
+def _restore(old: Path) -> None:
+    folder = old.with_name(old.name.removeprefix(_DISPLACED))
+    if folder.exists():
+        shutil.rmtree(old, ignore_errors=True)
+    elif old.exists():
+        old.rename(folder)
 
 
 def subfolders(folder: Path) -> list[str]:
@@ -137,4 +158,4 @@ def _check_size(path: Path, data: bytes) -> None:
 
 
 def _temporary(path: Path) -> Path:
-    return path.with_name(f".draft-{secrets.token_hex(6)}")
+    return path.with_name(f"{DRAFT}{secrets.token_hex(6)}")

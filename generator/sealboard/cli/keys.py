@@ -11,7 +11,7 @@ from sealboard.board.settings import make_settings
 from sealboard.board.site import Holder
 from sealboard.cli.boards import open_board, score_and_tell, trust_option
 from sealboard.cli.common import PATH, key_option, note, say, table, warn
-from sealboard.maintenance.rotation import Resealed, add_holder, remove_holder, rotate
+from sealboard.maintenance.rotation import Resealed, add_holder, remove_holder, reseal, rotate
 from sealboard.words import plural
 
 
@@ -65,6 +65,16 @@ def remove(name: str, key_file: Path | None, trust_task: bool) -> None:
     _finish(board, key, remove_holder(board, name, key))
 
 
+@command.command("reseal")
+@key_option
+@trust_option
+def reseal_files(key_file: Path | None, trust_task: bool) -> None:
+    """Seal everything again to the present holders, such as a run from before one was added."""
+    board = open_board(trust_task)
+    key = board_key(board.keyring, key_file)
+    _finish(board, key, reseal(board, key))
+
+
 @command.command("rotate")
 @click.option(
     "--new-key-file",
@@ -85,12 +95,13 @@ def rotate_key(new_key_file: Path, key_file: Path | None, trust_task: bool) -> N
         raise missing_key()
     key, resealed = rotate(board, old, new_key_file)
     say(f"The new key is in {new_key_file}. Back it up, and put it in the SEALBOARD_KEY secret.")
+    note("Open pull requests must be submitted again. Those that came in time keep their time.")
     _finish(board, key, resealed)
 
 
 def _finish(board: Board, key: Key, resealed: Resealed) -> None:
     say(f"Sealed {plural(resealed.count, 'file')} again.")
     warn(*resealed.left)
-    note("Commit and push both main and results/. Open pull requests must be submitted again.")
+    note("Commit and push both main and results/.")
     if (board.root / RESULTS).is_dir():
         score_and_tell(board, key)

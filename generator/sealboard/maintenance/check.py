@@ -13,10 +13,11 @@ from sealboard.board.rules import check_details
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX, check_sealed, recipient
 from sealboard.board.site import KEYS_FILE
-from sealboard.board.storage import Folder, subfolders
+from sealboard.board.storage import DRAFT, Folder, subfolders
 from sealboard.board.submission import check_stored, open_run, validate
 from sealboard.board.team import Team, team_file
 from sealboard.errors import Report, suggestion
+from sealboard.maintenance.rotation import lacks_holders
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def check_board(board: Board) -> Checked:
             recipient(key)
     teams = board.teams(report)
     _check_teams(board, teams, report)
+    _check_drafts(board, report)
     benchmarks, count = board.benchmarks(report), 0
     for benchmark in benchmarks:
         runs = board.runs(benchmark.slug, report)
@@ -46,6 +48,7 @@ def check_board(board: Board) -> Checked:
         with report.collecting():
             _check_benchmark(benchmark, report)
             _check_runs(benchmark, runs, report)
+            _check_holders(board, runs, report)
     report.errors = list(dict.fromkeys(report.errors))
     return Checked(len(benchmarks), len(teams), count, report)
 
@@ -69,6 +72,26 @@ def _check_teams(board: Board, teams: Sequence[Team], report: Report) -> None:
     for shared in teams_of.values():
         if len(shared) > 1:
             board.check_members(shared[-1], report)
+
+
+def _check_drafts(board: Board, report: Report) -> None:
+    for folder in sorted(board.root.glob(f"submissions/*/*/{DRAFT}*/")):
+        report.error(
+            "a command was killed while it replaced a run, and git ignores what it left here",
+            "Run that command again. If the run is still missing, restore it from git. "
+            "Then remove this folder.",
+            file=folder.relative_to(board.root).as_posix(),
+        )
+
+
+def _check_holders(board: Board, runs: Sequence[Run], report: Report) -> None:
+    for run in runs:
+        if lacks_holders(board, run):
+            report.warn(
+                "this run was sealed before a key holder was added, who cannot open it",
+                "Run `sealboard keys reseal` with the key of an earlier holder.",
+                file=run.folder,
+            )
 
 
 def _check_benchmark(benchmark: Benchmark, report: Report) -> None:

@@ -83,7 +83,7 @@ def divide_again(
     if not key:
         expected = whole and (benchmark.ledger.divided or request.final_share)
         if blind or expected or _has_most_items(benchmark, files, public):
-            what = "this may hold items of the final split, and only the key can tell which"
+            what = "this needs the board's key, as only the key can tell which items are final"
             raise fault(what, missing_key().problems[0].remedy, file=benchmark.folder)
         return Division(used.splits, used.how, unchecked=True)
 

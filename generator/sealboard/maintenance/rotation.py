@@ -4,6 +4,7 @@ The list of holders is written last, and each file is replaced at once. So after
 every file opens with the old key or the new, and running the command again finishes the work.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,13 +13,23 @@ from sealboard.board.keys import Key, check_key_place, load_key, new_key, save_k
 from sealboard.board.records import RESULTS
 from sealboard.board.references import open_references, record_sealed
 from sealboard.board.repository import Board
-from sealboard.board.run import SEALED_RUN
-from sealboard.board.sealing import SUFFIX, WrongKeyError, decrypt, encrypt, recipient
+from sealboard.board.run import SEALED_RUN, Run
+from sealboard.board.sealing import (
+    SUFFIX,
+    WrongKeyError,
+    count_recipients,
+    decrypt,
+    encrypt,
+    recipient,
+)
 from sealboard.board.site import KEYS_FILE, Holder, Keyring
 from sealboard.board.storage import is_litter, write_file
 from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
 from sealboard.git import ask_git
 from sealboard.results.attempts import History
+
+_REMADE = re.compile(rf"{RESULTS}/[^/]+/(scores|items|judging/packets)/")
+"""Files that are made again from main if they do not open."""
 
 
 @dataclass
@@ -32,6 +43,8 @@ class Resealed:
 def rotate(board: Board, old: Key, new_file: Path) -> tuple[Key, Resealed]:
     """Put a new key in place of `old`. A `new_file` that exists is taken as the new key."""
     holders = board.keyring.holders
+    if new_file.is_file() and not new_file.stat().st_size:  # As a killed rotation leaves it.
+        new_file.unlink()
     if new_file.exists():
         check_key_place(new_file, board.root)
         new = load_key(new_file)
@@ -82,7 +95,46 @@ def remove_holder(board: Board, name: str, key: Key) -> Resealed:
     if not staying or (key.public and not any(holder.key in key.public for holder in staying)):
         raise fault("a holder cannot remove their own key", "Use the key of a holder who stays.")
     _check_ready(board, key)
+    _check_nothing_is_lost(board, key)
     return _reseal(board, staying, key)
+
+
+def reseal(board: Board, key: Key) -> Resealed:
+    """Seal everything again to the holders as they are."""
+    _check_ready(board, key)
+    return _reseal(board, board.keyring.holders, key)
+
+
+def lacks_holders(board: Board, run: Run) -> bool:
+    """Return whether a run is sealed to fewer keys than the board has."""
+    count = count_recipients(run.stored[SEALED_RUN]) if run.sealed else None
+    return count is not None and count < len(board.keyring.holders)
+
+
+def reseal_run(board: Board, run: Run, key: Key) -> None:
+    """Seal one run again to the holders as they are. It keeps its receipt."""
+    name = f"{run.folder}/{SEALED_RUN}"
+    _replace(board, name, decrypt(run.stored[SEALED_RUN], key, file=name), board.keyring)
+
+
+def _check_nothing_is_lost(board: Board, key: Key) -> None:
+    """Refuse to remove a holder while theirs may be the only key that opens something."""
+    report = Report()
+    for name in _sealed_files(board, "submissions", RESULTS):
+        if _REMADE.match(name):
+            continue
+        try:
+            decrypt((board.root / name).read_bytes(), key, file=name)
+        except WrongKeyError:
+            report.error(
+                "your key does not open this, and the holder's may be the last one that does",
+                "Have them run `sealboard keys reseal` first, or use a key file that has both "
+                "keys. If no key opens it, take it out of the board.",
+                file=name,
+            )
+        except SealboardError:
+            continue  # No key opens a damaged file.
+    report.check()
 
 
 def _check_ready(board: Board, key: Key) -> None:
@@ -121,14 +173,18 @@ def _reseal(board: Board, holders: Sequence[Holder], key: Key) -> Resealed:
             if not (isinstance(error, WrongKeyError) and "/packets/" in name):  # A judge's own.
                 done.left += error.problems
             continue
-        sealed = encrypt(plain, keyring.recipients)
-        _carry_receipt(board, name, sealed)
-        write_file(board.root / name, sealed, durable=not name.startswith(RESULTS))
+        _replace(board, name, plain, keyring)
         done.count += 1
     for benchmark in map(board.benchmark, board.slugs):
         record_sealed(benchmark)
     write_file(board.root / KEYS_FILE, keyring.dump(), durable=True)
     return done
+
+
+def _replace(board: Board, name: str, plain: bytes, keyring: Keyring) -> None:
+    sealed = encrypt(plain, keyring.recipients)
+    _carry_receipt(board, name, sealed)
+    write_file(board.root / name, sealed, durable=not name.startswith(RESULTS))
 
 
 def _carry_receipt(board: Board, name: str, sealed: bytes) -> None:
