@@ -213,7 +213,7 @@ def judge_all(board, keys, judges):
                 batch_label(SLUG, team_of(packet.judge)),
             )
             sealed = seal_record(batch, label, board.keyring.recipients)
-            write_file(board.root / batch_path(SLUG, batch), sealed)
+            write_file(board.root / batch_path(board.benchmark(SLUG), batch), sealed)
         count += len(replies)
     return count
 

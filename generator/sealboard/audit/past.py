@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -23,11 +24,12 @@ class Revision(Generic[Model]):
     settings: Model
 
 
-def revisions(model: type[Model], root: Path, file: str) -> list[Revision[Model]]:
-    """Return the readable versions that a file has had on this branch, oldest first."""
-    log = ask_git(root, "log", "--first-parent", "--reverse", "--format=%H %ct", "--", file)
+def revisions(model: type[Model], root: Path, *files: str) -> list[Revision[Model]]:
+    """Return a file's readable versions on this branch, oldest first, given each path it had."""
+    log = ask_git(root, "log", "--first-parent", "--reverse", "--format=%H %ct", "--", *files)
     found = []
-    for commit, seconds in map(str.split, (log or b"").decode().splitlines()):
+    commits = map(str.split, (log or b"").decode().splitlines())
+    for (commit, seconds), file in product(commits, files):
         with suppress(SealboardError):
             if data := ask_git(root, "cat-file", "blob", f"{commit}:./{file}"):
                 time = datetime.fromtimestamp(int(seconds), UTC)

@@ -10,6 +10,7 @@ from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Ledger, Version, version_folder
 from sealboard.board.membership import given_files
 from sealboard.board.references import open_references, read_sealed
+from sealboard.board.renames import every_path
 from sealboard.board.sealing import SUFFIX
 from sealboard.board.storage import sha256
 from sealboard.errors import SealboardError
@@ -60,7 +61,7 @@ def _audit_version(
 def _audit_ledger(benchmark: Benchmark, first_attempt: datetime | None, findings: Findings) -> None:
     """Versions are only ever added. Until a first attempt, a benchmark may still be made anew."""
     file, now = f"{benchmark.folder}/ledger.yml", _digests(benchmark.ledger)
-    past = revisions(Ledger, benchmark.root, file)
+    past = revisions(Ledger, benchmark.root, *every_path(benchmark, "ledger.yml"))
     binding = since(past, first_attempt) if first_attempt else past[-1:]
     lost = {
         (name, digest): revision

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sealboard.board.settings import Moment, Prose, Settings, SettingsFile, dump_settings
+from sealboard.board.settings import Moment, Name, Prose, Settings, SettingsFile, dump_settings
 
 Kind = Literal["open", "live", "final"]
 KINDS: tuple[Kind, ...] = ("open", "live", "final")
@@ -52,6 +52,12 @@ class Ledger(SettingsFile):
     retired: Moment | None = Field(default=None, description="When the references were published.")
     disqualified: dict[str, Prose] = Field(
         default={}, description="The reason for each `team/run`."
+    )
+    names: list[Name] = Field(
+        default=[], description="If the benchmark was renamed, its names from first to present."
+    )
+    team_names: list[list[Name]] = Field(
+        default=[], description="The names of each team that was renamed, from first to present."
     )
 
     def dump(self) -> bytes:

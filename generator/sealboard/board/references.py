@@ -8,6 +8,7 @@ from datetime import datetime
 from sealboard.board.benchmark import Benchmark, by_role, named_by_role
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Version, version_folder
+from sealboard.board.renames import first_slug
 from sealboard.board.sealing import SUFFIX, Content, Label, seal, unseal
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import Folder, sha256
@@ -102,4 +103,4 @@ def read_sealed(benchmark: Benchmark, kind: Kind, version: Version) -> bytes:
 
 
 def _label(benchmark: Benchmark, kind: Kind, version: int) -> Label:
-    return Label("reference", benchmark.slug, split=kind, version=str(version))
+    return Label("reference", first_slug(benchmark), split=kind, version=str(version))

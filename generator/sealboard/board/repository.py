@@ -10,6 +10,7 @@ from sealboard.board.benchmark import Benchmark
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import Ledger
 from sealboard.board.names import check_name
+from sealboard.board.renames import check_not_given_up
 from sealboard.board.run import RUN_FILE, Run, parse_run, run_folder
 from sealboard.board.settings import read_settings
 from sealboard.board.site import BOARD_FILE, KEYS_FILE, BoardSettings, Keyring
@@ -86,6 +87,7 @@ class Board:
         """Return a team."""
         if name not in self._teams:
             if not (self.root / "submissions" / check_name(name, "team")).is_dir():
+                check_not_given_up(self.benchmarks(Report()), "team", name)
                 remedy = f"Add it with `sealboard team add {name} --member LOGIN`."
                 raise fault("the board has no such team", remedy, examples=[name])
             self._teams[name] = Team(name, read_settings(TeamSettings, self.root, team_file(name)))
@@ -146,6 +148,7 @@ class Board:
         file, report = team_file(check_name(team.name, "team")), Report()
         if (self.root / file).exists():
             raise fault("the team exists already", "Edit this file to change it.", file=file)
+        check_not_given_up(self.benchmarks(Report()), "team", team.name)
         self.check_members(team, report)
         report.check()
         write_file(self.root / file, team.settings.dump())

@@ -57,9 +57,17 @@ def seal(
     return encrypt(pack(label, content, compress=compress), recipients)
 
 
-def unseal(data: bytes, label: Label, key: Key, *, file: str, limits: Limits = LIMITS) -> Content:
-    """Open a sealed file as `label`, or say why not. `file` is what messages call it."""
-    return unpack(decrypt(data, key, file=file), label, file=file, limits=limits)
+def unseal(
+    data: bytes,
+    label: Label,
+    key: Key,
+    *,
+    file: str,
+    limits: Limits = LIMITS,
+    former: Sequence[Label] = (),
+) -> Content:
+    """Open a sealed file as `label` or a `former` one, or say why not. Messages call it `file`."""
+    return unpack(decrypt(data, key, file=file), label, *former, file=file, limits=limits)
 
 
 def pack(label: Label, content: Content, *, compress: bool = True) -> bytes:
@@ -70,8 +78,8 @@ def pack(label: Label, content: Content, *, compress: bool = True) -> bytes:
     return write_zip(members, compress=compress)
 
 
-def unpack(archive: bytes, label: Label, *, file: str, limits: Limits = LIMITS) -> Content:
-    """Return the content of a sealed file's archive, if it is what `label` says."""
+def unpack(archive: bytes, *labels: Label, file: str, limits: Limits = LIMITS) -> Content:
+    """Return the content of a sealed file's archive, if it is what one of the labels says."""
     room = replace(limits, members=limits.members + 1, run_bytes=limits.run_bytes + 4096)
     try:
         sources = read_zip(file, archive, room) if archive.startswith(b"PK") else []
@@ -79,10 +87,11 @@ def unpack(archive: bytes, label: Label, *, file: str, limits: Limits = LIMITS) 
         raise SealboardError(*(replace(p.redacted(), file=file) for p in error.problems)) from None
     members = {source.name: source.data for source in sources}
     manifest = _manifest(members.get(_MANIFEST, b""), file)
-    if any(manifest.get(part) != value for part, value in asdict(label).items()):
+    if not any(asdict(label).items() <= manifest.items() for label in labels):
         raise fault(
-            f"this file was not sealed as this {label.kind}, so it is refused",
-            "A sealed file cannot be copied, moved or renamed. Seal it again from the original.",
+            f"this file was not sealed as this {labels[0].kind}, so it is refused",
+            "A sealed file cannot be copied, moved or renamed. Seal it again from the original. "
+            "For a team or a benchmark, use `sealboard rename`.",
             file=file,
         )
     files = {

@@ -3,11 +3,13 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.names import check_name
+from sealboard.board.renames import benchmark_names, team_names
 from sealboard.board.repository import Board
 from sealboard.board.rules import check_details
 from sealboard.board.run import RUN_FILE, SEALED_RUN, Run, RunSettings
@@ -92,7 +94,10 @@ def open_run(benchmark: Benchmark, run: Run, key: Key) -> OpenedRun:
     limits, named = benchmark.limits, benchmark.has_program
     if run.sealed:
         file = f"{run.folder}/{SEALED_RUN}"
-        content = unseal(run.stored[SEALED_RUN], run_label(run), key, file=file, limits=limits)
+        names = product(benchmark_names(benchmark), team_names(benchmark, run.team))
+        former = [replace(run_label(run), benchmark=slug, team=team) for slug, team in names]
+        data = run.stored[SEALED_RUN]
+        content = unseal(data, run_label(run), key, file=file, limits=limits, former=former)
         files = [Source(name, data, limits) for name, data in content.files.items()]
         return OpenedRun(files, content.notes.get("on-retirement") == "open", named)
     if named:

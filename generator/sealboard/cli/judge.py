@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from sealboard.board.names import check_name
+from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.storage import write_file
 from sealboard.cli.common import PATH, note, say, warn
@@ -70,7 +71,8 @@ def command(
         return _demo(port, browse=not no_browser)
     config = load_config(check_name(slug, "benchmark")).updated(key_file, media, judge, repo)
     board = _board(slug, config, local=local, named=bool(repo))
-    workspace = open_workspace(board, slug, judge_key(config), judge_folder(slug), config.judge)
+    folder = judge_folder(first_slug(board.benchmark(slug)))
+    workspace = open_workspace(board, slug, judge_key(config), folder, config.judge)
     config = config.model_copy(update={"judge": workspace.packet.judge})
     if send:
         save_config(slug, config)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pydantic import JsonValue, ValidationError
 
 from sealboard.board.keys import Key
+from sealboard.board.renames import first_name, first_slug
 from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX
 from sealboard.board.storage import Folder
@@ -92,12 +93,12 @@ def read_answer(
 
 
 def stored_batches(board: Board, slug: str, report: Report) -> list[tuple[str, str, bytes]]:
-    """Return the team, path and bytes of each batch on main."""
+    """Return the first name of the team, the path and the bytes of each batch on main."""
     found = []
     for team in [HOLDERS, *board.team_names]:
-        place = batch_folder(slug, team)
+        place, name = batch_folder(slug, team), first_name(board.benchmark(slug), team)
         with report.collecting(file=place):
-            found += [(team, f"{place}/{n}", data) for n, data in Folder(board.root, place).items()]
+            found += [(name, f"{place}/{n}", data) for n, data in Folder(board.root, place).items()]
     return found
 
 
@@ -132,9 +133,8 @@ def _checked(
     if state is None:
         remedy = "Wait for a packet, and judge it with `sealboard judge`."
         raise fault("nothing has been assigned for this benchmark", remedy, file=path)
-    batch = Intake(slug, find_scheme(benchmark.settings.task), state.secret, key).take(
-        team, path, data
-    )
+    intake = Intake(first_slug(benchmark), find_scheme(benchmark.settings.task), state.secret, key)
+    batch = intake.take(first_name(benchmark, team), path, data)
     if batch.judge not in judges or judges[batch.judge].github_id != author_id:
         raise _from_another(path)
     return batch

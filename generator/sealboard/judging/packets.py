@@ -14,7 +14,9 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field, JsonValue, ValidationError
 
+from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
+from sealboard.board.renames import present_id
 from sealboard.board.sealing import SUFFIX, Content, Label, seal, unseal
 from sealboard.board.storage import sha256
 from sealboard.errors import fault
@@ -133,9 +135,10 @@ def batch_folder(slug: str, team: str) -> str:
     return f"submissions/{team}/{BATCHES}/{slug}"
 
 
-def batch_path(slug: str, batch: Batch) -> str:
+def batch_path(benchmark: Benchmark, batch: Batch) -> str:
     """Return a batch's place on main."""
-    return f"{batch_folder(slug, team_of(batch.judge))}/{batch.name}{SUFFIX}"
+    team = present_id(benchmark, team_of(batch.judge))
+    return f"{batch_folder(benchmark.slug, team)}/{batch.name}{SUFFIX}"
 
 
 def batch_label(slug: str, team: str) -> Label:

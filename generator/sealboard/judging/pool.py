@@ -99,12 +99,12 @@ def _unchanged(inputs: PoolInputs, now: int) -> Progress | None:
         return None
     if not all((store.packets / packet_name(judge)).is_file() for judge in state.packets):
         return None
-    return read_progress(store.results, inputs.benchmark.slug)
+    return read_progress(store.results, store.slug)
 
 
 def _write_packets(inputs: PoolInputs, snapshot: PoolSnapshot) -> dict[str, str]:
     """Seal each packet that has changed, remove those of former judges, and return the digests."""
-    slug, folder, digests = inputs.benchmark.slug, inputs.store.packets, {}
+    slug, folder, digests = inputs.store.slug, inputs.store.packets, {}
     media = tuple(inputs.settings.media or snapshot.scheme.media())
     for judge in inputs.judges:
         packet, path = _packet(inputs, snapshot, judge, media), folder / packet_name(judge.name)
@@ -150,7 +150,7 @@ def _item(snapshot: PoolSnapshot, item: PoolItem, judge: Judge, secret: str) -> 
 
 def _write_progress(inputs: PoolInputs, counts: Progress) -> Progress:
     """Write the progress file, unless only its timestamp would change."""
-    results, slug = inputs.store.results, inputs.benchmark.slug
+    results, slug = inputs.store.results, inputs.store.slug
     before = read_progress(results, slug)
     if before and counts.model_copy(update={"updated": before.updated}) == before:
         return before

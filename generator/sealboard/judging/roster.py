@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.judging import JudgingSettings
+from sealboard.board.renames import first_name
 from sealboard.board.repository import Board
 from sealboard.board.sealing import recipient
 from sealboard.board.site import KEYS_FILE
@@ -30,7 +31,7 @@ def roster(board: Board, benchmark: Benchmark, report: Report) -> list[Judge]:
     settings = settings_of(benchmark)
     judges = [] if settings.organisers else list(_holders(board, report))
     for team in board.teams(report):
-        members = list(_members(team, team.name in settings.organisers, report))
+        members = list(_members(benchmark, team, team.name in settings.organisers, report))
         if not settings.agreement or benchmark.slug in team.settings.accepts:
             judges += members
         elif members:
@@ -49,12 +50,12 @@ def roster(board: Board, benchmark: Benchmark, report: Report) -> list[Judge]:
     return judges
 
 
-def _members(team: Team, organisers: bool, report: Report) -> Iterator[Judge]:
+def _members(benchmark: Benchmark, team: Team, organisers: bool, report: Report) -> Iterator[Judge]:
     for member in {member.login.lower(): member for member in team.settings.members}.values():
         if member.key:
             with report.collecting(file=team_file(team.name)):
                 recipient(member.key)
-                name = f"{team.name}/{member.login.lower()}"
+                name = f"{first_name(benchmark, team.name)}/{member.login.lower()}"
                 yield Judge(name, member.key, organisers, member.id)
 
 

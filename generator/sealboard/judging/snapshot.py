@@ -86,7 +86,7 @@ class PoolInputs:
     def snapshot(self, now: int) -> PoolSnapshot:
         """Read every run and judgment, and assign the open items. Nothing is written."""
         kind = find_scheme(self.benchmark.settings.task)
-        intake = Intake(self.benchmark.slug, kind, self.state.secret, self.key)
+        intake = Intake(self.store.slug, kind, self.state.secret, self.key)
         scheme = kind(self.benchmark, self.settings)
         pooled = self._pool(scheme, self.runs)
         for team, file, data in self.batches:

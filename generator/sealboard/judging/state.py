@@ -8,6 +8,7 @@ from pydantic import Field
 from sealboard.board.judging import judging_folder
 from sealboard.board.keys import Key
 from sealboard.board.records import RESULTS
+from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX, Label
 from sealboard.board.storage import write_file
@@ -49,11 +50,13 @@ class PoolStore:
 
     def __init__(self, board: Board, slug: str) -> None:
         self.results = board.root / RESULTS
-        self.folder = judging_folder(self.results, slug)
+        self.slug = first_slug(board.benchmark(slug))
+        """The name that the pool's files are kept and sealed under."""
+        self.folder = judging_folder(self.results, self.slug)
         self.packets = self.folder / "packets"
         self.file = self.folder / f"pool{SUFFIX}"
         self._board = board
-        self._label = Label("pool", slug)
+        self._label = Label("pool", self.slug)
 
     def read(self, key: Key) -> PoolState | None:
         """Return the pool's state, or None before the first round."""

@@ -14,6 +14,7 @@ from sealboard.board.ledger import KINDS, Kind, Ledger, Version, version_folder
 from sealboard.board.membership import division_items, given_files
 from sealboard.board.names import check_name
 from sealboard.board.references import commit_to, open_references
+from sealboard.board.renames import check_not_given_up
 from sealboard.board.repository import Board
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import Folder, sha256, write_file, write_folder
@@ -81,6 +82,7 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
     if (board.root / folder).exists():
         remedy = f"To correct its references, use `sealboard benchmark update {draft.slug}`."
         raise fault("the benchmark exists already", remedy, file=folder)
+    check_not_given_up(board.benchmarks(Report()), "benchmark", draft.slug)
     code = Path(draft.task) if draft.task.endswith(".py") else None
     task = open_task(draft.task, draft.options)
     settings = make_settings(

@@ -17,6 +17,7 @@ from sealboard.board.storage import DRAFT, Folder, subfolders
 from sealboard.board.submission import check_stored, open_run, validate
 from sealboard.board.team import Team, team_file
 from sealboard.errors import Report, suggestion
+from sealboard.maintenance.renaming import check_moves
 from sealboard.maintenance.rotation import lacks_holders
 
 
@@ -41,6 +42,7 @@ def check_board(board: Board) -> Checked:
     teams = board.teams(report)
     _check_teams(board, teams, report)
     _check_drafts(board, report)
+    check_moves(board, report)
     benchmarks, count = board.benchmarks(report), 0
     for benchmark in benchmarks:
         runs = board.runs(benchmark.slug, report)

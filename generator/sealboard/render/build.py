@@ -17,6 +17,7 @@ from sealboard.render.output import drafting, write_files
 from sealboard.render.pages import File, Job, Pages
 from sealboard.render.parallel import in_parallel
 from sealboard.render.paths import MARKER
+from sealboard.render.redirects import Redirects
 
 SOURCES = ("site", "benchmarks", "submissions", RESULTS)
 """The folders of a board that its site is made from."""
@@ -31,6 +32,7 @@ class Site:
         self._report = Report()
         self.catalogue = read_catalogue(board, self._report)
         self._pages = Pages(board.root, self.catalogue, self._report)
+        self._redirects = Redirects([view.benchmark for view in self.catalogue.benchmarks])
 
     @property
     def warnings(self) -> list[Problem]:
@@ -40,9 +42,9 @@ class Site:
     def files(self, progress: Advance = unwatched) -> Iterator[tuple[str, bytes]]:
         """Yield each file's path and content."""
         sums, first, jobs = {}, list(self._pages.board_files()), self._pages.page_jobs()
-        for path, data in _encoded(chain(first, (job() for job in jobs))):
+        for path, data in self._encoded(chain(first, (job() for job in jobs))):
             sums[path] = sha256(data)
-            progress(len(sums), len(first) + len(jobs))
+            progress(len(sums), max(len(sums), len(first) + len(jobs)))
             yield path, data
         yield from self._index_files(sums)
 
@@ -52,20 +54,25 @@ class Site:
         batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
 
         def write_batch(batch: Sequence[Job]) -> dict[str, str]:
-            return write_files(folder, _encoded(job() for job in batch))
+            return write_files(folder, self._encoded(job() for job in batch))
 
         with in_parallel(write_batch, batches) as written:
-            sums = write_files(folder, _encoded(self._pages.board_files()))
+            sums = write_files(folder, self._encoded(self._pages.board_files()))
             for done, more in enumerate(written, 1):
                 sums |= more
                 progress(done, len(batches))
         write_files(folder, self._index_files(sums))
 
+    def _encoded(self, files: Iterable[File]) -> Iterator[tuple[str, bytes]]:
+        encoded = ((path, data.encode() if isinstance(data, str) else data) for path, data in files)
+        return self._redirects.add_to(encoded)
+
     def _index_files(self, sums: dict[str, str]) -> Iterator[tuple[str, bytes]]:
         """Yield the files that list the others: the sitemap, then `build.json`."""
         if address := self.catalogue.settings.address:
             pages = [path for path in sums if f"/{path}".endswith("/index.html")]
-            data = sitemap(address, pages).encode()
+            moved = {old for page in pages for old in self._redirects.old_paths(page)}
+            data = sitemap(address, [page for page in pages if page not in moved]).encode()
             sums = sums | {"sitemap.xml": sha256(data)}
             yield "sitemap.xml", data
         marker = {
@@ -105,7 +112,3 @@ def build_site(board: Board, out: Path, *, progress: Advance = unwatched) -> Bui
         for run in split.table.pending
     }
     return Built(len(views), sum(len(view.runs) for view in views), len(pending), site.warnings)
-
-
-def _encoded(files: Iterable[File]) -> Iterator[tuple[str, bytes]]:
-    return ((path, data.encode() if isinstance(data, str) else data) for path, data in files)

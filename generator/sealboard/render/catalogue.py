@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.judging import Progress, read_progress
 from sealboard.board.records import RESULTS
+from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
 from sealboard.board.site import BoardSettings, Keyring
@@ -50,7 +51,7 @@ class BenchmarkView:
         self.progress: Progress | None = None
         if self.settings.judging:
             with report.collecting():
-                self.progress = read_progress(board.root / RESULTS, self.slug)
+                self.progress = read_progress(board.root / RESULTS, first_slug(benchmark))
         self.receipts = self._receipts(report)
 
     def status(self, run: Run) -> str:

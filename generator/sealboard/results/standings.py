@@ -8,7 +8,8 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from sealboard.board.benchmark import Benchmark, Split
-from sealboard.board.records import RESULTS, Part, Record
+from sealboard.board.records import Part, Record
+from sealboard.board.renames import present_id, results_folder
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.metrics.base import Metric
@@ -69,6 +70,19 @@ class Standings(Record):
     agreement: Scores
     """Kendall's tau between each metric's ranking and the main metric's."""
 
+    def renamed(self, benchmark: Benchmark) -> "Standings":
+        """Return the standings with the names that the teams have now."""
+
+        def renamed(by_id: Mapping[str, T]) -> dict[str, T]:
+            return {present_id(benchmark, id): value for id, value in by_id.items()}
+
+        if not benchmark.ledger.team_names:
+            return self
+        parts = ("entries", "withheld", "rank_ranges")
+        differences = renamed({id: renamed(others) for id, others in self.differences.items()})
+        changed = {part: renamed(getattr(self, part)) for part in parts}
+        return self.model_copy(update={**changed, "differences": differences})
+
     def made_by(self, signature: str) -> bool:
         """Return whether today's format and this very signature made them, versions included."""
         return self.format == 2 and self.signature == signature
@@ -76,7 +90,7 @@ class Standings(Record):
 
 def standings_file(benchmark: Benchmark, split: Split) -> Path:
     """Return where a split's standings are kept."""
-    return benchmark.root / RESULTS / benchmark.slug / "standings" / f"{split.kind}.json"
+    return results_folder(benchmark) / "standings" / f"{split.kind}.json"
 
 
 def read_standings(benchmark: Benchmark, split: Split) -> Standings | None:
@@ -87,7 +101,7 @@ def read_standings(benchmark: Benchmark, split: Split) -> Standings | None:
     path = standings_file(benchmark, split)
     if not (split.shown and split.versions and path.is_file()):
         return None
-    standings = Standings.read(path)
+    standings = Standings.read(path).renamed(benchmark)
     same = without_versions(standings.signature) == benchmark.signature(split, versions=False)
     return standings if same and standings.view == view_digest(benchmark, split) else None
 

@@ -11,6 +11,7 @@ from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.keys import Key
 from sealboard.board.membership import intruders
 from sealboard.board.references import open_references
+from sealboard.board.renames import first_name
 from sealboard.board.run import Run
 from sealboard.board.submission import open_run, validate
 from sealboard.errors import Problem, SealboardError
@@ -116,12 +117,14 @@ class SplitScorer:
             estimates = estimator.estimate(values, {})
         return self.resample(estimates, fingerprint)
 
-    def fingerprint(self, valid: ValidRun) -> str:
-        """Return a keyed digest of a run's team and content.
+    def fingerprint(self, valid: ValidRun, team: str = "") -> str:
+        """Return a keyed digest of a run's content, and of its own team or another `team`.
 
         Its key is the salt of the first version, so it stays the same through corrections.
         """
-        message = f"{valid.run.team}\n{valid.content_digest}".encode()
+        message = (
+            f"{first_name(self.benchmark, team or valid.run.team)}\n{valid.content_digest}".encode()
+        )
         return hmac.digest(bytes.fromhex(self._first_salt), message, "sha256").hex()[:32]
 
 

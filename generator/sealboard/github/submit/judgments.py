@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from sealboard.board.judging import judging_folder
 from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.site import BOARD_FILE, KEYS_FILE
@@ -14,18 +13,11 @@ from sealboard.github.remote import Remote
 from sealboard.github.submit.sending import Sent, send_files
 from sealboard.judging.client.workspace import SealedBatch, Workspace
 from sealboard.judging.packets import packet_name
+from sealboard.judging.state import PoolStore
 
 
 def fetch_packets(main: Remote, slug: str, root: Path, judge: str | None) -> Board:
     """Keep in `root` the little of a board that a judge needs: with `judge`, only their packet."""
-    place = (judging_folder(Path(), slug) / "packets").as_posix()
-    try:
-        packets = Remote(main.github, RESULTS).files(place)
-    except GitHubError as error:
-        if error.status != 404:
-            raise
-        raise fault("the board has no results yet", "Try again once Sync has run.") from None
-    own = f"{place}/{packet_name(judge or '')}"
     wanted = (
         BOARD_FILE,
         KEYS_FILE,
@@ -34,7 +26,16 @@ def fetch_packets(main: Remote, slug: str, root: Path, judge: str | None) -> Boa
     with tempfile.TemporaryDirectory() as scratch:
         for folder in ("site", f"benchmarks/{slug}"):
             main.files(folder).save(Path(scratch), wanted.__contains__)
-        packets.save(Path(scratch, RESULTS), lambda path: path == own or own not in packets)
+        store = PoolStore(Board(Path(scratch)), slug)
+        place = store.packets.relative_to(store.results).as_posix()
+        try:
+            packets = Remote(main.github, RESULTS).files(place)
+        except GitHubError as error:
+            if error.status != 404:
+                raise
+            raise fault("the board has no results yet", "Try again once Sync has run.") from None
+        own = f"{place}/{packet_name(judge or '')}"
+        packets.save(store.results, lambda path: path == own or own not in packets)
         write_folder(root, Folder(Path(scratch), ""))
     return Board(root)
 

@@ -12,6 +12,7 @@ from typing import Literal
 from pydantic import JsonValue, ValidationError
 
 from sealboard.board.keys import Key
+from sealboard.board.renames import first_slug, present_id
 from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX, WrongKeyError
 from sealboard.board.storage import Folder, sha256, write_file
@@ -150,12 +151,13 @@ class Workspace:
             return None
         batch = Batch(judge=self.packet.judge, replies=tuple(replies))
         self.log.note_sent(batch.name, replies[-1].at)
-        path, recipients = batch_path(self.slug, batch), self.board.keyring.recipients
+        benchmark = self.board.benchmark(self.slug)
+        path, recipients = batch_path(benchmark, batch), self.board.keyring.recipients
         if (self.board.root / path).exists():
             return None
         kept = self.log.path.with_name(sha256(batch.name, *recipients)[:16] + SUFFIX)
         if not kept.is_file():
-            label = batch_label(self.slug, team_of(batch.judge))
+            label = batch_label(first_slug(benchmark), team_of(batch.judge))
             write_file(kept, seal_record(batch, label, recipients))
         return SealedBatch(path, kept.read_bytes(), len(replies))
 
@@ -173,7 +175,11 @@ def open_workspace(
             "agreement if it has one. A packet follows once that is merged and the pool has run.",
             file=key.origin,
         )
-    names = [name for name in packets if (judge or name).lower() in (name, name.split("/")[1])]
+
+    def known_as(name: str) -> tuple[str, ...]:
+        return name, present_id(board.benchmark(slug), name), name.split("/")[1]
+
+    names = [name for name in packets if (judge or name).lower() in known_as(name)]
     if len(names) != 1:
         what = "this key opens several packets" if names else "this key is not that judge's"
         raise fault(what, f"Say who you are with --as. {suggestion('', packets)}")
@@ -181,7 +187,8 @@ def open_workspace(
 
 
 def _own_packets(board: Board, slug: str, key: Key) -> Iterator[Packet]:
-    place = PoolStore(board, slug).packets.relative_to(board.root).as_posix()
+    store = PoolStore(board, slug)
+    place = store.packets.relative_to(board.root).as_posix()
     files = Folder(board.root, place)
     if not files:
         raise fault(
@@ -192,7 +199,7 @@ def _own_packets(board: Board, slug: str, key: Key) -> Iterator[Packet]:
     damaged: list[Problem] = []
     opened = False
     for name in files:
-        label = packet_label(slug, name.removesuffix(SUFFIX))
+        label = packet_label(store.slug, name.removesuffix(SUFFIX))
         try:
             yield open_record(Packet, files[name], label, key, file=f"{place}/{name}")
             opened = True
