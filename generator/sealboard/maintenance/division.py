@@ -79,7 +79,12 @@ def divide_again(
     if "live" not in used.splits or request.allow_overlap:
         return used
     files = used.splits["live"]
-    blind = whole and _defines(task, "divide") and not _defines(task, "select")
+    blind = (
+        whole
+        and bool(benchmark.task_file)
+        and _defines(task, "divide")
+        and not _defines(task, "select")
+    )
     if not key:
         expected = whole and (benchmark.ledger.divided or request.final_share)
         if blind or expected or _has_most_items(benchmark, files, public):
