@@ -68,6 +68,19 @@ jobs:
             --requirements .github/sealboard/requirements.txt \
             --constraints .github/sealboard/constraints.txt \
             --build-constraints .github/sealboard/constraints.txt
+      - name: Prepare the scoring programs, before any step has the key
+        if: hashFiles('benchmarks/*/program/**') != ''
+        continue-on-error: true # Other benchmarks can still be scored.
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update -qq
+            sudo apt-get install -qq --yes bubblewrap
+          fi
+          # From Ubuntu 24.04 on, AppArmor denies bubblewrap the namespaces that it needs.
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+          sealboard ci programs
       - name: Score this shard
         env:
           SHARD: ${{ matrix.shard }}/${{ inputs.shards }}
@@ -129,6 +142,19 @@ jobs:
             --requirements .github/sealboard/requirements.txt \
             --constraints .github/sealboard/constraints.txt \
             --build-constraints .github/sealboard/constraints.txt
+      - name: Prepare the scoring programs, before any step has the key
+        if: hashFiles('benchmarks/*/program/**') != ''
+        continue-on-error: true # Other benchmarks can still be scored.
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update -qq
+            sudo apt-get install -qq --yes bubblewrap
+          fi
+          # From Ubuntu 24.04 on, AppArmor denies bubblewrap the namespaces that it needs.
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+          sealboard ci programs
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: shard-*

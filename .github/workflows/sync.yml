@@ -63,6 +63,19 @@ jobs:
             --requirements .github/sealboard/requirements.txt \
             --constraints .github/sealboard/constraints.txt \
             --build-constraints .github/sealboard/constraints.txt
+      - name: Prepare the scoring programs, before any step has the key
+        if: hashFiles('benchmarks/*/program/**') != ''
+        continue-on-error: true # Other benchmarks can still be scored.
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update -qq
+            sudo apt-get install -qq --yes bubblewrap
+          fi
+          # From Ubuntu 24.04 on, AppArmor denies bubblewrap the namespaces that it needs.
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+          fi
+          sealboard ci programs
       - name: Answer pull requests, score main and push the results
         id: sync
         env:

@@ -126,7 +126,10 @@ class Benchmark:
     @property
     def program_folder(self) -> Path:
         """Return the folder of its scoring program."""
-        return self._own("program", self.settings.options.get("program", FOLDER))
+        if self.settings.options.get("program", FOLDER) != FOLDER:  # The workflows look for it.
+            what = f"on a board, the program's folder is always named '{FOLDER}'"
+            raise fault(what, "Rename it, and remove the option.", file=self.settings_file)
+        return self._own("program", FOLDER)
 
     def _own(self, what: str, name: str) -> Path:
         path = self.root / self.folder / name

@@ -37,11 +37,20 @@ def task_names() -> list[str]:
 
 
 def open_task(task: StrPath | AnyTask, options: Mapping[str, object] | None = None) -> AnyTask:
-    """Return the task that a name or the path of a Python file stands for."""
+    """Return the task that a name, or the path of a Python file or a folder, stands for."""
     if isinstance(task, Task):
         return type(task)({**task.settings, **options}) if options else task
     name = os.fspath(task)
-    return load_task_file(Path(name), options) if name.endswith(".py") else find_task(name, options)
+    return load_task_file(code, options) if (code := own_code(name)) else find_task(name, options)
+
+
+def own_code(name: str) -> Path | None:
+    """Return the Python file or the folder that a task's name stands for, if it is one."""
+    path = Path(name)
+    is_folder = bool(name) and name not in BUILT_IN and path.is_dir()
+    if name.endswith((".py", "/")) or (is_folder and name not in task_names()):
+        return path
+    return None
 
 
 def find_task(name: str, options: Mapping[str, object] | None = None) -> AnyTask:
@@ -54,7 +63,7 @@ def find_task(name: str, options: Mapping[str, object] | None = None) -> AnyTask
 
 
 def load_task_file(path: Path, options: Mapping[str, object] | None = None) -> AnyTask:
-    """Run a Python file and return the task that it defines. The caller must trust the file."""
+    """Run a Python file or folder, and return its task. The caller must trust the code."""
     from sealboard.tasks.own.loading import from_file
 
     return from_file(path)(options)
