@@ -13,6 +13,7 @@ from sealboard.board.sealing import SUFFIX, Content, Label, seal, unseal
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import Folder, sha256
 from sealboard.errors import fault
+from sealboard.reading.trees import TREE_LIMITS
 from sealboard.tasks.base import Files
 
 
@@ -83,7 +84,8 @@ def open_references(benchmark: Benchmark, kind: Kind, version: Version, key: Key
             raise fault("the retired references have not been written", remedy, file=where)
     else:
         label = _label(benchmark, kind, version.version)
-        content = unseal(read_sealed(benchmark, kind, version), label, key, file=where + SUFFIX)
+        sealed = read_sealed(benchmark, kind, version)
+        content = unseal(sealed, label, key, file=where + SUFFIX, limits=TREE_LIMITS)
         references = References(by_role(where, content.files), content.notes.get("salt", ""))
     if references.digest != version.digest:
         raise fault(

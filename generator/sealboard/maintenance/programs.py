@@ -1,16 +1,21 @@
-"""Adding a benchmark that has a scoring program."""
+"""Copying an organiser's scoring program, or their own task, into a new benchmark."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import KINDS, Kind
 from sealboard.board.program import FOLDER, ScoreSettings, open_program
-from sealboard.errors import Problem, RunFailedError, fault
-from sealboard.reading.trees import files_of
-from sealboard.tasks.base import Files
+from sealboard.errors import Problem, RunFailedError, SealboardError, fault
+from sealboard.maintenance.division import Splits
+from sealboard.reading.files import unpack
+from sealboard.reading.source import Source
+from sealboard.reading.trees import files_of, load_tree
+from sealboard.tasks.base import AnyTask, Files
 from sealboard.tasks.program import Program
 
-Splits = Mapping[Kind, Files]
+_OWN_FOLDER = "task"
 
 
 def adopt_program(
@@ -21,7 +26,7 @@ def adopt_program(
     The program is run only if the settings name no metrics.
     """
     task = open_program(settings.options.get("program", ""), settings.options, settings.scores)
-    refuse_answers(task, splits, public)
+    refuse_secrets(task, splits, [task.program, *public.values()])
     names = [metric.name for metric in task.choose_metrics(settings.metrics)]
     names = names or _find_metrics(task, splits, public)
     given = {task.metric(name).name: score for name, score in settings.scores.items()}
@@ -36,18 +41,33 @@ def adopt_program(
     return task, settings.model_copy(update={"metrics": names, "scores": scores}), files
 
 
-def refuse_answers(task: Program, splits: Splits, public: Files) -> None:
-    """Refuse a program or a sample that has a copy of a secret file, as both are published."""
+def adopt_code(task: AnyTask, code: Path, splits: Splits) -> tuple[str, dict[str, bytes]]:
+    """Return an own task's name in `benchmark.yml`, and its files by path in the benchmark."""
+    if not code.is_dir():
+        return code.name, {code.name: code.read_bytes()}
+    refuse_secrets(task, splits, [tree := load_tree(code)])
+    return f"{_OWN_FOLDER}/", {f"{_OWN_FOLDER}/{name}": data for name, data in tree.files.items()}
 
-    def contents(kinds: Sequence[Kind]) -> set[bytes]:
-        given = (splits[kind]["reference"] for kind in kinds if "reference" in splits.get(kind, {}))
+
+def refuse_secrets(task: AnyTask, splits: Splits, published: Iterable[Source]) -> None:
+    """Refuse folders that are about to be published, if they have a key or a secret file."""
+    roles = {role.name for role in task.roles if role.holds_answers}
+
+    def contents(*kinds: Kind) -> set[bytes]:
+        given = (splits[k][role] for k in kinds for role in roles if role in splits.get(k, {}))
         return {data for source in given for data in files_of(source).values() if data.strip()}
 
-    secret = contents(["live", "final"]) - contents(["open"])
-    for source in (task.program, *public.values()):
-        if copies := [name for name, data in files_of(source).items() if data in secret]:
+    def is_secret(name: str, data: bytes) -> bool:
+        forms = {data}
+        with suppress(SealboardError):
+            forms |= {file.data for file in unpack(name, data)}
+        return not forms.isdisjoint(secret) or b"AGE-SECRET-KEY-1" in data
+
+    secret = contents("live", "final") - contents("open")
+    for source in published:
+        if copies := [name for name, data in files_of(source).items() if is_secret(name, data)]:
             raise fault(
-                "this would be public, and it has a copy of a file of the secret references",
+                "this would be public, and it has a key or a file of the secret references",
                 "Take the file out of it or, if it holds no answers, out of the references.",
                 file=source.name,
                 examples=copies,

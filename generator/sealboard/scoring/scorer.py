@@ -14,12 +14,13 @@ from sealboard.board.references import open_references
 from sealboard.board.renames import first_name
 from sealboard.board.run import Run
 from sealboard.board.submission import open_run, validate
-from sealboard.errors import Problem, SealboardError
+from sealboard.errors import Problem, RunFailedError, SealboardError
 from sealboard.results.standings import resampled_metrics, smallest_group
 from sealboard.scoring.guard import InvalidRunError, ScorerError, guarded
 from sealboard.stats.resampling import Estimate, Resampler
 from sealboard.stats.result import Estimator, Result
 from sealboard.tasks.base import Items
+from sealboard.tasks.program.sandbox import SetupError
 
 # A message may name a sealed run's file by one of these. Any other suffix could be a secret.
 _COMMON_SUFFIXES = frozenset(
@@ -92,8 +93,20 @@ class SplitScorer:
         )
 
     def score(self, valid: ValidRun) -> Result:
-        """Return a run's Result."""
-        return self.resample(self.estimate(valid), self.fingerprint(valid))
+        """Return a run's Result. If a scoring program fails on it, that has no scores."""
+        if not self.benchmark.has_program:
+            return self.resample(self.estimate(valid), self.fingerprint(valid))
+        estimates, failure = [], None
+        reference, benchmark = self._prepared[0], self.benchmark
+        with guarded("scoring the run", file=valid.run.folder):
+            try:
+                outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
+                estimates = self.estimator.estimate(outcome.values, outcome.scores)
+            except RunFailedError as error:
+                failure = error.problems[0]
+            except SetupError as error:
+                raise ScorerError(*error.placed(benchmark.folder).problems) from None
+        return replace(self.resample(estimates, self.fingerprint(valid)), failure=failure)
 
     def estimate(self, valid: ValidRun) -> list[Estimate]:
         """Return a run's scores, which are not resampled yet."""
