@@ -18,24 +18,6 @@ MESSAGES = {
 }
 
 PENDING = {
-    # Multiple choice.
-    "article-before-emphasis",
-    "chinese-only-option",
-    "closest-option",
-    "cut-off-list",
-    "digit-in-label",
-    "index2ans",
-    "inspect-log",
-    "latex-text",
-    "log-likelihoods",
-    "noun-is-label",
-    "number-in-working",
-    "options-are-letters",
-    "part-label",
-    "runs-on",
-    "submission-record-id",
-    "twin-options",
-    "variable-as-letter",
     # Kaggle's Usage.
     "usage-ignored",
     # Tables.

@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from sealboard.tasks.multiple_choice.option_texts import fold
 from sealboard.tasks.multiple_choice.replies import read_reply
+from tests.tasks.multiple_choice.mmlu_pro import tally
 
 OPTIONS = {
     "wearer": [
@@ -26,6 +28,7 @@ OPTIONS = {
     "numbers": ["2", "4", "8", "16", "32"],
     "names": ["E. coli", "A. Lincoln", "B cells", "D-Day", "Vitamin C"],
     "yes and no": ["Yes", "No"],
+    "letters": ["C", "D", "A", "B"],
     "ten": [""] * 10,
 }
 WEARER = OPTIONS["wearer"]
@@ -71,6 +74,14 @@ def test_the_shared_replies_are_read_as_labelled(data):
         reply["id"]: read_reply(reply["response"], reply["options"]).choice for reply in replies
     }
     assert found == {reply["id"]: reply["choice"] for reply in replies}
+
+
+@pytest.mark.slow
+def test_few_real_replies_are_misread(data):
+    counts = sum(tally(data).values(), Counter())
+    assert counts.total() == 3200
+    assert counts["wrong"] <= 0.003 * 3200
+    assert counts["unread"] <= 0.007 * 3200
 
 
 @pytest.mark.parametrize(

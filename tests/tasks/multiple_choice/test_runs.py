@@ -163,10 +163,29 @@ def test_the_first_of_equal_losses_wins():
 
 
 @pytest.mark.parametrize(
-    ("values", "kind"), [([-1.5, -0.2, -3], "log-likelihoods"), ([0.2, 0.7, 0.1], "probabilities")]
+    ("scores", "best", "choice"),
+    [
+        ([1.5, 0.2, 3], "", 1),
+        ([-1.5, -0.2, -3], "", 1),
+        ([0.2, 0.7, 0.1], "", 1),
+        ([0, 1, 0], "", 1),
+        ([1.5, 0.2, 3], "highest", 2),
+        ([-1.5, -0.2, -3], "lowest", 2),
+        ([0.2, 0.7, 0.1], "lowest", 2),
+        ([-1, 4, 2], "highest", 1),
+    ],
 )
-def test_losses_that_look_like_gains_get_a_warning(values, kind):
-    assert kind in score(dict.fromkeys(TRUTH, values)).warnings[0]
+def test_the_kind_of_scores_tells_which_end_wins_unless_the_option_does(scores, best, choice):
+    assert choices(dict.fromkeys(TRUTH, scores), best=best) == dict.fromkeys(TRUTH, choice)
+
+
+def test_scores_of_both_signs_are_refused_without_the_option():
+    assert "best=highest" in refusal(dict.fromkeys(TRUTH, (-1, 4, 2)))
+
+
+def test_a_reference_may_be_one_hot():
+    truth = {key: [int(index == option) for option in range(3)] for key, index in TRUTH.items()}
+    assert score(PICKS, truth).scores == {"accuracy": 0.75}
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import Any
 
-from sealboard.errors import Report
+from sealboard.errors import Report, fault
 from sealboard.reading.cells import label, parse
 from sealboard.tasks.multiple_choice.fields import BARE, QuestionRecords
 from sealboard.tasks.multiple_choice.labels import MISSING, NO_CHOICE, Reading
@@ -21,6 +21,7 @@ Answer = int | str | tuple[float, ...] | None
 Numbers = Iterable[tuple[int | None, int]]
 """For each answer, its number if it is one, and its question's number of options, or 0."""
 
+_ROUNDING = 0.02
 _ENOUGH_TO_SUSPECT = 20
 _ENOUGH_TO_KNOW = 100
 _USUAL_MOST_OPTIONS = 5
@@ -82,6 +83,27 @@ def choose(answer: Answer, options: Sequence[str], base: int) -> Reading:
     return NO_CHOICE._replace(number=answer)
 
 
+def as_losses(lists: Sequence[tuple[float, ...]], best: str, file: str) -> list[tuple[float, ...]]:
+    """Return a run's lists of scores so that the lowest wins. `best` is that option's value.
+
+    Without it, their kind tells: a loss is never negative, a log-likelihood is never positive,
+    and probabilities add up to 1.
+    """
+    if best == "lowest" or not lists:
+        return list(lists)
+    if all(min(p) >= 0 and math.isclose(sum(p), 1, abs_tol=_ROUNDING) for p in lists):
+        return [tuple(-math.log(p) if p else math.inf for p in shares) for shares in lists]
+    negative, positive = min(map(min, lists)) < 0, max(map(max, lists)) > 0
+    if negative and positive and not best:
+        raise fault(
+            "the options' scores are neither losses nor log-likelihoods: some are negative, "
+            "and some positive",
+            "Give --option best=highest or best=lowest, or write each choice as a letter.",
+            file=file,
+        )
+    return [tuple(-s for s in scores) for scores in lists] if best or negative else list(lists)
+
+
 def _unwrap(value: Any) -> Any:
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
@@ -95,7 +117,7 @@ def _loss(value: Any) -> float:
         value = value[0]
     loss = parse(str(value)) if isinstance(value, str | int | float) else None
     if loss is None:
-        raise UnreadableError("a list holds something other than a loss for each option")
+        raise UnreadableError("a list holds something other than a loss or a score for each option")
     if not math.isfinite(loss):
         raise UnreadableError("a loss is NaN or infinite")
     return loss

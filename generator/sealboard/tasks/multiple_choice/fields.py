@@ -1,8 +1,8 @@
 """The named fields of a file's records, and which is the id, the prediction or the truth."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -12,19 +12,11 @@ from sealboard.reading.cells import label
 from sealboard.reading.ids import first_rows
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
-from sealboard.tasks.records import (
-    ID_NAMES,
-    ITEM_NOUNS,
-    LOGGED_REPLIES,
-    field_name,
-    is_pair,
-    read_records,
-)
+from sealboard.tasks.multiple_choice.logs import Fields, read_log
+from sealboard.tasks.records import ID_NAMES, ITEM_NOUNS, field_name, is_pair, read_records
 
 BARE = ""
 """The field of a value that has no name, as in `{id: answer}`."""
-
-Fields = Mapping[str, Any]
 
 _COLUMNS = ("answer", "prediction", "pred", "response", "reply", "choice", "label", "options")
 """Names that tell a header from a row, and an answer from a nameless column of ids."""
@@ -68,6 +60,7 @@ class QuestionRecords:
     locate: Callable[[], Sequence[int]] = tuple
     unit: str = "line"
     is_table: bool = False
+    is_log: bool = False
     has_ids: bool = True
     metadata: Fields = field(default_factory=dict)
 
@@ -137,7 +130,10 @@ def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
             "Save one dimension of answers, or two of floats.",
             file=source.name,
         )
-    rows = list(map(_fields, values))
+    log = read_log(source.name, values, read.metadata)
+    rows = log or list(map(_fields, values))
+    if log and "samples" in read.metadata:  # What was taken for the records is Inspect's summary.
+        ids, values, read = None, log, replace(read, locate=tuple)
     if ids is None and not any(isinstance(value, dict) or is_pair(value) for value in values):
         positions = list(map(str, range(len(values))))
         return QuestionRecords(source.name, positions, rows, has_ids=False)
@@ -146,7 +142,9 @@ def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
         ids = _ids(rows, name)
         if name in ITEM_NOUNS:
             rows = [{key: value for key, value in row.items() if key != name} for row in rows]
-    records = QuestionRecords(source.name, ids, rows, read.locate, metadata=read.metadata)
+    records = QuestionRecords(
+        source.name, ids, rows, read.locate, is_log=bool(log), metadata=read.metadata
+    )
     if nameless := [row for row, key in enumerate(ids) if not key]:
         report = Report()
         report.error(
@@ -161,29 +159,7 @@ def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
 def _fields(value: Any) -> Fields:
     if not isinstance(value, dict):
         return {BARE: value}
-    fields = {field_name(name): inner for name, inner in value.items()}
-    return _from_log(fields) if any(name in fields for name in LOGGED_REPLIES) else fields
-
-
-def _from_log(line: Fields) -> Fields:
-    """Return the parts of a line of lmms-eval's sample log that can be trusted.
-
-    Its own reading of the reply, in `submission` and `score`, may be a random pick.
-    """
-    doc = _fields(line.get("doc"))
-    kept = {
-        name: value
-        for name, value in doc.items()
-        if name in ID_NAMES or name.startswith(("option", "choices"))
-    }
-    submission = line.get("submission")
-    if isinstance(submission, dict) and len(submission) == 1:
-        kept["id"] = next(iter(submission))
-    kept |= {
-        name: line[name] for name in (*ID_NAMES, "target") if name in line and name not in kept
-    }
-    replies = {name: line[name] for name in LOGGED_REPLIES if name in line}
-    return {**kept, "filtered_resps": line.get("resps"), **replies}
+    return {field_name(name): inner for name, inner in value.items()}
 
 
 def _ids(rows: Sequence[Fields], name: str | None) -> list[str]:

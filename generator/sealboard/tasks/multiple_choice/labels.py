@@ -10,10 +10,10 @@ NOUN = (
 )
 """A word that says that a label comes next."""
 
-OPEN = r"(?:[*_`\"'$(\[{<]|\\(?:text|math)[a-z]{0,4}\{|\\[(\[] ?|</?[a-z]{1,6}>)"
+OPEN = r"(?:[*_`\"'$(\[{<]|</?[a-z]{1,6}>)"
 """One piece of decoration before a label: Markdown, a quote, a bracket, LaTeX or a tag."""
 
-CLOSE = r"(?:</[a-z]{1,6}>|[*_`\"$)\]}>]|'(?![a-z])| ?\\[)\]])"
+CLOSE = r"(?:</[a-z]{1,6}>|[*_`\"$)\]}>]|'(?![a-z]))"
 """The same after a label."""
 
 EDGE = r"(?<![a-z0-9à-ÿа-я])"

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sealboard.tasks.multiple_choice.labels import CLOSE, EDGE, LETTERS, NOUN, OPEN
-from sealboard.tasks.multiple_choice.option_texts import Quote, find_quotes
+from sealboard.tasks.multiple_choice.option_texts import Quote, find_quotes, has_numbers
 
 # After "E." or "C.", these make the name of a species.
 _SPECIES = (
@@ -20,7 +20,7 @@ _SPECIES = (
 # What shows a letter or a number to be part of something longer: "Be", "2%", "C++", "C's",
 # "D-Day", "E=mc2", "e.g.", "E. coli", "2.5".
 _GOES_ON = (
-    r"[a-z0-9à-ÿ%]|\+\+|['-](?-i:[a-z0-9])|-(?!the|this|it\b|because)(?-i:[A-Z][a-z])|[=^]\w"
+    r"[a-z0-9à-ÿ%]|\+\+|['-](?-i:[a-z0-9])|-(?!the|this|it\b|because)(?-i:[A-Z][a-z])|[=^]\S"
     rf"|\.[a-z]\.|\. {_SPECIES}\b|(?<=\d)[.,:/]\d"
 )
 # "B", "**(b)**", "option 2", "Choice: [B]".
@@ -30,6 +30,10 @@ _LABEL = re.compile(
     rf"(?!{_GOES_ON})(?P<close>(?: (?=[)\]]))?{CLOSE}{{0,8}})",
     re.IGNORECASE,
 )
+# A letter with its option's number right after it: "D2".
+_GLUED = re.compile(rf"{OPEN}{{0,8}}(?P<letter>[A-Z])(?=\d)")
+# What shows "a" or "A" to be an article, though no word comes next: "a *strong* hint".
+_ARTICLE = re.compile(r"a [^\s\w.,]|A [*_\"'$]{1,3}\w")
 _OPENING = re.compile(rf"{OPEN}{{0,8}} ?")
 _CLOSING = re.compile(rf"\.?{CLOSE}{{0,8}}")
 # Between a label and its option's text: "B. ", "B, which is ".
@@ -102,7 +106,10 @@ class Reply:
 
     def __init__(self, text: str, options: Sequence[str], base: int) -> None:
         self.text, self.options, self.base = text, options, base
-        self.quotes = [quote for quote in find_quotes(text, options) if not _is_letter(quote.words)]
+        quotes = find_quotes(text, options)
+        # An option that reads "C" is quoted only after its own label.
+        self.quotes = [quote for quote in quotes if not _is_letter(quote.words)]
+        self._after_label = {quote.start: quote for quote in quotes}
         self._quote_at = {quote.start: quote for quote in self.quotes}
         self.quote_start = {quote.end: quote.start for quote in self.quotes}
 
@@ -117,7 +124,10 @@ class Reply:
         if quote and not (label and self._outranks_text(label, quote)):
             end = self._skip(_CLOSING, quote.end)
             return Mention(start, end, quote.choice, False, True, self._ends(end))
-        return self._with_text(self._label(label), label) if label else None
+        if label:
+            return self._with_text(self._label(label), label)
+        glued = _GLUED.match(self.text, start)
+        return self._with_text(None, glued) if glued else None
 
     def label(self, start: int) -> Mention | None:
         """Return the label at `start`, where the words around it show that it is one."""
@@ -157,11 +167,13 @@ class Reply:
         complete = self._ends(end)
         if not letter:
             number = int(label["number"])
-            if not label["noun"] and (not complete or self._has_numeric_options()):
+            if not label["noun"] and (not complete or has_numbers(self.options)):
                 return None
             choice = self.choice(number - self.base)
             return Mention(label.start(), end, choice, complete=complete, number=number)
         if letter.upper() not in LETTERS or (letter == "C" and _PERSON.match(self.text, end)):
+            return None
+        if not marked and _ARTICLE.match(self.text, label.start("letter")):
             return None
         if not (marked or complete or self._stands_alone(letter, end)):
             return None
@@ -184,7 +196,7 @@ class Reply:
     def _with_text(self, mention: Mention | None, label: re.Match[str]) -> Mention | None:
         """Extend a label over the option's text, where that follows it."""
         gap = range(label.end(), self._skip(_GAP, label.end()) + 1)
-        quote = next((self._quote_at[at] for at in gap if at in self._quote_at), None)
+        quote = next((self._after_label[at] for at in gap if at in self._after_label), None)
         if quote is None:
             return mention
         end = self._skip(_CLOSING, quote.end)
@@ -204,9 +216,6 @@ class Reply:
     def _ends(self, end: int) -> bool:
         text = self.text
         return text[end - 1] == "." or bool(_STOP.match(text, end) or _LINK.match(text, end))
-
-    def _has_numeric_options(self) -> bool:
-        return any(option[:1].isdigit() for option in self.options)
 
     def _skip(self, pattern: re.Pattern[str], start: int) -> int:
         match = pattern.match(self.text, start)

@@ -11,10 +11,17 @@ _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?:(?<![\w-])-)?\d+(?:[.,/:]\d+)*|[{_IDEOGRAPH}]|[^\W\d_{_IDEOGRAPH}]+|[+^]")
 _PLAIN = re.compile(r"[A-Za-z ,.'-]*+")
 _UNPUNCTUATED = str.maketrans(",.'-", "    ")
+_QUANTITY = re.compile(r"(?:d?frac |sqrt |-)?\d")
 _SPACES = re.compile("  +")
 _TYPOGRAPHY = str.maketrans(
     "‘’“”„«»「」『』【】。、−", '\'\'"""""""""[].,-', "\u200b\u200c\u200d\u2060\ufeff"
 )
+# LaTeX that only sets a font, a space or the start of a formula.
+_FONT = re.compile(r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]*+)\}")
+_SPACING = re.compile(r"\\(?:[()\[\] ,;!]|q?quad\b|left\b|right\b)")
+# What makes a number part of a formula: "2 \pi", "2 * 3", "x^2", "\sqrt{2}".
+_FORMULA_AFTER = re.compile(r"(?<=\d) ?(?:[×·^+]|\\[a-z]|[*x/] ?\d|\}\{)")
+_FORMULA_BEFORE = re.compile(r"(?:[×·^√/]|\\(?:times|cdot|sqrt)|\}(?=\{)) ?\{?\d\Z")
 
 
 class Quote(NamedTuple):
@@ -27,9 +34,11 @@ class Quote(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    """Return text with full-width and typographic characters made plain, and single spaces."""
+    """Return text with plain characters, single spaces and none of LaTeX's fonts."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    if "\\" in text:
+        text = _SPACING.sub(" ", _FONT.sub(r"\1", _FONT.sub(r"\1", text)))
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
     return _SPACES.sub(" ", text) if "  " in text else text
 
@@ -45,6 +54,11 @@ def fold(text: str) -> str:
 def fold_option(option: str) -> str:
     """Return the words of an option, which each rule asks for in turn."""
     return fold(normalise(option))
+
+
+def has_numbers(options: Sequence[str]) -> bool:
+    """Tell whether some option is a quantity, so that a number in a reply need be no index."""
+    return any(_QUANTITY.match(fold_option(option)) for option in options)
 
 
 def find_quotes(text: str, options: Sequence[str]) -> list[Quote]:
@@ -64,7 +78,12 @@ def find_quotes(text: str, options: Sequence[str]) -> list[Quote]:
             first, last = matches[word_at[start]], matches[word_at[end] - 1]
             quotes.append(Quote(first.start(), last.end(), choice, wanted))
             start = flat.find(f" {wanted} ", end)
-    return _outermost(quotes)
+    return [quote for quote in _outermost(quotes) if not _in_formula(text, quote)]
+
+
+def _in_formula(text: str, quote: Quote) -> bool:
+    before = _FORMULA_BEFORE.search(text, max(0, quote.start - 9), quote.start + 1)
+    return bool(before or _FORMULA_AFTER.match(text, quote.end))
 
 
 def _distinct(options: Sequence[str]) -> dict[str, int | None]:

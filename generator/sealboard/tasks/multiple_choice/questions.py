@@ -21,12 +21,13 @@ from sealboard.tasks.multiple_choice.answers import (
 )
 from sealboard.tasks.multiple_choice.fields import (
     BARE,
-    Fields,
     QuestionRecords,
     read_question_records,
     truth_fields,
 )
 from sealboard.tasks.multiple_choice.labels import LETTERS, NO_CHOICE, Reading
+from sealboard.tasks.multiple_choice.logs import Fields
+from sealboard.tasks.multiple_choice.option_texts import fold_option
 from sealboard.tasks.records import field_name
 
 _OPTION_LISTS = (
@@ -37,6 +38,7 @@ _OPTION_LISTS = (
     "endings",
     "answer_options",
     "answer_choices",
+    "index2ans",
 )
 _OPTION_FIELD = re.compile(r"(?:option|choice)_?(\d{1,3}|[a-z])|a(\d)|([a-z])")
 _OPTION_LABEL = re.compile(r"\(?([A-Z])[.):]\s*")
@@ -47,6 +49,7 @@ _ANSWER_WORD = re.compile(
     r"|solution|wrong|distractor|explanation|rationale)s?(?![a-z])|^(?:key|choice|y|cop)$"
 )
 _HARMLESS = (*_OPTION_LISTS, "answer_type", "answer_format")
+_TWINS = Reading(None, "twins")
 
 
 class Question(NamedTuple):
@@ -120,6 +123,13 @@ def write_questions(questions: Questions) -> Source:
 def refuse_answers(source: Source, report: Report) -> None:
     """Report a list of questions that seems to hold their answers too."""
     records = read_question_records(source)
+    if records.is_log:
+        report.error(
+            "the questions would be public, yet are a harness's log, which tells the answers",
+            "Give a file with only their ids and options.",
+            file=source.name,
+        )
+        return
     names = dict.fromkeys(
         name for row in (records.metadata, *records.rows) for name in _answer_fields(row)
     )
@@ -257,7 +267,14 @@ def read_reference(source: Source, listed: Questions, *, base: int, count: int) 
     readings = _truth(records, questions, base)
     # An answer that merely contains an option may be another one, worded differently.
     choices = [None if reading.rule == "contained" else reading.choice for reading in readings]
-    if unread := [row for row, choice in enumerate(choices) if choice is None]:
+    unread = [row for row, choice in enumerate(choices) if choice is None]
+    if twins := [row for row in unread if readings[row] == _TWINS]:
+        report.error(
+            "two options have the text of the answer",
+            "Give that answer as a letter or an index.",
+            **records.place(twins),
+        )
+    if unread := [row for row in unread if readings[row] != _TWINS]:
         report.error(
             "an answer is not one of its question's options",
             "Give an index from 0, a letter or the option's text. "
@@ -322,6 +339,13 @@ def _column(
 
 def _read(value: object, question: Question, base: int) -> Reading:
     try:
-        return choose(to_answer(value), question.options, base)
+        answer = to_answer(value)
     except UnreadableError:
         return NO_CHOICE
+    if isinstance(answer, tuple) and sum(answer) == 1 and set(answer) == {0, 1}:
+        answer = tuple(-hot for hot in answer)  # One-hot, so the 1 must be the lowest loss.
+    reading = choose(answer, question.options, base)
+    if reading.choice is None and isinstance(answer, str) and fold_option(answer):
+        twins = list(map(fold_option, question.options)).count(fold_option(answer)) > 1
+        return _TWINS if twins else reading
+    return reading

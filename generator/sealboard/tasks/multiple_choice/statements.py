@@ -7,6 +7,7 @@ from itertools import islice
 
 from sealboard.tasks.multiple_choice.labels import CLOSE, EDGE, NOUN, OPEN
 from sealboard.tasks.multiple_choice.mentions import Mention, Reply
+from sealboard.tasks.multiple_choice.option_texts import has_numbers
 
 _LOOK_BACK = 60
 _MOST_WEIGHED = 200  # Of each kind, from the end: a model may repeat itself for pages.
@@ -76,23 +77,27 @@ _CUE = re.compile(
     rf"|{_ABROAD})|(?![a-z])(?:{_UNSPACED}))",
     re.IGNORECASE,
 )
-# Words that only suggest one: "it is", "therefore", "corresponds to", "actually".
-_HINT = re.compile(
-    rf"(?=\w){EDGE}(?:(?:it|that|this)(?:'s| is| (?:must|should|would|has to|could|might) be)"
+# Words that point to a letter: "it is B", "therefore B". Those in the group `weak` point only to
+# one that is clearly a label: "the tree is (B)", "closest to option B".
+_POINTER = re.compile(
+    rf"(?=\w){EDGE}(?:(?:it|that|this)(?:'s| is)|(?:must|should|would|has to|could|might) be"
     r"|i (?:think|believe)|therefore|thus|hence|so|probably|most likely|leaves(?: us with)?"
-    r"|(?:corresponds?|points?) to|(?:aligns?|consistent) (?:best )?with|match(?:es|ing)"
-    r"|(?:described|captured|summari[sz]ed) (?:by|in|as)|go(?:ing)? with|choose|guess|definitely"
-    r"|(?:must|should) be|in (?:conclusion|summary|short)|overall"
+    r"|(?:corresponds?|points?) to|match(?:es|ing)|go(?:ing)? with|choose|guess|definitely"
+    r"|in (?:conclusion|summary|short)|overall|(?<=not [a-z], )but"
     r"|(?:objective|goal|purpose|theme|activity|task)(?: [\w']{1,15}){0,8}? (?:is|was)"
-    r"|(?<=not [a-z], )but"
-    r"|(?P<retraction>actually|wait|correction|on (?:second thoughts?|reflection)))\b"
-    r"| (?=\(option )",
+    r"|(?P<retraction>actually|wait|correction|on (?:second thoughts?|reflection))"
+    r"|(?P<weak>is|are|was|(?:close|near)(?:st|est)? to|(?:aligns?|consistent) (?:best )?with"
+    r"|(?:described|captured|summari[sz]ed|given|represented) (?:by|in|as)))\b",
     re.IGNORECASE,
 )
+# A letter that is surely a label, one that may be, and what must follow the latter.
+_CLEAR = re.compile(rf" ?(?:[*_]{{0,3}}(?:\(?(?i:{NOUN})|[(\[][A-Z][)\]])|\*\*[A-Z])")
+_CAPITAL = re.compile(r" ?(?:[*_\"']{0,3}[A-Z]|\([a-z]\)[.!]?\Z)")
+_CLAUSE_END = re.compile(r"[.;:!)]| ?(?:$|\n)| [(–—]|,? (?:because|since|as|not|but|given|based)\b")
 # What may stand between a cue and its option: "is[: clearly] B", "is [not] B".
 _FILLER = re.compile(
     rf"[\s:,=>#•→—–]{{1,12}}|-(?!\d)|\.\.\.|[*_]{{1,3}}(?=[\s:])|</[a-z]{{1,6}}>|```[a-z]{{0,9}}\n"
-    rf"|\$\$|\\\[|[✅👉✔\ufe0f]"
+    rf"|\$\$|\$ |[✅👉✔\ufe0f]"
     rf"|(?P<not>[*_]{{0,3}}(?:not|neither|unlikely|nicht|pas|не)\b[*_]{{0,3}}|不是)"
     rf"|(?:{_ADVERB}|either|both|between|that|the|to be|going to be|it's|it is|as follows)\b",
     re.IGNORECASE,
@@ -100,7 +105,7 @@ _FILLER = re.compile(
 # Words after an option that make it the answer: "is correct", "fits best". Those in the group
 # `led` count only after "only" or "making": "making B the best choice".
 _VERDICT = re.compile(
-    r"(?=[ 是正])"  # Only to pass quickly over the letters at which none can start.
+    r"(?=[ 是正最符])"  # Only to pass quickly over the letters at which none can start.
     rf"(?: (?:is|are|seems|appears|looks|(?:would|must|should|to) be|remains|as"
     rf"|provides|offers|gives)(?: to be| like)?"
     rf"(?P<not>n't| not)?(?: {_ADVERB})??"
@@ -113,13 +118,14 @@ _VERDICT = re.compile(
     rf"| (?:fits|matches)(?: [a-z]{{2,9}}){{0,2}} best\b| makes (?:the )?most sense"
     rf"|(?P<led> (?:fits|matches|correct|the {_BEST} (?:answer|{_PICK}))\b)"
     rf"| (?:es|est|é|è) (?:la|a) (?:respuesta|opción|bonne|réponse|resposta|risposta)\b"
-    rf"| ist (?:richtig|korrekt|die richtige)\b| ?是?正确(?!吗))",
+    rf"| ist (?:richtig|korrekt|die richtige)\b"
+    r"| ?(?:是?正确|是对的|最合适|最恰当|符合题意)(?!的?吗))",
     re.IGNORECASE,
 )
 # The label that a verdict is about, with any aside: "Option B (laundry)".
 _LABEL_BEFORE = re.compile(
     rf"{EDGE}{OPEN}{{0,4}}(?:{NOUN} ?{OPEN}{{0,4}}(?:[a-z]|\d{{1,2}})|(?-i:[A-Z])|\A[a-z])"
-    rf"{CLOSE}{{0,4}}(?: \([^()\n]{{1,120}}\)|, (?:which|\")[^\n]{{1,120}},\"?|,)?\Z",
+    rf"{CLOSE}{{0,4}}(?: \([^()\n]{{1,120}}\)|, (?:which|\")[^\n]{{1,120}},\"?|,|选项)?\Z",
     re.IGNORECASE,
 )
 _QUOTE_END = re.compile(r"[.,*_\"')\]]{0,6}\Z")
@@ -160,7 +166,7 @@ _LINE_HAS_B_AND_C = re.compile(r"(?>[^\n]{0,600}?[ (]B[.)] (?!and|or))[^\n]{0,60
 
 @dataclass(frozen=True)
 class Statement:
-    """What a sentence says of an option. One that is not `firm` only suggests it."""
+    """What a sentence says of an option. One that is not `firm` only points to it."""
 
     mention: Mention
     negated: bool = False
@@ -170,7 +176,7 @@ class Statement:
 
 def find_statements(reply: Reply) -> list[Statement]:
     """Return the reply's statements of an answer, in order."""
-    kinds = (_announced(reply), _judged(reply), _hinted(reply))
+    kinds = (_announced(reply), _judged(reply), _pointed(reply))
     found = [statement for kind in kinds for statement in islice(kind, _MOST_WEIGHED)]
     return sorted(found, key=lambda statement: statement.mention.start)
 
@@ -199,26 +205,33 @@ def _announced(reply: Reply) -> Iterator[Statement]:
             yield other
 
 
-def _hinted(reply: Reply) -> Iterator[Statement]:
+def _pointed(reply: Reply) -> Iterator[Statement]:
     """Find the likes of "so, B" and "this matches option B"."""
     text = reply.text
-    for cue in _last_first(_HINT, text):
+    for cue in _last_first(_POINTER, text):
         statement = _after(reply, cue.end())
-        if statement is None or not _is_plain_label(reply, statement.mention):
+        if statement is None or _follows(_SUPPOSED, text, cue.start()):
             continue
-        if not _follows(_SUPPOSED, text, cue.start()):
+        if _is_pointed_to(reply, statement.mention, weakly=bool(cue["weak"])):
             negated = statement.negated or is_denied(text, cue.start())
             firm = bool(cue["retraction"] and _LAST_WORDS.match(text, statement.mention.end))
-            yield replace(statement, negated=negated, firm=firm)
+            if not (cue["weak"] and negated):
+                yield replace(statement, negated=negated, firm=firm)
 
 
-def _is_plain_label(reply: Reply, mention: Mention) -> bool:
-    """Tell whether a mention is a label even with no statement to vouch for it."""
-    written = reply.text[mention.start : mention.end]
-    is_quantity = mention.number is not None and written[0].isdigit()
-    if mention.choice is None or is_quantity or reply.could_be_person(mention):
+def _is_pointed_to(reply: Reply, mention: Mention, *, weakly: bool) -> bool:
+    """Tell an option from a variable or a quantity, with no statement to vouch for it."""
+    text, start, end = reply.text, mention.start, mention.end
+    if mention.choice is None or reply.could_be_person(mention):
         return False
-    return mention.labelled and (mention.complete or written.endswith(")"))
+    if not mention.labelled:
+        in_bold = text.startswith("**", start) and not has_numbers(reply.options)
+        return in_bold or (end == len(text) and text.endswith((".", "*")))
+    if mention.quoted:
+        return True
+    if _CLEAR.match(text, start):
+        return mention.complete or text[end - 1] == ")"
+    return bool(not weakly and _CAPITAL.match(text, start) and _CLAUSE_END.match(text, end))
 
 
 def _judged(reply: Reply) -> Iterator[Statement]:
@@ -227,6 +240,8 @@ def _judged(reply: Reply) -> Iterator[Statement]:
     for verdict in _last_first(_VERDICT, text):
         mention = _before(reply, verdict.start())
         if mention is None or _follows(_SUPPOSED, text, mention.start):
+            continue
+        if not mention.labelled and verdict[0].endswith("true"):  # Of a claim, not of a choice.
             continue
         if verdict["led"] and not _follows(_LEADS_TO_VERDICT, text, mention.start):
             continue

@@ -1,19 +1,21 @@
 """The task `multiple-choice`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import compress
 from operator import eq
+from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 
 from sealboard.errors import Problem, Report
-from sealboard.metrics.base import Metric
-from sealboard.reading.files import only
-from sealboard.reading.source import Source
+from sealboard.metrics.base import Metric, Values
+from sealboard.reading.source import LIMITS, Limits, Source
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.multiple_choice.answers import MOST_OPTIONS, report_from_one
 from sealboard.tasks.multiple_choice.labels import MISSING, Reading
+from sealboard.tasks.multiple_choice.logs import load_eval_log, run_file
 from sealboard.tasks.multiple_choice.questions import (
     Question,
     Questions,
@@ -23,7 +25,7 @@ from sealboard.tasks.multiple_choice.questions import (
     refuse_answers,
     write_questions,
 )
-from sealboard.tasks.multiple_choice.runs import Run, read_run
+from sealboard.tasks.multiple_choice.runs import Run, read_run, without_truth
 
 ACCURACY = Metric(
     "accuracy",
@@ -33,6 +35,14 @@ ACCURACY = Metric(
     r"\frac{1}{n} \sum_{i=1}^{n} [\hat{y}_i = y_i]",
 )
 
+ACC_NORM = Metric(
+    "acc_norm",
+    "Normalised accuracy",
+    "Accuracy where each option's log-likelihood or loss is first divided by the length of its "
+    "text in characters, as in lm-evaluation-harness. Other answers count as in accuracy.",
+    r"\frac{1}{n} \sum_{i=1}^{n} [\arg\max_j \ell_{ij} / |o_{ij}| = y_i]",
+)
+
 RUN_FORMAT = """\
 A run gives an answer for each question id. The simplest form is one JSON object:
 
@@ -40,12 +50,17 @@ A run gives an answer for each question id. The simplest form is one JSON object
 {"q1": 3, "q2": "B", "q3": "The answer is (A).", "q4": [2.1, 0.4, 3.0, 1.7]}
 ```
 
-An answer is an index (from {base}), a letter, a model's reply, or a loss for each option, of which
-the lowest wins. A missing answer is wrong, and so is a reply that makes no single choice.
+An answer is an index (from {base}), a letter, a model's reply, or a score for each option: {best}.
+A missing answer is wrong, and so is a reply that makes no single choice.
 
 These forms are read too: records or JSON Lines with `id` and `prediction`, a CSV with the columns
-`q_uid,answer`, and lmms-eval's submission files and sample logs.
+`q_uid,answer`, and the logs of lm-evaluation-harness, lmms-eval and Inspect.
 """
+
+
+def _run_format(base: int, best: str) -> str:
+    wins = f"the {best}" if best else "the lowest loss, or the highest log-likelihood,"
+    return RUN_FORMAT.replace("{base}", str(base)).replace("{best}", f"{wins} wins")
 
 
 class MultipleChoice(Task[Questions, Reference, Run]):
@@ -54,8 +69,17 @@ class MultipleChoice(Task[Questions, Reference, Run]):
     name = "multiple-choice"
     title = "Multiple choice"
     item = "question"
-    run_format = RUN_FORMAT.replace("{base}", "0")
+    run_format = _run_format(0, "")
+    version = 2
+    changes = MappingProxyType(
+        {
+            2: "Of log-likelihoods and probabilities the highest wins, not the lowest. Options that a "
+            "run shuffled are matched by their text. Unfinished working makes no choice, and a "
+            "question that a reply makes up for itself is ignored."
+        }
+    )
     metrics = (ACCURACY,)
+    more_metrics = "acc_norm, for runs that give a score for each option"
     roles = (
         Role(
             "reference",
@@ -77,20 +101,45 @@ class MultipleChoice(Task[Questions, Reference, Run]):
             "The number of options, where the questions do not give theirs. 0 means unknown.",
             bounds=(0, MOST_OPTIONS),
         ),
+        Option(
+            "best",
+            "",
+            "Which of the options' scores wins: lowest or highest. By default, their signs tell.",
+            choices=("lowest", "highest", ""),
+        ),
     )
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         super().__init__(options)
         self.base: int = self.settings["index-base"]
         self.count: int = self.settings["option-count"]
-        self.run_format = RUN_FORMAT.replace("{base}", str(self.base))
+        self.run_format = _run_format(self.base, self.settings["best"])
+
+    def metric(self, name: str) -> Metric:
+        is_norm = name.lower().replace("-", "_") == ACC_NORM.name
+        return ACC_NORM if is_norm else super().metric(name)
+
+    def load_run(self, path: Path, limits: Limits = LIMITS) -> list[Source]:
+        """Return a run's files. A board may publish them, so a log loses its copy of the truth."""
+        log = load_eval_log(path, limits)
+        files = [log] if log else super().load_run(path, limits)
+        stripped = without_truth(run_file(files))
+        return [stripped] if stripped else files
 
     def read_public(self, files: Files) -> Questions:
         return read_questions(files["questions"]) if "questions" in files else {}
 
     def read_run(self, files: Sequence[Source], public: Questions, report: Report) -> Run:
-        field = self.settings["field"]
-        return read_run(only(files), public, report, field=field, base=self.base, count=self.count)
+        field, best = self.settings["field"], self.settings["best"]
+        return read_run(
+            run_file(files),
+            public,
+            report,
+            field=field,
+            base=self.base,
+            count=self.count,
+            best=best,
+        )
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Reference:
         return read_reference(
@@ -115,11 +164,14 @@ class MultipleChoice(Task[Questions, Reference, Run]):
         readings = [
             run.reading(key, question.options) for key, question in reference.questions.items()
         ]
-        choices = [reading.choice for reading in readings]
-        right = list(map(eq, choices, reference.answers.values()))
+        values = {ACCURACY.name: _right(readings, reference)}
+        if ACC_NORM in metrics:
+            found = [run.normalised(key, q.options) for key, q in reference.questions.items()]
+            if None not in found:
+                values[ACC_NORM.name] = _right(filter(None, found), reference)
         return Outcome(
-            {ACCURACY.name: np.array(right, dtype=np.float64)},
-            {"choice": choices, "rule": [reading.rule for reading in readings]},
+            values,
+            {"choice": [r.choice for r in readings], "rule": [r.rule for r in readings]},
             _notes(run, reference, readings),
         )
 
@@ -150,14 +202,21 @@ class MultipleChoice(Task[Questions, Reference, Run]):
         strata = [(q.category, reference.answers[key]) for key, q in reference.questions.items()]
         items = self.items(reference)
         chosen = stratified(strata, share, rng, items.groups)
-        first, second = (
-            {
-                **files,
-                "reference": reference.write(list(compress(items.ids, part))),
-            }
-            for part in (chosen, ~chosen)
-        )
-        return first, second
+        first, second = (compress(items.ids, part) for part in (chosen, ~chosen))
+        return _part(files, reference, first), _part(files, reference, second)
+
+    def select(self, files: Files, ids: Set[str]) -> Files:
+        reference = self.read_reference(files, self.metrics)
+        return _part(files, reference, (key for key in reference.answers if key in ids))
+
+
+def _part(files: Files, reference: Reference, ids: Iterable[str]) -> Files:
+    return {**files, "reference": reference.write(list(ids))}
+
+
+def _right(readings: Iterable[Reading], reference: Reference) -> Values:
+    choices = (reading.choice for reading in readings)
+    return np.array(list(map(eq, choices, reference.answers.values())), dtype=np.float64)
 
 
 def _notes(run: Run, reference: Reference, readings: Sequence[Reading]) -> list[Problem]:
