@@ -42,6 +42,8 @@ def print_times() -> None:
 
 
 if __name__ == "__main__":
-    folder = sys.argv[1] if sys.argv[1:] else os.environ.get("SEALBOARD_TEST_DATA", "../shared/data")
+    folder = (
+        sys.argv[1] if sys.argv[1:] else os.environ.get("SEALBOARD_TEST_DATA", "../shared/data")
+    )
     print_rates(Path(folder))
     print_times()

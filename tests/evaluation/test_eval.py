@@ -49,7 +49,7 @@ def words(text):
 def test_the_table_shows_the_score_its_direction_and_the_signature(run):
     header, row, _, signature = words(run("good.json").stdout)
     assert (header, row) == (["run", "accuracy", "↑"], ["good", "0.9000"])
-    assert signature[1].startswith("multiple-choice|v1|")
+    assert signature[1].startswith("multiple-choice|v2|")
 
 
 def test_json_of_one_run_has_exactly_the_promised_keys(run):

@@ -1,7 +1,7 @@
 """How well the real replies of MMLU-Pro are read.
 
 `mmlu-pro-labels.json` is model-labelled. It has the choice, or null, of each reply on which some
-version of our rules differed from MMLU-Pro's own reading. Any other reply is taken as that reads it.
+version of our rules differed from MMLU-Pro's own reading. For any other, that reading counts.
 """
 
 import gzip

@@ -64,7 +64,11 @@ def test_the_real_harness_log_gives_its_own_scores(data):
     ],
 )
 def test_the_real_inspect_logs_give_their_own_scores(data, name, truth, accuracy):
-    result = score(data / "harness-logs" / "inspect" / name, {str(n): letter for n, letter in enumerate(truth, 1)}, None)
+    result = score(
+        data / "harness-logs" / "inspect" / name,
+        {str(n): letter for n, letter in enumerate(truth, 1)},
+        None,
+    )
     assert (result.scores, result.warnings) == ({"accuracy": accuracy}, [])
 
 

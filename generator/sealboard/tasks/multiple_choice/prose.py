@@ -35,7 +35,9 @@ _DOUBT = re.compile(
     r"|\b(?:could|might|may|maybe|if|(?-i:[A-Z]) (?:or|and))\b",
     re.IGNORECASE,
 )
-_NONE = r"\b(?:none of|no correct|not (?:among|listed|one of|in the|an option)|cannot|can't|unable)\b"
+_NONE = (
+    r"\b(?:none of|no correct|not (?:among|listed|one of|in the|an option)|cannot|can't|unable)\b"
+)
 _GIVES_UP = re.compile(_NONE, re.IGNORECASE)
 _NO_FINAL_ANSWER = re.compile(
     rf"final answer[*: ]{{1,6}}(?:is:? |the answer (?:is )?)?\(?{_NONE}", re.IGNORECASE

@@ -4,7 +4,13 @@ import re
 from collections.abc import Sequence
 
 from sealboard.tasks.multiple_choice.labels import LETTERS, NO_CHOICE, NOUN, Reading
-from sealboard.tasks.multiple_choice.option_texts import find_quotes, fold, fold_option, has_numbers, normalise
+from sealboard.tasks.multiple_choice.option_texts import (
+    find_quotes,
+    fold,
+    fold_option,
+    has_numbers,
+    normalise,
+)
 
 _THOUGHT = r"(?:think|thinking|thought|reasoning)"
 _REASONING_END = re.compile(
@@ -71,7 +77,9 @@ def _own_part(text: str, options: Sequence[str], base: int) -> str:
     if heading := _NEXT_QUESTION.search(text):
         before, after = text[: heading.start()], text[heading.start() :]
         # A reply may also repeat its prompt, and only then answer.
-        is_new = len(before) > _LONGEST_PREAMBLE and any(options) and not find_quotes(after, options)
+        is_new = (
+            len(before) > _LONGEST_PREAMBLE and any(options) and not find_quotes(after, options)
+        )
         if is_new or _read_marked(before, options, base).rule in _EXPLICIT:
             return before
     return text

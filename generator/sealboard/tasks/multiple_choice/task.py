@@ -73,9 +73,9 @@ class MultipleChoice(Task[Questions, Reference, Run]):
     version = 2
     changes = MappingProxyType(
         {
-            2: "Of log-likelihoods and probabilities the highest wins, not the lowest. Options that a "
-            "run shuffled are matched by their text. Unfinished working makes no choice, and a "
-            "question that a reply makes up for itself is ignored."
+            2: "Of log-likelihoods and probabilities the highest wins, not the lowest. Options "
+            "that a run shuffled are matched by their text. Unfinished working makes no choice, "
+            "and what a reply says after it has left its question is ignored."
         }
     )
     metrics = (ACCURACY,)
