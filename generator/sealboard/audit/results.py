@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sealboard.audit.findings import RESCORE, Findings
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.ledger import Kind
+from sealboard.board.renames import present_id
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX
 from sealboard.results.attempts import Attempt, History
@@ -45,7 +46,7 @@ def _read_standings(
         what = "these scores are public, though their split is not revealed"
         findings.differ("score", what, "Delete the file, and see whether it was pushed.", file=path)
         return None
-    standings, signature = Standings.read(path), benchmark.signature(split)
+    standings, signature = Standings.read(path).renamed(benchmark), benchmark.signature(split)
     if without_versions(standings.signature) != without_versions(signature):
         what = f"the signature is {standings.signature}, but the benchmark's is {signature}"
         findings.differ("references", what, RESCORE, file=path)
@@ -117,7 +118,8 @@ def _audit_against_attempts(
     """A run that came by pull request must be what was tried, with the score that was shown."""
     if split.kind != "live":
         return
-    history, numbered = History(benchmark), {(a.team, a.number): a for a in attempts}
+    history = History(benchmark)
+    numbered = {(present_id(benchmark, a.team), a.number): a for a in attempts}
     for run in runs:
         entry, receipt = standings.entries.get(run.id), history.receipt(run)
         attempt = numbered.get((run.team, receipt.attempt or 0)) if receipt else None

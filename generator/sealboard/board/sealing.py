@@ -20,6 +20,7 @@ from sealboard.reading.source import LIMITS, MIB, Limits
 
 FORMAT = 1
 SUFFIX = ".zip.age"
+WRONG_KEY = "wrong-key"
 
 _MANIFEST = "sealed.json"
 _CONTENT = "files/"
@@ -119,7 +120,9 @@ def decrypt(data: bytes, key: Key, *, file: str) -> bytes:
         if "no matching keys" not in str(error).lower():
             raise _damaged(file) from None
         remedy = "If the board's key was rotated since, seal it again from the original."
-        problems = fault("this file is sealed to another key", remedy, file=file).problems
+        problems = fault(
+            "this file is sealed to another key", remedy, file=file, code=WRONG_KEY
+        ).problems
         raise WrongKeyError(*problems) from None
     return plain
 

@@ -45,6 +45,9 @@ SECTIONS = {
 }
 COMMANDS = {name: text for section in SECTIONS.values() for name, text in section.items()}
 
+# Every other command waits its turn for the board that it is run in.
+_UNLOCKED = {"eval", "convert", "tasks", "judge", "init", "check", "build", "serve", "audit"}
+
 
 class App(click.Group):
     """A group with lazy subcommands, from which no traceback escapes."""
@@ -115,8 +118,23 @@ def _show_version(context: click.Context, _: click.Parameter, asked: bool) -> No
     callback=_show_version,
     help="Show the version and exit.",
 )
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Run a benchmark leaderboard from a GitHub repository, with no server."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if ctx.invoked_subcommand not in _UNLOCKED:
+        _lock_board(ctx)
+
+
+def _lock_board(ctx: click.Context) -> None:
+    from sealboard.board.lock import locked
+    from sealboard.board.repository import Board
+
+    try:
+        root = Board.find().root
+    except SealboardError:
+        return  # A command that needs a board says so itself.
+    waiting = "Waiting for another sealboard command to finish with this board."
+    ctx.with_resource(locked(root, lambda: click.echo(waiting, err=True)))

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from sealboard.board.benchmark import Benchmark, Split
-from sealboard.board.records import RESULTS
+from sealboard.board.renames import first_name, first_slug, results_folder
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX, Content, Label, decrypt, encrypt, pack, unpack
 from sealboard.board.storage import sha256, write_file
@@ -39,9 +39,10 @@ class ResultPaths:
     """Where the Results of one split's runs belong, and which are there. This needs no key."""
 
     def __init__(self, benchmark: Benchmark, split: Split) -> None:
-        results = benchmark.root / RESULTS / benchmark.slug
+        results = results_folder(benchmark)
         self.folder = results / "scores" / split.kind
         self._format_1 = results / "items" / split.kind
+        self._benchmark = benchmark
         self._worktree, self._secret = benchmark.worktree, split.secret
         self._software = sha256(benchmark.signature(split))[:6]
         settings = [
@@ -61,7 +62,7 @@ class ResultPaths:
     def name(self, run: Run) -> str:
         """Return the path in `folder` of a run's up-to-date Result."""
         suffix = SUFFIX if run.sealed or self._secret else ".zip"
-        return f"{run.id}.{self._inputs(run)}-{self._software}{suffix}"
+        return f"{self._id(run)}.{self._inputs(run)}-{self._software}{suffix}"
 
     def path(self, run: Run) -> Path:
         """Return the file of a run's up-to-date Result."""
@@ -82,7 +83,7 @@ class ResultPaths:
             run.id
             for run in runs
             if not self.has(run)
-            if run.id in format_1 or f"{run.id}.{self._inputs(run)}" in current
+            if self._id(run) in format_1 or f"{self._id(run)}.{self._inputs(run)}" in current
         }
 
     def prune(self, keep: Iterable[Run]) -> None:
@@ -94,6 +95,9 @@ class ResultPaths:
             shutil.rmtree(self._format_1, ignore_errors=True)
             if not self._worktree.files(self._format_1.parent):
                 shutil.rmtree(self._format_1.parent, ignore_errors=True)
+
+    def _id(self, run: Run) -> str:
+        return f"{first_name(self._benchmark, run.team)}/{run.name}"
 
     def _inputs(self, run: Run) -> str:
         return sha256(self._settings, run.digest)[:16]
@@ -142,12 +146,14 @@ class ResultStore(ResultPaths):
 
     def _label(self, run: Run) -> Label:
         version = f"{self._inputs(run)}-{self._software}"
-        return Label("result", run.benchmark, run.team, run.name, self.scorer.split.kind, version)
+        slug, team = first_slug(self._benchmark), first_name(self._benchmark, run.team)
+        return Label("result", slug, team, run.name, self.scorer.split.kind, version)
 
 
 def attempt_place(benchmark: Benchmark, team: str, number: int) -> tuple[Path, Label]:
     """Return the file and the label of the Result that is kept beside an attempt."""
-    label = Label("attempt", benchmark.slug, team, split="live", version=str(number))
+    slug, name = first_slug(benchmark), first_name(benchmark, team)
+    label = Label("attempt", slug, name, split="live", version=str(number))
     return History(benchmark).attempt_file(team, number, SUFFIX), label
 
 
