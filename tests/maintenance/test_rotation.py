@@ -127,3 +127,12 @@ def test_neither_a_full_disk_nor_a_kill_leaves_a_key_file_in_the_way(quiz, monke
     new.touch()
     quiz.run(*rotate, key=True)
     assert opened_by(quiz, new) == {True}
+
+
+def test_a_sparse_checkout_is_not_rotated_as_its_runs_would_be_lost(scored):
+    for command in ("init -q", "add -A", "commit -qm Start", "sparse-checkout set site benchmarks"):
+        subprocess.run(["git", *command.split()], cwd=scored.root, check=True)
+    new = scored.outside / "new.key"
+    told = scored.run("keys", "rotate", "--new-key-file", new, key=True, status=1).stderr
+    assert "git sparse-checkout disable" in told
+    assert not new.exists()

@@ -2,14 +2,17 @@
 
 import json
 import logging
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from sealboard.board.sealing import decrypt
-from sealboard.stats import result as result_module
+from sealboard.stats import resampling
 from sealboard.stats.resampling import Resampler
 from sealboard.tasks import signature
+from sealboard.tasks.base import Outcome
+from sealboard.tasks.multiple_choice import MultipleChoice
 from tests.boards import Sandbox, answers
 from tests.github.stage import Stage
 from tests.scoring.test_pending import attempt
@@ -73,7 +76,7 @@ def test_a_whole_set_metric_is_called_once_for_each_resample_and_never_for_a_riv
         box.submit("red", name, predictions([first, *"bcdef"]), "--trust-task")
         calls.write_text("")
         box.score("--trust-task")
-        assert len(calls.read_text()) == 1001
+        assert len(calls.read_text()) == 1002, "the score, one call that is timed, and 1,000"
     assert len(sizes(box)) == 1
 
     box.configure({"intervals": False})
@@ -138,7 +141,8 @@ def test_a_slow_metric_says_once_how_long_its_resampling_will_take(tmp_path, mon
     code.write_text(WHOLE_SET.format(calls=str(calls)), "utf-8")
     file = tmp_path / "run.csv"
     file.write_text(predictions("ab"), "utf-8")
-    monkeypatch.setattr(result_module.Estimate, "resampling_seconds", 1500.0)
+    clock = SimpleNamespace(perf_counter=lambda: 1.5 * len(calls.read_text()))
+    monkeypatch.setattr(resampling, "time", clock)  # Each call of the metric takes 1.5 s.
     command = "eval", code, file, file, f"--ref=reference={file}", "--json"
     with caplog.at_level(logging.WARNING):
         plain = json.loads(sealboard(*command, "--no-intervals").stdout)
@@ -174,3 +178,18 @@ def test_the_bot_resamples_a_run_once_on_each_split_though_it_merges_it(
     assert pull.merge_commit
     assert resampled.count(0.75) == 1
     assert len(resampled) == 2
+
+
+def test_an_upgrade_that_moves_a_score_says_so(quiz, monkeypatch, caplog):
+    quiz.submit("red", "a", answers(30))
+    quiz.score()
+    monkeypatch.setattr(MultipleChoice, "version", 99)
+    monkeypatch.setattr(MultipleChoice, "changes", {99: "All is right."})
+    monkeypatch.setattr(
+        MultipleChoice,
+        "score",
+        lambda task, run, split, _: Outcome({"accuracy": np.ones(len(task.items(split).ids))}),
+    )
+    quiz.score()
+    (message,) = caplog.messages
+    assert message.endswith("quiz shows of 1 run on live, such as red/a. All is right.")

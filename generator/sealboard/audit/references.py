@@ -62,7 +62,7 @@ def _audit_ledger(benchmark: Benchmark, first_attempt: datetime | None, findings
     """Versions are only ever added. Until a first attempt, a benchmark may still be made anew."""
     file, now = f"{benchmark.folder}/ledger.yml", _digests(benchmark.ledger)
     past = revisions(Ledger, benchmark.root, *every_path(benchmark, "ledger.yml"))
-    binding = since(past, first_attempt) if first_attempt else past[-1:]
+    in_force = since(past, first_attempt) if first_attempt else past[-1:]
     lost = {
         (name, digest): revision
         for revision in past
@@ -71,7 +71,7 @@ def _audit_ledger(benchmark: Benchmark, first_attempt: datetime | None, findings
     }
     for (name, _), revision in lost.items():
         what = f"{name} is not the one that commit {revision.commit} committed to"
-        if revision in binding:
+        if revision in in_force:
             findings.differ("references", what, _RESTORE, file=file)
         else:
             findings.note(what, "It was replaced before any attempt was made.", file=file)

@@ -195,7 +195,7 @@ class Evaluator:
 
     def result(self, scored: ScoredRun) -> Result:
         """Return a scored run's Result, on resamples that the references' digest seeds."""
-        self._estimator.announce(scored.estimates, "To do without intervals, add --no-intervals.")
+        self._estimator.announce("To do without intervals, add --no-intervals.")
         return replace(self._estimator.result(scored.estimates), scores=scored.scores)
 
     def evaluation(self, scored: ScoredRun) -> Evaluation:

@@ -145,6 +145,11 @@ def _check_ready(board: Board, key: Key) -> None:
             "Remove any such folder, then run `git worktree add results results`.",
             file=RESULTS,
         )
+    for folder in (board.root, board.root / RESULTS):
+        tracked = ask_git(folder, "ls-files", "-t", "--", f"*{SUFFIX}") or b""
+        if any(line.startswith(b"S ") for line in tracked.splitlines()):
+            what = "this is a sparse checkout, which lacks files that must be sealed again"
+            raise fault(what, "Run `git sparse-checkout disable` in it.", file=folder)
     for benchmark in map(board.benchmark, board.slugs):
         for split in benchmark.splits:
             for version in split.versions:

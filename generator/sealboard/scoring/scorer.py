@@ -119,7 +119,7 @@ class SplitScorer:
         """Return the Result of a run's scores."""
         benchmark = self.benchmark
         remedy = f"To do without intervals, set `intervals: false` in {benchmark.settings_file}."
-        self.estimator.announce(estimates, remedy if benchmark.settings.intervals else _FOR_LADDER)
+        self.estimator.announce(remedy if benchmark.settings.intervals else _FOR_LADDER)
         with guarded("resampling the scores", file=benchmark.folder):
             return self.estimator.result(estimates, fingerprint)
 

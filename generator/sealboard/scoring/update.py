@@ -1,5 +1,6 @@
 """Bringing `results/` up to date with the board, and doing no more than that."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +13,12 @@ from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report, SealboardError
 from sealboard.progress import Advance, unwatched
-from sealboard.results.standings import Entry, read_standings, standings_file
-from sealboard.scoring.scorer import Scorer
+from sealboard.results.standings import Entry, Standings, read_standings, standings_file
+from sealboard.scoring.scorer import Scorer, SplitScorer
 from sealboard.scoring.standings import cache_key, make_entry, make_standings
 from sealboard.scoring.store import ResultStore
 from sealboard.stats.result import Result
+from sealboard.words import plural
 
 _CHUNKS_PER_JOB = 8
 _RUNS_PER_JOB = 200  # For fewer, starting a process costs more than it saves.
@@ -201,9 +203,32 @@ class _Update:
         except SealboardError:
             old = None  # Standings are derived, so damaged ones are simply made again.
         if old and not old.made_by(scorer.signature):
-            old = None
-        if fresh or old is None or old.basis != cache_key(scorer.benchmark, scorer.split, runs):
+            new = make_standings(store, runs, fresh)
+            new.write(path)
+            _log_moved_scores(scorer, old, new)
+        elif fresh or old is None or old.basis != cache_key(scorer.benchmark, scorer.split, runs):
             make_standings(store, runs, fresh, old).write(path)
+
+
+def _log_moved_scores(scorer: SplitScorer, old: Standings, new: Standings) -> None:
+    """Tell the maintainer if an upgrade has changed what the site shows."""
+    moved = [
+        name
+        for name, entry in old.entries.items()
+        if name in new.withheld
+        or (
+            (now := new.entries.get(name))
+            and now.digest == entry.digest
+            and now.scores != entry.scores
+        )
+    ]
+    if moved:
+        benchmark = scorer.benchmark
+        logging.getLogger("sealboard").warning(
+            f"This version of the scorer changes what {benchmark.slug} shows of "
+            f"{plural(len(moved), 'run')} on {scorer.split.name}, such as {moved[0]}. "
+            + benchmark.task.changes.get(benchmark.task.version, "")
+        )
 
 
 def _score_chunk(

@@ -47,19 +47,20 @@ class Estimate:
     """
 
     def __init__(self, metric: Metric, values: Values, computed: Computed) -> None:
-        self.metric, self.values, start = metric, values, time.process_time()
+        self.metric, self.values = metric, values
         self.decomposition = metric.decompose(values, computed) if values.ndim else None
         if self.decomposition:
             self.score = self.decomposition.score
         else:
             self.score = float(metric.reduce(values) if values.ndim else values)
-        self._seconds = time.process_time() - start
 
-    @property
     def resampling_seconds(self) -> float:
-        """Return about how long it will take to call a whole-set metric on each resample."""
-        quick = self.decomposition or self.metric.reduce_weighted or not self.values.ndim
-        return 0.0 if quick else self._seconds * RESAMPLES
+        """Time one call of a whole-set metric, and return how long all the resamples will take."""
+        if self.decomposition or self.metric.reduce_weighted or not self.values.ndim:
+            return 0.0
+        rows, start = self.values.copy(), time.perf_counter()
+        self.metric.reduce(rows)
+        return (time.perf_counter() - start) * RESAMPLES
 
 
 class Resampler:

@@ -95,6 +95,7 @@ class Estimator:
         self.breakdowns = {
             name: Breakdown(labels, smallest_group) for name, labels in attributes.items()
         }
+        self._seconds: dict[str, float] = {}
         self._announced: set[str] = set()
         self._resampler_of = lru_cache(1)(partial(Resampler, resampler.seed))
 
@@ -111,13 +112,15 @@ class Estimator:
                 estimate.score = float(scores.get(metric.name, estimate.score))
             elif metric.name in scores:
                 estimates.append(Estimate(metric, np.array(float(scores[metric.name])), computed))
+        for estimate in estimates:
+            if (name := estimate.metric.name) in self.resampled and name not in self._seconds:
+                self._seconds[name] = estimate.resampling_seconds()
         return estimates
 
-    def announce(self, estimates: Sequence[Estimate], remedy: str) -> None:
+    def announce(self, remedy: str) -> None:
         """Log how long resampling will take, once for each slow metric."""
-        for estimate in estimates:
-            name, seconds = estimate.metric.name, estimate.resampling_seconds
-            if name in self.resampled and name not in self._announced and seconds > SLOW_SECONDS:
+        for name, seconds in self._seconds.items():
+            if seconds > SLOW_SECONDS and name not in self._announced:
                 self._announced.add(name)
                 logging.getLogger("sealboard").warning(
                     f"The {RESAMPLES:,} resamples of {name} will take about {_duration(seconds)} "
