@@ -50,7 +50,7 @@ def read_scores(written: Mapping[str, bytes], printed: bytes, pattern: str) -> d
         ValueError: If its file of scores cannot be read.
     """
     name = next((name for name in SCORE_FILES if name in written), "")
-    text = written.get(name, printed).decode("utf-8-sig", errors="replace")
+    text = written.get(name, printed).decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     if pattern:
         return dict(_matches(pattern, text))
     if name == "scores.txt":

@@ -1,0 +1,56 @@
+"""Reading what a program gives."""
+
+import math
+
+import pytest
+
+from sealboard.tasks.program.scores import item_values, look_up, metric_name, read_scores
+
+
+@pytest.mark.parametrize(
+    ("written", "printed", "expected"),
+    [
+        ({"scores.json": b'{"a": {"b": 1}, "c": 2}'}, b'{"other": 3}', {"a.b": 1, "c": 2}),
+        ({"scores.json": b'\xef\xbb\xbf{"a": 1}', "scores.txt": b"b: 2"}, b"", {"a": 1}),
+        (
+            {"scores.txt": b"set1_score: 0.5\r\nNo: 1e-3\r\n"},
+            b"",
+            {"set1_score": "0.5", "No": "1e-3"},
+        ),
+        ({"scores.txt": b"correct:1\nmacro f1:0.25\n"}, b"", {"correct": "1", "macro f1": "0.25"}),
+        ({"scores.txt": b"a: 1\na: 2\n"}, b"", {"a": "2"}),
+        ({}, b'Loading {1}\n{"step": 1}\n{\n "a": {\n  "b": 2\n }\n}\nDone\n', {"a.b": 2}),
+        ({}, b"Accuracy is 0.5", {}),
+    ],
+)
+def test_scores_come_from_a_file_or_else_from_printed_json(written, printed, expected):
+    assert read_scores(written, printed, "") == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        (r"P=(\S+)", {"score": "0.3"}),
+        (r"P=(?P<precision>\S+) R=(?P<recall>\S+)", {"precision": "0.3", "recall": "0.4"}),
+        (r"(\w)=(\S+)$", {"R": "0.4"}),
+        (r"(?P<value>\S+) (?P<key>R)", {"R": "P=0.3"}),
+    ],
+)
+def test_a_pattern_finds_printed_scores_and_the_last_match_counts(pattern, expected):
+    assert read_scores({}, b"P=0.1 R=0.2\r\nP=0.3 R=0.4\r\n", pattern) == expected
+
+
+def test_a_key_is_found_by_its_name_unless_that_is_ambiguous():
+    assert metric_name("../Macro F1 (%)") == "Macro-F1"
+    assert metric_name("HasAns_f1") == "HasAns_f1"
+    assert look_up({"Macro F1": 1}, "macro-f1") == 1
+    assert look_up({"F1": 1, "f1": 2}, "f1") == 2
+    assert look_up({"Ab": 1, "aB": 2}, "ab") is None
+
+
+def test_values_count_only_if_their_mean_is_the_score_as_it_was_rounded():
+    given, ids = {"a": 1, "b": 0, "c": 0, "d": None}, ["a", "b", "c", "d"]
+    assert math.isnan(item_values(given, ids, 0.33)[3])
+    assert item_values(given, ids, 1 / 3)[:3].tolist() == [1, 0, 0]
+    assert [item_values(given, ids, score) for score in (0.3, 0.3343, 33.33)] == [None] * 3
+    assert item_values({"a": "yes"}, ["a"], 1.0) is None
