@@ -31,7 +31,7 @@ class Sacrebleu:
 
     def __init__(self, name: str, tokenize: str, references: Sequence[Sequence[str]]) -> None:
         try:
-            from sacrebleu.metrics import BLEU, CHRF, TER
+            from sacrebleu import BLEU, CHRF, TER
         except ImportError:
             what = "scoring translations needs the extra 'text'"
             raise fault(what, "Install sealboard[text], or run `pip install sacrebleu`.") from None

@@ -46,6 +46,7 @@ class SplitScorer:
         self.benchmark, self.split, self.key = benchmark, split, key
         self.signature = benchmark.signature(split)
         try:
+            benchmark.task.check_installed(benchmark.metrics)
             self._references = open_references(benchmark, split.kind, split.reference, key)
             first = split.versions[0]
             opened = self._references if first == split.reference else None

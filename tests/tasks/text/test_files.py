@@ -138,6 +138,8 @@ def test_a_list_of_paths_is_several_references_and_a_list_of_sentences_is_one(tm
     [
         b"u2 c x\nu1 a b\n\nu3\n",
         b"u1\ta b\nu2\tc x\nu3\t\n",
+        b"u1,a b\nu2,c x\nu3,\n",
+        b"id,said\nu1,a b\nu2,c x\nu3,\n",
         b"id,text\nu1,a b\nu2,c x\nu3,\n",
         b"utt_id\tduration\ttranscript\nu1\t1.5\ta b\nu2\t2\tc x\nu3\t1\t\n",
         b'{"id": "u1", "text": "a b"}\n{"id": "u2", "text": "c x"}\n{"id": "u3", "text": ""}\n',
@@ -155,6 +157,20 @@ def test_numbers_at_the_start_of_transcripts_are_not_taken_for_ids_unasked():
     assert "format=kaldi" in refusal(evaluate, "transcription", run, reference)
     assert evaluate("transcription", run, reference, {"format": "kaldi"}).scores["wer"] == 1 / 2
     assert evaluate("transcription", run, reference, {"format": "lines"}).scores["wer"] == 1 / 4
+
+
+def test_a_first_column_that_may_not_be_ids_is_not_guessed_at():
+    both = b"first\ta b\nsecond\tc d\n"
+    assert "format=kaldi" in refused("transcription", both, both)
+
+
+@pytest.mark.parametrize("task", ["translation", "transcription", "short-answer"])
+def test_accents_that_are_written_apart_get_a_warning(task):
+    def files(word):
+        return {"q1": word} if task == "short-answer" else [word]
+
+    assert evaluate(task, files("é"), {"reference": files("é")}).warnings == []
+    assert "accents" in evaluate(task, files("e\u0301"), {"reference": files("é")}).warnings[0]
 
 
 def test_a_transcript_needs_its_id_and_only_one_text():

@@ -5,6 +5,7 @@ is stored as JSON with those numbers, while a run still covers them all.
 """
 
 import json
+import unicodedata
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
@@ -182,7 +183,7 @@ def by_number(
     """Return the values of a file without ids by their numbers. It must have one for each item."""
     if listing.ids and len(values) != len(listing.ids):
         remedy = f"Give one {noun} for each of the benchmark's, in all its splits and in order."
-        if len(values) > len(listing.ids) and not any(values[len(listing.ids) :]):
+        if (extra := values[len(listing.ids) :]) and not "".join(map(str, extra)).strip():
             remedy = "Remove the empty lines at its end: each one counts."
         what = f"the file has {plural(len(values), noun)}, but {len(listing.ids):,} are expected"
         raise fault(what, remedy, file=source.name)
@@ -229,6 +230,14 @@ def read_keyed(source: Source, names: Sequence[str], report: Report) -> dict[str
     table.error(f"the {wanted.answer} is not text", "Give one string for each id.", nested)
     texts = table.verbatim(wanted.answer)
     return {key: texts[row] for key, row in IdIndex.read(table, texts).items()}
+
+
+def warn_of_loose_accents(run: Mapping[str, str], source: Source, report: Report) -> None:
+    """Warn of letters that look right but will not match, as text is scored as it is written."""
+    if any(len(unicodedata.normalize("NFC", text)) < len(text) for text in run.values()):
+        what = "some accents are written apart from their letters, and are scored so"
+        remedy = "Unless the references do the same, compose them (Unicode's NFC)."
+        report.warn(what, remedy, file=source.name)
 
 
 def strings(value: Any) -> bool:

@@ -14,7 +14,7 @@ from sealboard.reading.ids import compare, first_rows
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
 from sealboard.tasks.base import Outcome, Role
-from sealboard.tasks.records import ID_NAMES, read_records, tidy_cell
+from sealboard.tasks.records import ID_NAMES, Records, read_records, tidy_cell
 from sealboard.tasks.tabular.records import as_written
 from sealboard.tasks.tabular.sheets import PREDICTIONS, TRUTHS, find_name
 from sealboard.tasks.text.base import (
@@ -24,7 +24,7 @@ from sealboard.tasks.text.base import (
     Reference,
     TextTask,
     read_keyed,
-    whole_json,
+    warn_of_loose_accents,
 )
 
 _ANSWERS = ("answer", "answers", "text")
@@ -69,8 +69,10 @@ punctuation and the words a, an and the are ignored.
             texts = read_keyed(source, (*_ANSWERS, *TRUTHS), report)
             report.check()
             return {key: Answer([text]) for key, text in texts.items()}
+        records = read_records(source, literal=True, verbatim=True)
+        nested = any(isinstance(v, dict) and "paragraphs" in v for v in records.values)
         try:
-            questions = list(_squad(source)) or list(_records(source))
+            questions = list(_squad(records.values) if nested else _flat(records))
             ids = [tidy_cell(_text(key)) for key, _, _ in questions]
             answers = [Answer(_texts(given), group) for _, given, group in questions]
         except (AttributeError, KeyError, TypeError, RecursionError):
@@ -87,6 +89,7 @@ punctuation and the words a, an and the are ignored.
     def read_run(self, files: Sequence[Source], public: Listing, report: Report) -> dict[str, str]:
         source = only(files)
         run = read_keyed(source, (*PREDICTIONS, "prediction_text", *_ANSWERS), report)
+        warn_of_loose_accents(run, source, report)
         if public.ids:
             compare(run, public.ids, report, file=source.name, item=self.item)
         return run
@@ -112,26 +115,16 @@ punctuation and the words a, an and the are ignored.
         return [Source("sample.json", json.dumps(answers, indent=1).encode())]
 
 
-def _squad(source: Source) -> Iterator[tuple[Any, Any, str]]:
-    """Yield the id, answers and group of each question, if the file has SQuAD's form.
-
-    The group is the article, or the paragraph if there is only one article.
-    """
-    whole = whole_json(source)
-    articles = whole.get("data") if isinstance(whole, dict) else whole
-    if not isinstance(articles, list) or not any(
-        isinstance(article, dict) and "paragraphs" in article for article in articles
-    ):
-        return
+def _squad(articles: Sequence[Any]) -> Iterator[tuple[Any, Any, str]]:
+    """Yield each question's id, answers and article, or paragraph if there is only one article."""
     for number, article in enumerate(articles):
         for place, paragraph in enumerate(article["paragraphs"]):
             group = f"article {number + 1}" if len(articles) > 1 else f"paragraph {place + 1}"
             yield from ((q["id"], q["answers"], group) for q in paragraph["qas"])
 
 
-def _records(source: Source) -> Iterator[tuple[Any, Any, str]]:
+def _flat(records: Records) -> Iterator[tuple[Any, Any, str]]:
     """Yield the same for answers by id, or for records such as Hugging Face's, with a `title`."""
-    records = read_records(source, literal=True, verbatim=True)
     titles = {str(v.get("title")) for v in records.values if isinstance(v, dict)}
     for row, value in enumerate(records.values):
         fields = value if isinstance(value, dict) else {"answer": value}

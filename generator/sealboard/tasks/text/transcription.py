@@ -25,6 +25,7 @@ from sealboard.tasks.text.base import (
     read_keyed,
     read_lines,
     strings,
+    warn_of_loose_accents,
     whole_json,
     write_lines,
 )
@@ -32,10 +33,8 @@ from sealboard.tasks.text.base import (
 _TEXTS = ("text", "transcript", "transcription", "sentence")
 _PREDICTIONS = ("prediction", "hypothesis", "pred_text")
 _TRUTHS = ("truth", "reference")
-_HEADER = re.compile(
-    rf'(?i)(?=.*[,;\t])([\w" .-]*[,;\t] ?)*"?({"|".join(_TEXTS + _PREDICTIONS + _TRUTHS)})"?'
-    r'([,;\t] ?[\w".-]*)*'
-)
+_HEADINGS = {"id", "utt_id", *_TEXTS, *_PREDICTIONS, *_TRUTHS}
+_ID_AND_COMMA = re.compile(r'"?[\w./-]*+"?[,;|]')
 _LIKE_ID = re.compile(r"[\d_]")
 _ERRORS = {WER.name: word_errors, CER.name: character_errors}
 
@@ -93,6 +92,11 @@ If they have no ids, give one line of text for **every** utterance, in order.
         source = only(files)
         form = _structure(source) or ("kaldi" if self._has_ids(source, public) else "lines")
         run = _read(source, form, (*_PREDICTIONS, *_TEXTS), public, report)
+        if not self.settings["normalise"]:
+            warn_of_loose_accents(run, source, report)
+            if any("\xa0" in text for text in run.values()):
+                what = "a no-break space does not separate words"
+                report.warn(what, "Use plain spaces.", file=source.name)
         if public.ids:
             compare(run, public.ids, report, file=source.name, item=self.item)
         return run
@@ -130,14 +134,19 @@ If they have no ids, give one line of text for **every** utterance, in order.
 
 
 def _structure(source: Source) -> str | None:
-    """Return the form of a file that shows it: as JSON, or by a header that names its text."""
+    """Return the form of a file that shows it: as JSON, by a header, or by ids and commas."""
     if strings(whole_json(source)):
         return "lines"
     if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
         return "table"
     first = read_lines(source)[0].strip()
-    is_json = whole_json(source) is not None or re.match(r'\[?\s*(\{\s*"|\{$)|\[$', first)
-    return "table" if is_json or (len(first) < 500 and _HEADER.fullmatch(first)) else None
+    if whole_json(source) is not None or re.match(r'\[?\s*(\{\s*"|\{$)|\[$', first):
+        return "table"
+    cells = [cell.strip('" ').lower() for cell in re.split(r"[,;\t]", first)]
+    if cells[1:] and _HEADINGS & set(cells) and not re.search(r"[\d ]", cells[0]):
+        return "table"
+    starts = [_ID_AND_COMMA.match(word) for word in _first_words(source)]
+    return "table" if starts[1:] and all(s and _LIKE_ID.search(s[0]) for s in starts) else None
 
 
 def _first_words(source: Source) -> list[str]:
@@ -147,12 +156,14 @@ def _first_words(source: Source) -> list[str]:
 def _opens_with_ids(source: Source) -> bool:
     """Tell a Kaldi reference from plain lines. Ids are published, so numbers alone are no proof."""
     words = _first_words(source)
-    if not (all(map(_LIKE_ID.search, words)) and 2 * len(set(words)) > len(words)):
+    distinct = 2 * len(set(words)) > len(words)
+    if distinct and all(map(_LIKE_ID.search, words)):
+        if all(re.search(r"[^\W\d]|\d-\d", word) for word in words):
+            return True
+    elif not all("\t" in line.strip() for line in read_lines(source) if line.strip()):
         return False
-    if not all(re.search(r"[^\W\d]|\d-\d", word) for word in words):
-        what = "every line starts with a number, which could be an id or a word"
-        raise fault(what, "Give --option format=kaldi or format=lines.", file=source.name)
-    return True
+    what = "it is not clear whether the lines start with ids"
+    raise fault(what, "Give --option format=kaldi, table or lines.", file=source.name)
 
 
 def _read(

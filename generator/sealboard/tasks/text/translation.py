@@ -27,6 +27,7 @@ from sealboard.tasks.text.base import (
     by_number,
     read_lines,
     strings,
+    warn_of_loose_accents,
     whole_json,
     write_lines,
 )
@@ -118,6 +119,7 @@ Text is scored as you write it, so do not tokenise it or change its case.
         if empty := [int(key) for key, text in run.items() if not text.strip()]:
             remedy = "It is scored as an empty translation."
             report.warn("a line is empty", remedy, file=source.name, lines=empty)
+        warn_of_loose_accents(run, source, report)
         return run
 
     def score(
