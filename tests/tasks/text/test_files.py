@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from sealboard import evaluate
+from sealboard.board.membership import division_items
 from sealboard.errors import Report
 from sealboard.plugin import Source, check_task
 from sealboard.tasks.registry import find_task
@@ -73,7 +74,7 @@ def test_dividing_keeps_groups_together_and_changes_no_value_and_no_public_file(
     sample = task.sample_run(task.read_public(public))
     assert not any(SECRET.encode() in file.data for file in (*public.values(), *sample))
 
-    items = [task.division_items({**public, **part}) for part in parts]
+    items = [division_items(task, given, part) for part in parts]
     assert [len(set(own.groups)) for own in items] == [3, 3]
     assert not set(items[0].groups) & set(items[1].groups)
     assert sorted([*items[0].ids, *items[1].ids]) == sorted(whole.items)

@@ -109,8 +109,8 @@ class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         if "items" in given or not splits:
             return {}
-        indexes = [IdIndex.of(self.answers({**given, **files})) for files in splits]
-        return {"items": write_ids("items.csv", indexes)}
+        ids = [key for files in splits for key in self.answers({**given, **files})]
+        return {"items": write_ids("items.csv", [IdIndex.of(self.read_public(given).ids or ids)])}
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Reference[Prepared]:
         answers, labels = self.answers(files), self.read_public(files).labels
@@ -138,7 +138,7 @@ class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
         for role, answers in self._answers_by_role(files).items():
             kept = {
                 key: answers[key]._asdict()
-                for key in sorted(answers, key=_short_first)
+                for key in sorted(answers, key=short_first)
                 if key in ids
             }
             text = json.dumps({_PART: _PART_VERSION, "items": kept}, ensure_ascii=False, indent=1)
@@ -150,13 +150,13 @@ class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
         first, *others = self._answers_by_role(files).values()
         return {
             key: Answer([t for file in (first, *others) for t in file[key].texts], first[key].group)
-            for key in sorted(first, key=_short_first)
+            for key in sorted(first, key=short_first)
         }
 
     def _answers_by_role(self, files: Files) -> dict[str, Mapping[str, Answer]]:
         listing, found = self.read_public(files), dict[str, Mapping[str, Answer]]()
         listed = set(listing.ids)
-        for role in sorted(filter(self.holds_answers, files), key=_short_first):
+        for role in sorted(filter(self.holds_answers, files), key=short_first):
             file = files[role]
             found[role] = answers = _read_part(file) or self.read_answers(file, listing)
             if not answers:
@@ -181,6 +181,9 @@ def by_number(
     values: Sequence[Run], listing: Listing, source: Source, noun: str = "line"
 ) -> dict[str, Run]:
     """Return the values of a file without ids by their numbers. It must have one for each item."""
+    if not listing.numbered:
+        what = f"the {noun}s have no ids, and the list of items is not numbered from 1"
+        raise fault(what, "Give the benchmark's whole list as the role items.", file=source.name)
     if listing.ids and len(values) != len(listing.ids):
         remedy = f"Give one {noun} for each of the benchmark's, in all its splits and in order."
         if (extra := values[len(listing.ids) :]) and not "".join(map(str, extra)).strip():
@@ -261,6 +264,6 @@ def _read_part(source: Source) -> dict[str, Answer] | None:
     raise fault("this part of the references is damaged", "Restore it.", file=source.name)
 
 
-def _short_first(key: str) -> tuple[int, str]:
+def short_first(key: str) -> tuple[int, str]:
     """Sort keys so that 9 comes before 10, and nothing is left of their order in a file."""
     return len(key), key

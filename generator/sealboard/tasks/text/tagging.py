@@ -20,8 +20,8 @@ from sealboard.tasks.text.base import (
     Reference,
     TextTask,
     by_number,
-    numbers,
     read_lines,
+    short_first,
     strings,
     whole_json,
     write_lines,
@@ -52,7 +52,7 @@ class Tagging(TextTask[Entities, Sequence[str]]):
         ),
         Role(
             "lengths",
-            "A JSON list of how many tokens each sentence has. It is made from the references.",
+            "JSON with each sentence's number of tokens. It is made from the references.",
             required=False,
         ),
         ITEMS,
@@ -91,28 +91,25 @@ Tags may also end an entity with `E-` or `L-`, and mark one of a single token wi
 
     def read_public(self, files: Files) -> Listing:
         listing = super().read_public(files)
-        if not listing.numbered:
-            remedy = "Number them from 1, in the order of the sentences."
-            raise fault("the ids are not sentence numbers", remedy, file=files["items"].name)
         if not (file := files.get("lengths")):
             return listing
-        counts = whole_json(file)
-        if not isinstance(counts, list) or not all(type(n) is int and n > 0 for n in counts):
-            remedy = "Leave it out, and it is made from the references."
-            raise fault("this is not a list of numbers of tokens", remedy, file=file.name)
-        lengths = by_number(counts, listing, file, self.item)
-        return Listing(list(lengths), listing.labels, lengths)
+        lengths = whole_json(file)
+        if (
+            not isinstance(lengths, dict)
+            or not all(type(length) is int for length in lengths.values())
+            or not lengths.keys() <= set(listing.ids or lengths)
+        ):
+            what = "this is not the numbers of tokens of listed sentences"
+            raise fault(what, "Leave it out, or correct the list of items.", file=file.name)
+        return Listing(listing.ids or list(lengths), listing.labels, lengths)
 
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         derived = super().derive_public(given, splits)
         if splits and "lengths" not in given:
             answers = (self.answers({**given, **files}) for files in splits)
             lengths = {key: len(tags) for split in answers for key, (tags, _) in split.items()}
-            counts = [lengths.get(key) for key in numbers(len(lengths))]
-            if None in counts:
-                remedy = "Give the benchmark's public files too, as the roles items and lengths."
-                raise fault("the references have only some of the sentences", remedy)
-            derived["lengths"] = Source("lengths.json", f"{json.dumps(counts)}\n".encode())
+            in_order = {key: lengths[key] for key in sorted(lengths, key=short_first)}
+            derived["lengths"] = Source("lengths.json", f"{json.dumps(in_order)}\n".encode())
         return derived
 
     def read_answers(self, source: Source, listing: Listing) -> Mapping[str, Answer]:

@@ -113,6 +113,11 @@ If they have no ids, give one line of text for **every** utterance, in order.
         details = {name: rates.tolist() for name, rates in alone.items()}
         return Outcome(values, {**details, "truth": reference.prepared, "prediction": given})
 
+    def constant_scores(
+        self, reference: Reference[list[str]], metrics: Sequence[Metric]
+    ) -> dict[str, float]:
+        return dict.fromkeys(_ERRORS, 1.0)  # Empty transcripts lack every word.
+
     def sample_run(self, public: Listing) -> list[Source]:
         if public.numbered and self.settings["format"] != "kaldi":
             return [write_lines("sample.txt", ["your transcript"] * (len(public.ids) or 3))]

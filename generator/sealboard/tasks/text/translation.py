@@ -94,9 +94,6 @@ Text is scored as you write it, so do not tokenise it or change its case.
 
     def read_public(self, files: Files) -> Listing:
         listing = super().read_public(files)
-        if not listing.numbered:
-            remedy = "Number them from 1, in the order of the lines."
-            raise fault("the ids are not line numbers", remedy, file=files["items"].name)
         if "source" in files:
             listing = Listing(list(_segments(files["source"], listing)), listing.labels)
         if "documents" not in files:
@@ -135,6 +132,11 @@ Text is scored as you write it, so do not tokenise it or change its case.
         values = {metric.name: scorers[metric.name].statistics(translations) for metric in metrics}
         alone = {name: scorers[name].scores(values[name]).tolist() for name in values}
         return Outcome(values, {**alone, "translation": translations})
+
+    def constant_scores(
+        self, reference: Reference[Scorers], metrics: Sequence[Metric]
+    ) -> dict[str, float]:
+        return {TER.name: 100.0}  # Empty lines lack every word.
 
     def sample_run(self, public: Listing) -> list[Source]:
         count = len(public.ids) or 3
