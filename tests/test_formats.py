@@ -18,6 +18,7 @@ from sealboard.results.attempts import History
 from sealboard.scoring.ladder import Ladder
 from sealboard.scoring.scorer import Scorer
 from sealboard.scoring.store import decode, open_file
+from sealboard.tasks.base import Items
 from tests.boards import Sandbox
 from tests.support import ROOT
 
@@ -124,3 +125,17 @@ def test_format_2s_results_and_ladder_steps_open(tmp_path):
     worse, perfect = ({"accuracy": [value] * 40} for value in (0.5, 1.0))
     assert not ladder.is_beaten_by(live.result_of(worse, "worse"))
     assert ladder.is_beaten_by(live.result_of(perfect, "perfect"))
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-2"])
+def test_a_step_on_items_that_an_upgrade_has_changed_still_sets_the_bar(
+    name, tmp_path, monkeypatch
+):
+    box = copy_of(name, tmp_path)
+    benchmark = box.board.benchmark("quiz" if name == "format-1" else "pets")
+    monkeypatch.setattr(type(benchmark.task), "items", lambda *_: Items(list("abcdefghij")))
+    live = Scorer(benchmark, box.key).splits[1]
+    ladder = Ladder(live, "example-one", [])
+    near, far = ({"accuracy": [1.0] * right + [0.0] * (10 - right)} for right in (6, 9))
+    assert not ladder.is_beaten_by(live.result_of(near, "near"))
+    assert ladder.is_beaten_by(live.result_of(far, "far"))

@@ -15,6 +15,7 @@ from sealboard.scoring.store import ResultPaths
 from sealboard.tasks.signature import without_versions
 
 _EDITED = "Audit with the key to see which is right. `sealboard score --again` makes scores anew."
+_UPGRADED = "The scorer has been upgraded since. Audit with the key to see that this is the cause."
 
 
 def audit_results(
@@ -128,9 +129,13 @@ def _audit_against_attempts(
         if attempt.fingerprint != entry.fingerprint:
             what = f"this is not the run that attempt {attempt.number} scored"
             findings.differ("run", what, "Restore it from git.", file=run.folder)
-        elif attempt.signature == standings.signature:
+        elif without_versions(attempt.signature) == without_versions(standings.signature):
+            file = standings_file(benchmark, split)
             for what in _changed_scores(benchmark, split, attempt, run, entry):
-                findings.differ("score", what, _EDITED, file=standings_file(benchmark, split))
+                if attempt.signature == standings.signature:
+                    findings.differ("score", what, _EDITED, file=file)
+                else:
+                    findings.note(what, _UPGRADED, file=file)
 
 
 def _changed_scores(

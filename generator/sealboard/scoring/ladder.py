@@ -15,6 +15,7 @@ from sealboard.board.run import Run
 from sealboard.board.sealing import Content
 from sealboard.results.attempts import Attempt, History
 from sealboard.results.grid import live_scores, score_grid
+from sealboard.scoring.guard import guarded
 from sealboard.scoring.scorer import SplitScorer
 from sealboard.scoring.store import ResultStore, attempt_place, decode, open_file
 from sealboard.stats.ladder import beats
@@ -100,8 +101,12 @@ class Ladder:
 
         scorer, name = self._scorer, self._metric.name
         stored = np.load(io.BytesIO(content.files[f"{name}.npy"]), allow_pickle=False)
-        values = {name: unpack_format_1(scorer.benchmark.task, name, stored)}
-        return scorer.result_of(values, content.notes["fingerprint"])
+        values = unpack_format_1(scorer.benchmark.task, name, stored)
+        if len(values) != len(scorer.items.ids):  # An upgrade has changed the items.
+            with guarded("reducing the scores", file=scorer.benchmark.folder):
+                scores = {name: float(self._metric.reduce(values))}
+            return Result("", len(values), 0, scores, {}, {}, content.notes["fingerprint"])
+        return scorer.result_of({name: values}, content.notes["fingerprint"])
 
     def _step(self, result: Result) -> None:
         gain = self._metric.sign * result.scores.get(self._metric.name, math.nan)

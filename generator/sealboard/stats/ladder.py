@@ -22,9 +22,12 @@ def beats(metric: Metric, new: Result, best: Result) -> bool:
     gain = metric.sign * (new_score - best_score)
     if not math.isfinite(gain):
         return gain > 0 or (math.isnan(best_score) and not math.isnan(new_score))
-    if name not in new.resamples or name not in best.resamples:
+    if name not in new.resamples:
         return gain > 0
     if gain <= 0 or new.units < 2:
         return False
-    error = spread(new.resamples[name] - best.resamples[name]) / student_over_normal(new.units)
+    # If an upgrade has changed the items, the best cannot be paired. The run's own error serves.
+    paired = name in best.resamples and best.items == new.items
+    gaps = new.resamples[name] - best.resamples[name] if paired else new.resamples[name]
+    error = spread(gaps) / student_over_normal(new.units)
     return gain > error * _MARGIN
