@@ -108,6 +108,11 @@ def lines(pattern, ids=IDS):
     return "".join(pattern.format(id=id, n=n, odd=n % 2) + "\n" for n, id in enumerate(ids))
 
 
+def paragraph(id):
+    question = {"id": id, "question": ANSWER, "answers": [{"text": ANSWER}]}
+    return {"context": ANSWER, "qas": [question]}
+
+
 # For each task: references, a valid run, and an invalid one.
 CASES = {
     "classification": (
@@ -129,6 +134,26 @@ CASES = {
         json.dumps([{"id": id, "answer": n % 4, "why": ANSWER} for n, id in enumerate(IDS)]),
         json.dumps(dict.fromkeys([*IDS, GUESS], f"{GUESS}, I think")),
         f'{{"{GUESS}": 1, "{GUESS}": 2}}',
+    ),
+    "translation": (
+        lines(ANSWER + " is line {n} here"),
+        lines(GUESS + " is line {odd} here"),
+        lines(GUESS, IDS[1:]),
+    ),
+    "transcription": (
+        lines("{id} " + ANSWER + " said"),
+        lines("{id} " + GUESS + " said", [*IDS, GUESS]),
+        lines("q1 " + GUESS + "{n}"),
+    ),
+    "short-answer": (
+        json.dumps({"data": [{"title": ANSWER, "paragraphs": [paragraph(id)]} for id in IDS]}),
+        json.dumps(dict.fromkeys([*IDS, GUESS], GUESS)),
+        json.dumps(dict.fromkeys(IDS, (GUESS, GUESS))),
+    ),
+    "tagging": (
+        lines(f"{ANSWER} B-{ANSWER}\n"),
+        lines(f"{GUESS} B-{GUESS}\n"),
+        lines(f"{GUESS} {GUESS}\n"),
     ),
     "person-discovery-2016": (
         lines("tv video {n} " + ANSWER),
@@ -213,7 +238,7 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log):
         if name.endswith(".age"):
             assert leaks([ANSWER, GUESS], {"": decrypt(data, box.key, file=name)}), name
 
-    assert "Scored 5 runs, 5 failed" in log("score", status=1).stdout
+    assert f"Scored {len(CASES)} runs, {len(CASES)} failed" in log("score", status=1).stdout
     log("check")
     log("pool", "ranking", status=1)
     log("reveal", "ranking", "--early", status=1)
