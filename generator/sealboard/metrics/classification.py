@@ -5,7 +5,8 @@ of the true class, then a probability for each class.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -28,10 +29,7 @@ def log_losses(rows: Values) -> Values:
 def _class_counts(pairs: Values) -> Counts:
     """Count, for each class, the items that it misses, wrongly claims and gets right."""
     classes = np.unique(pairs)
-    truth, predicted = np.searchsorted(classes, pairs.T)
-    right, size = truth == predicted, len(classes)
-    columns = np.where(right, truth + 2 * size, [truth, predicted + size])
-    return Counts(columns, 3 * size)
+    return _chosen_counts(len(classes), np.searchsorted(classes, pairs))
 
 
 def _from_counts(score: OfCounts, sums: Values) -> Values:
@@ -47,6 +45,33 @@ def _macro_f1(true: Values, predicted: Values, right: Values) -> Values:
 
 def _balanced_accuracy(true: Values, predicted: Values, right: Values) -> Values:
     return ratio(ratio(right, true, 0.0).sum(axis=1), np.count_nonzero(true, axis=1))
+
+
+def _chosen_counts(size: int, pairs: np.ndarray) -> Counts:
+    """Count as `_class_counts` does, for classes that are numbered from 0 to `size` - 1."""
+    truth, predicted = pairs.T.astype(np.intp, copy=False)
+    columns = np.where(truth == predicted, truth + 2 * size, [truth, predicted + size])
+    return Counts(columns, 3 * size)
+
+
+def _chosen_f1(true: Values, predicted: Values, right: Values) -> Values:
+    each = ratio(2 * right, true + predicted, 0.0)
+    return np.asarray(each[:, :-1].mean(axis=1))
+
+
+def f1_of(classes: Sequence[str]) -> Metric:
+    """Return the mean F1 of some classes. A row has their positions, or their count for any other."""
+    named = " and ".join(filter(None, [", ".join(classes[:-1]), classes[-1]]))
+    return Metric(
+        "@".join(["f1", *classes]),
+        f"F1 of {named}",
+        f"The balance of precision and recall for {named}"
+        f"{', averaged' if len(classes) > 1 else ''}. Other classes count only as mistakes.",
+        r"\frac{1}{|S|} \sum_{c \in S} \frac{2\,TP_c}{2\,TP_c + FP_c + FN_c}",
+        reduce=Additive(
+            partial(_chosen_counts, len(classes) + 1), partial(_from_counts, _chosen_f1)
+        ),
+    )
 
 
 def _mcc(true: Values, predicted: Values, right: Values) -> Values:
@@ -118,6 +143,7 @@ BALANCED_ACCURACY = _of_classes(
     r"\frac{1}{|C|} \sum_{c \in C} \frac{TP_c}{TP_c + FN_c}",
     _balanced_accuracy,
 )
+MACRO_RECALL = replace(BALANCED_ACCURACY, name="macro-recall", title="Macro recall")
 MCC = _of_classes(
     "mcc",
     "MCC",

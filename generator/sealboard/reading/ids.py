@@ -111,6 +111,24 @@ def compare(
         )
 
 
+def positions(count: int) -> list[str]:
+    """Return the ids of answers that have none: 0, 1, 2 and so on."""
+    return list(map(str, range(count)))
+
+
+def check_count(count: int, known: Collection[str], report: Report, *, file: str) -> None:
+    """Note an error unless this many answers with no ids can be matched to `known` by position."""
+    if set(known) != set(positions(len(known))):
+        remedy = "The benchmark's items have ids, so start each row with one."
+        report.error("there is no id column", remedy, file=file)
+    elif count != len(known):
+        report.error(
+            f"the file has {count:,} answers and no ids, but there are {len(known):,} items",
+            "Give one answer on each line, in the items' order, with no empty line or header.",
+            file=file,
+        )
+
+
 def likely_cause(unknown: Iterable[str], missing: Collection[str]) -> str:
     """Return a sentence on how unknown ids differ from the missing ones, if most do alike."""
     sample = list(islice(unknown, _SAMPLE))
@@ -125,11 +143,12 @@ def near_misses(found: Iterable[str], known: Iterable[str]) -> list[str]:
     """Return the unknown ids that would be known, but for letter case or punctuation."""
     wanted = set(known)
     unknown = [key for key in found if key not in wanted]
-    loose = set(map(_loose, wanted)) if unknown else set()
-    return [key for key in unknown if _loose(key) in loose]
+    alike = set(map(loose, wanted)) if unknown else set()
+    return [key for key in unknown if loose(key) in alike]
 
 
-def _loose(text: str) -> str:
+def loose(text: str) -> str:
+    """Return a text without letter case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text).casefold())
 
 

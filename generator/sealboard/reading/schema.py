@@ -50,6 +50,7 @@ class Schema:
     layouts: Sequence[Sequence[str]]
     trailing: bool
     others: bool
+    headless: bool = False
 
     @property
     def required(self) -> list[str]:

@@ -30,7 +30,7 @@ Body = Sequence[Sequence[str]]
 _TITLE_ROWS = 12
 _LONGEST_NAME = 40
 _NO_VALUE = {"", "na", "nan", "null", "none", "inf", "infinity"}
-_NAME_OF_IDS = re.compile(r"(?i:(\w+[ _-])?(id|name|file|filename))|\w*[a-z](Id|ID|Name)")
+NAME_OF_IDS = re.compile(r"(?i:(\w+[ _-])?(id|name|file|filename))|\w*[a-z](Id|ID|Name)")
 
 
 @dataclass
@@ -63,7 +63,8 @@ def sniff(source: Source, lines: Sequence[str], schema: Schema) -> Shape:
     split = [shape for shape in shapes if shape.width > 1]
     whole = next(shape for shape in shapes if shape.separator == ",")
     # A list of one column may hold spaces, and a rare comma in it is reported as a ragged row.
-    if whole.width == 1 and whole.fit and all(s.separator == SPACES and not s.fit for s in split):
+    spaces = all(s.separator == SPACES and (not s.fit or _are_labels(lines, schema)) for s in split)
+    if whole.width == 1 and whole.fit and spaces:
         return next((s for s in shapes if s.separator != SPACES and s.splits and s.fit), whole)
     best = max(split or [whole], key=lambda shape: (shape.fit >= 0.5, shape.named, shape.fit))
     spaces_fit = any(shape.separator == SPACES and shape.fit >= best.fit for shape in split)
@@ -82,7 +83,7 @@ def arrange(
 ) -> Shape:
     """Return the shape of these first rows. `written` gives a line as it is in the file."""
     shape = Shape(separator, 0)
-    header = _find_header(rows, comments, schema, separator)
+    header = None if schema.headless else _find_header(rows, comments, schema, separator)
     body = [cells for line, cells in rows if not header or line > header[0]]
     if header:
         shape.header_line, shape.header = header
@@ -137,6 +138,7 @@ def _place_unnamed(name: str, header: Sequence[str], shape: Shape, schema: Schem
     by_layout = {column: at for at, column in zip(titled, layout, strict=False) if column}
     if by_layout and all(by_layout.get(column) == at for column, at in found.items()):
         shape.positions = by_layout
+        lacking = [column for column in lacking if column in layout]
     elif len(lacking) == 1 and len(left := [at for at in spare if at in titled] or spare) == 1:
         shape.positions[lacking[0]] = left[0]
     elif schema.others and lacking == [schema.columns[0].name] and spare:
@@ -165,6 +167,13 @@ def _place_unnamed(name: str, header: Sequence[str], shape: Shape, schema: Schem
 
 def _first_rows(lines: Sequence[str]) -> list[str]:
     return list(islice((line for line in lines if line.strip()[:1] not in "#"), SAMPLE))
+
+
+def _are_labels(lines: Sequence[str], schema: Schema) -> bool:
+    """Tell labels with no ids, such as `not spam`, from an id and a label: first words repeat."""
+    words = [line.split()[0] for line in _first_rows(lines)]
+    needs_no_id = schema.columns[0].name not in (schema.layout(1) or [schema.columns[0].name])
+    return needs_no_id and 3 * len(set(words)) <= 2 * len(words)
 
 
 def _separators(lines: Sequence[str]) -> list[str]:
@@ -252,6 +261,8 @@ def _find_header(
 def _resembles(cells: Sequence[str], body: Body) -> bool:
     """Tell whether a row has a cell like those below: a number, or an id of the same pattern."""
     for at, cell in enumerate(cells):
+        if cell.lower() == "true" and "false" in map(str.lower, _column(body, at)):
+            return True
         if re.search(r"\d", cell):
             below = _column(body, at)
             if is_number(cell) and any(map(is_number, below)):
@@ -332,7 +343,7 @@ def _are_names(cells: Sequence[str], body: Body, schema: Schema) -> bool:
     cells = [cell if at >= len(layout) or layout[at] else "" for at, cell in enumerate(cells)]
     if max(map(len, cells)) > _LONGEST_NAME or _holds_data(cells, body, schema):
         return False
-    if _NAME_OF_IDS.fullmatch(cells[0]) and not any(map(_NAME_OF_IDS.fullmatch, _column(body, 0))):
+    if NAME_OF_IDS.fullmatch(cells[0]) and not any(map(NAME_OF_IDS.fullmatch, _column(body, 0))):
         return len(cells) != 2 or cells[1] not in _column(body, 1)
     if _resembles(cells, body):
         return False

@@ -48,6 +48,8 @@ class Table:
     """The columns that the task did not name, by their names in the header."""
     separator: str = ""
     unit: str = "line"
+    by_position: bool = False
+    """Whether the file has no ids, so that its rows were numbered from 0."""
     _noted: dict[str, NDArray[np.bool_]] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:

@@ -24,6 +24,7 @@ def read_table(
     layouts: Sequence[Sequence[str]] = (),
     trailing: bool = False,
     others: bool = False,
+    headless: bool = False,
 ) -> Table:
     """Read a table from delimited text, an Excel workbook or Parquet.
 
@@ -39,6 +40,7 @@ def read_table(
         trailing: Ignore fields after those of the widest layout.
         others: Keep the header's other columns, in `Table.others`. In a file with no header that
             is wider than any layout, the fields after the id are kept as "0", "1" and so on.
+        headless: Take the first row for data, whatever it holds.
 
     Raises:
         SealboardError: The file is no table, has no rows, or lacks a required column.
@@ -50,7 +52,7 @@ def read_table(
         >>> table.text("id"), table.numbers("score").tolist()
         (['a1', 'a2'], [0.5, 0.25])
     """
-    schema = Schema(columns, layouts or default_layouts(columns), trailing, others)
+    schema = Schema(columns, layouts or default_layouts(columns), trailing, others, headless)
     if schema.verbatim:
         source = replace(source, limits=replace(source.limits, line_bytes=source.limits.run_bytes))
     with within_memory(source.name):

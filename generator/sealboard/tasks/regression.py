@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class Regression(ScikitTask[Estimates]):
 
     name = "regression"
     title = "Regression"
+    version = 2
+    changes = MappingProxyType({2: "A first row that is an item is not taken for a header."})
     metrics = (RMSE, MAE, R2, SPEARMAN)
     numeric_truth = numeric_prediction = True
     run_format = """\
@@ -47,7 +50,8 @@ a1,208500
 a2,181500.5
 ```
 
-JSON such as `{"a1": 208500, "a2": 181500.5}` works too.
+JSON such as `{"a1": 208500, "a2": 181500.5}` works too. If the items have no ids, write one number on
+each line, in their order.
 """
 
     def metric(self, name: str) -> Metric:
@@ -69,7 +73,7 @@ JSON such as `{"a1": 208500, "a2": 181500.5}` works too.
     def read_run(
         self, files: Sequence[Source], public: ItemList | None, report: Report
     ) -> Estimates:
-        table = self.read_predictions(files, report)
+        table = self.read_predictions(files, report, public)
         self.require_prediction(table)
         refuse_blanks(table, PREDICTION)
         numbers = read_numbers(table, PREDICTION)

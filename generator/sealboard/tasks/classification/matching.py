@@ -21,6 +21,15 @@ from sealboard.tasks.tabular.records import POSITION
 _NEITHER = ""
 """Stands for the second of two classes where a split holds only one."""
 
+_SCORES = Problem(
+    "the predictions are read as scores, which rank the items for ROC AUC but name no class",
+    "For the other metrics, give classes or probabilities between 0 and 1.",
+)
+_LOGITS = Problem(
+    "the columns are read as logits: ROC AUC is that of their softmax, and there is no log loss",
+    "If they are meant otherwise, give probabilities.",
+)
+
 
 @dataclass
 class Matched:
@@ -32,16 +41,32 @@ class Matched:
     notes: list[Problem] = field(default_factory=list)
 
 
+def says_classes(run: Predictions, classes: Sequence[str]) -> bool:
+    """Tell whether a run's column of predictions holds classes, and not probabilities or scores."""
+    if run.classes is None or not run.ambiguous:
+        return run.classes is not None
+    if not run.raw:
+        return any(map(_is_fraction, classes))
+    if len(pair := with_both_binary(classes)) > 2:
+        return True
+    return bool(run.classes.apply(pair.__contains__).mean() >= 0.5) and (
+        any(map(_is_fraction, classes)) or not any(map(_is_fraction, run.classes.labels))
+    )
+
+
 def match(run: Predictions, rows: Indices, classes: Sequence[str], positive: str) -> Matched:
     """Return these rows of a run. Without predicted classes, the likeliest one is taken."""
-    if run.probabilities is None or (run.ambiguous and any(map(_is_fraction, classes))):
+    if run.probabilities is None or (run.ambiguous and says_classes(run, classes)):
         return _classes_alone(run, rows, classes)
+    given = run.probabilities.take(rows, axis=0)
     if len(run.columns) > 1:
         found = _one_column_each(
-            run.columns, run.probabilities.take(rows, axis=0), classes, positive
+            run.columns, _softmax(given) if run.raw else given, classes, positive
         )
     else:
-        found = _one_column(run.columns[0], run.probabilities[rows, 0], classes, positive)
+        found = _one_column(run.columns[0], given[:, 0], classes, positive, raw=run.raw)
+    if run.raw and found.probabilities is not None:
+        found.notes.append(_LOGITS if len(run.columns) > 1 else _SCORES)
     if run.classes is None or run.ambiguous:
         return found
     said = _classes_alone(run, rows, classes)
@@ -77,7 +102,18 @@ def _one_column_each(
     return found
 
 
-def _one_column(column: str, chances: Values, classes: Sequence[str], positive: str) -> Matched:
+def _softmax(logits: Values) -> Values:
+    with np.errstate(over="ignore"):
+        if logits.shape[1] == 2:  # The difference ranks alike, and does not round to 0 or 1.
+            return logits - logits[:, ::-1]
+        powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    shares: Values = powers / np.sort(powers, axis=1).sum(axis=1, keepdims=True)
+    return shares
+
+
+def _one_column(
+    column: str, chances: Values, classes: Sequence[str], positive: str, *, raw: bool
+) -> Matched:
     pair = list(with_both_binary(classes))
     if len(pair) > 2:
         what = "one column of probabilities cannot tell more than two classes apart"
@@ -88,7 +124,7 @@ def _one_column(column: str, chances: Values, classes: Sequence[str], positive: 
     subject = named if named and named in pair else positive or pair[-1]
     other = next((name for name in pair if name != subject), _NEITHER)
     names = [other, subject]
-    probabilities = np.column_stack([1 - chances, chances])
+    probabilities = np.column_stack([-chances if raw else 1 - chances, chances])
     found = Matched(Codes.choose(names, probabilities.argmax(axis=1)), names, probabilities)
     if (positive or pair[-1]) == other:
         found = Matched(found.predicted, names[::-1], probabilities[:, ::-1])

@@ -41,13 +41,15 @@ class Predictions:
     """Predicted classes, probabilities with the names of their columns, or both.
 
     One column alone is the probability of one of two classes. If it is also what `classes` was read
-    from, then only the reference can tell whether 0.5 is a class or a probability.
+    from, then only the reference can tell whether 0.5 is a class or a probability. With `raw`,
+    the numbers are scores or logits, which rank the items but are no probabilities.
     """
 
     classes: Codes | None
     columns: Sequence[str] = ()
     probabilities: Values | None = None
     ambiguous: bool = False
+    raw: bool = False
 
     def __getitem__(self, row: int) -> object:
         """Return a row's whole answer, for comparing rows that have the same id."""
@@ -66,20 +68,23 @@ def read_class_predictions(table: Table, need_probabilities: bool) -> Prediction
                 file=table.name,
                 examples=list(table.others),
             )
-        return Predictions(None, columns, _read_probabilities(table, columns))
+        return _read_scores(table, None, columns, need_probabilities)
     refuse_blanks(table, PREDICTION)
     classes, title = table.classes(PREDICTION), (table.header or ["", ""])[1]
     if columns:
-        return Predictions(classes, columns, _read_probabilities(table, columns))
+        return _read_scores(table, classes, columns, need_probabilities)
     sure = need_probabilities or find_name([title], _NAMES_OF_PROBABILITIES[:-1]) is not None
     if _are_probabilities(table, classes) or (sure and any(map(is_number, classes.labels))):
-        chances = _read_probabilities(table, [PREDICTION])
-        return Predictions(None if sure else classes, [title], chances, ambiguous=not sure)
+        read = _read_scores(table, None if sure else classes, [PREDICTION], need_probabilities)
+        return replace(read, columns=[title], ambiguous=not sure)
     if need_probabilities:
         remedy = "Give one column of probabilities for each class."
         table.report.error("this benchmark needs probabilities", remedy, file=table.name)
     refuse_nan(table, PREDICTION, classes)
-    return Predictions(classes)
+    numbers = table.columns[PREDICTION].floats() if len(classes.labels) > 2 else None
+    if numbers is None:
+        return Predictions(classes)
+    return Predictions(classes, [title], numbers[:, None], ambiguous=True, raw=True)
 
 
 def check_sums(table: Table, predictions: Predictions, *, strict: bool) -> Predictions:
@@ -87,11 +92,12 @@ def check_sums(table: Table, predictions: Predictions, *, strict: bool) -> Predi
 
     With `strict` those are scaled instead, because a sum above 1 lowers the log loss.
     """
-    if predictions.probabilities is None or len(predictions.columns) == 1 or table.report.errors:
+    if predictions.probabilities is None or predictions.raw or len(predictions.columns) == 1:
         return predictions
-    sums = np.sort(predictions.probabilities, axis=1).sum(
-        axis=1
-    )  # The same in any order of columns.
+    if table.report.errors:
+        return predictions
+    # Sorted, the sums are the same in any order of columns.
+    sums = np.sort(predictions.probabilities, axis=1).sum(axis=1)
     remedy = "Give one column for each class, and divide each row by its sum."
     table.error("the probabilities do not sum to 1", remedy, np.abs(sums - 1) > _ROUNDED)
     if table.report.errors:
@@ -155,7 +161,7 @@ def _value(text: str) -> float | None:
 
 
 def _are_probabilities(table: Table, classes: Codes) -> bool:
-    """Tell probabilities, even faulty ones, from classes that are named by numbers."""
+    """Tell probabilities and scores, even faulty ones, from classes that are named by numbers."""
     numbers = table.columns[PREDICTION].floats()
     if numbers is None:
         values = [_value(name) for name in classes.labels]
@@ -164,21 +170,36 @@ def _are_probabilities(table: Table, classes: Codes) -> bool:
     fractions = numbers[np.isfinite(numbers) & (numbers != np.round(numbers))]
     if 2 * len(numbers) <= len(classes) or not len(fractions):
         return False
-    return bool(numbers[np.isfinite(numbers)].max() <= 1 or np.mean(fractions < 1) >= 0.4)
+    finite = numbers[np.isfinite(numbers)]
+    return bool(len(finite) == len(classes) or finite.max() <= 1 or np.mean(fractions < 1) >= 0.4)
 
 
-def _read_probabilities(table: Table, columns: Sequence[str]) -> Values:
+def _read_scores(
+    table: Table, classes: Codes | None, columns: Sequence[str], need_probabilities: bool
+) -> Predictions:
+    """Read probabilities or, where they are not needed, one column of scores or several of logits."""
     probabilities = np.empty((len(table), len(columns)))
     for at, column in enumerate(columns):
         probabilities[:, at] = table.numbers(column)
     outside = (probabilities < -_EXACT) | (probabilities > 1 + _EXACT)
+    if outside.any() and not need_probabilities and _are_raw(probabilities):
+        return Predictions(classes, columns, probabilities, raw=True)
     for at, column in enumerate(columns if outside.any() else ()):
         remedy = (
             "Give fractions, not percentages. For logits, apply softmax or the sigmoid. "
             "If a column holds classes, name it prediction."
         )
         table.error("a probability is not between 0 and 1", remedy, outside[:, at], column)
-    return probabilities.clip(0.0, 1.0, out=probabilities)
+    return Predictions(classes, columns, probabilities.clip(0.0, 1.0, out=probabilities))
+
+
+def _are_raw(numbers: Values) -> bool:
+    """Tell logits from percentages, and from probabilities with a slip: their rows sum alike."""
+    if numbers.shape[1] == 1:
+        return True
+    with np.errstate(all="ignore"):
+        sums = np.median(numbers.sum(axis=1))
+    return bool(numbers.min() < -_EXACT and abs(sums - 1) > _ROUNDED)
 
 
 def refuse_nan(table: Table, column: str, classes: Codes) -> None:

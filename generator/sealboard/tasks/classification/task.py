@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from types import MappingProxyType
 from typing import cast
 
 import numpy as np
@@ -15,6 +17,7 @@ from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.scikit import Call, check_usable
 from sealboard.reading.cells import label
 from sealboard.reading.columns import Codes, Indices, release_memory
+from sealboard.reading.ids import near_misses
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Option, Outcome
@@ -24,7 +27,13 @@ from sealboard.tasks.classification.classes import (
     respell_binary,
     with_both_binary,
 )
-from sealboard.tasks.classification.matching import Matched, match
+from sealboard.tasks.classification.matching import Matched, match, says_classes
+from sealboard.tasks.classification.references import (
+    describe_classes,
+    from_one_hot,
+    harmless_classes,
+    note_odd_classes,
+)
 from sealboard.tasks.classification.runs import (
     Predictions,
     check_sums,
@@ -36,6 +45,7 @@ from sealboard.tasks.tabular.sheets import write_sheet
 from sealboard.tasks.tabular.task import COLUMN_OPTIONS, PREDICTION, TRUTH, Answers, ScikitTask
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_F1_OF = re.compile(r"f1(@[a-z0-9.-]+)+")
 
 
 @dataclass(frozen=True)
@@ -51,12 +61,24 @@ class Classification(ScikitTask[ClassificationRun]):
 
     name = "classification"
     title = "Classification"
+    version = 2
+    changes = MappingProxyType(
+        {
+            2: "A first row that is an item is not taken for a header, and real-valued scores "
+            "for two classes are not taken for classes."
+        }
+    )
+    more_metrics = (
+        "macro-recall; f1@CLASS, or f1@CLASS@CLASS for the mean of several; "
+        + ScikitTask.more_metrics
+    )
     options = (
         Option(
             "classes",
             "",
             "All class names, with commas between. They become public, and a run that has "
-            "another is refused instead of being scored as wrong.",
+            "another is refused instead of being scored as wrong. `benchmark add` sets it where the "
+            "classes are few and tell nothing.",
         ),
         Option("positive", "", "Of two classes, the one that a lone probability is of."),
         Option("probabilities", False, "Refuse a run that gives no probabilities."),
@@ -81,7 +103,8 @@ a2,dog
 ```
 
 For ROC AUC and log loss, give probabilities: one column for each class, named as the class. Each
-row sums to 1, and its likeliest class is the prediction. With two classes, one column is enough.
+row sums to 1, and its likeliest class is the prediction. With two classes, one column is enough,
+and for ROC AUC it may hold any real scores.
 
 ```csv
 id,cat,dog
@@ -89,7 +112,8 @@ a1,0.9,0.1
 a2,0.25,0.75
 ```
 
-JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
+JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too. If the items have
+no ids, write one class on each line, in their order.
 """
 
     @cached_property
@@ -99,6 +123,27 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
     @cached_property
     def _positive(self) -> str:
         return label(self.settings["positive"])
+
+    def metric(self, name: str) -> Metric:
+        own = name.lower().replace("_", "-")
+        if _F1_OF.fullmatch(own):
+            return scores.f1_of(list(dict.fromkeys(own.split("@")[1:])))
+        return scores.MACRO_RECALL if own == scores.MACRO_RECALL.name else super().metric(name)
+
+    def find_truths(self, table: Table) -> Table:
+        return from_one_hot(table)
+
+    def review_reference(self, files: Files, report: Report) -> list[str]:
+        super().review_reference(files, report)
+        counts = self._counts(files)
+        if not self._declared:
+            note_odd_classes(counts, report, files["reference"].name)
+        return [describe_classes(counts)]
+
+    def public_options(self, splits: Sequence[Files]) -> dict[str, str]:
+        classes = harmless_classes(list(map(self._counts, splits)))
+        usable = classes and self._positive in ("", *classes)
+        return {"classes": ",".join(classes)} if usable else {}
 
     def read_truths(self, table: Table) -> Codes:
         truths = table.classes(TRUTH)
@@ -114,6 +159,7 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
             remedy = "Give one of the reference's two classes, or leave the option out."
             raise fault("option 'positive' is not one of two classes", remedy)
         for metric in metrics:
+            _chosen_classes(metric, classes)
             if isinstance(metric.reduce, Call):
                 perfect = Matched(truths, classes, np.eye(len(classes))[_places(truths, classes)])
                 check_usable(metric, self._rows(truths, perfect, _takes_probabilities(metric)))
@@ -122,7 +168,7 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
     def read_run(
         self, files: Sequence[Source], public: ItemList | None, report: Report
     ) -> ClassificationRun:
-        table = self.read_predictions(files, report)
+        table = self.read_predictions(files, report, public)
         predictions = read_class_predictions(table, self.settings["probabilities"])
         predictions = check_sums(table, predictions, strict=self.settings["strict"])
         if self._declared:
@@ -136,16 +182,27 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
         self, run: ClassificationRun, reference: Answers, metrics: Sequence[Metric]
     ) -> Outcome:
         truths = cast(Codes, reference.truths)
-        found = match(
-            run.predictions, reference.rows_in(run.rows), self._classes(truths), self._positive
-        )
+        given, classes = run.predictions, self._classes(truths)
+        found = match(given, reference.rows_in(run.rows), classes, self._positive)
         if found.probabilities is None:
             metrics = [metric for metric in metrics if not _takes_probabilities(metric)]
+        elif given.raw:
+            classless = len(given.columns) == 1
+            metrics = [
+                m for m in metrics if _ranks(m) or not (classless or _takes_probabilities(m))
+            ]
+            if classless:
+                found.predicted = Codes(np.zeros(len(truths), np.int32), [""])
         rows = {
             probabilities: self._rows(truths, found, probabilities)
             for probabilities in set(map(_takes_probabilities, metrics))
         }
         values = {m.name: _item_values(m, rows[_takes_probabilities(m)]) for m in metrics}
+        for metric in metrics:
+            if chosen := _chosen_classes(metric, classes):
+                place = defaultdict(partial(len, chosen), {c: at for at, c in enumerate(chosen)})
+                places = [column.apply(place.__getitem__) for column in (truths, found.predicted)]
+                values[metric.name] = np.array(places, float).T
         return Outcome(values, {TRUTH: truths, PREDICTION: found.predicted}, found.notes)
 
     def sample_run(self, public: ItemList | None) -> list[Source]:
@@ -164,6 +221,10 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
     def sample_prediction(self) -> str:
         return "0.5" if self.settings["probabilities"] else next(iter(self._declared), "0")
 
+    def _counts(self, files: Files) -> Counter[str]:
+        truths = cast(Codes, self._answers(files)[2])
+        return Counter(dict(zip(truths.labels, np.bincount(truths.codes).tolist(), strict=True)))
+
     def _classes(self, truths: Codes) -> list[str]:
         return in_class_order([*truths.labels, *self._declared, *filter(None, [self._positive])])
 
@@ -178,7 +239,7 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
     def _check_declared(self, table: Table, predictions: Predictions) -> None:
         classes, columns, report = self._declared, predictions.columns, table.report
         remedy = "The benchmark's option 'classes' lists them."
-        if predictions.classes and not (predictions.ambiguous and len(classes) == 2):
+        if predictions.classes and says_classes(predictions, classes):
             predicted = predictions.classes.renamed(
                 respell_binary(predictions.classes.labels, classes)
             )
@@ -194,6 +255,8 @@ JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too.
         if known := set(self._declared):
             rows = names.apply(lambda name: name != "" and name not in known)
             remedy = "The benchmark's option 'classes' lists them."
+            if near_misses(names.labels, known):
+                remedy = f"Mind letter case and punctuation. {remedy}"
             table.error(f"the {column} is not one of the classes", remedy, rows, column)
 
 
@@ -201,6 +264,23 @@ def _takes_probabilities(metric: Metric) -> bool:
     if isinstance(metric.reduce, Call):
         return metric.reduce.takes_probabilities
     return metric.name in (scores.ROC_AUC.name, scores.LOG_LOSS.name)
+
+
+def _ranks(metric: Metric) -> bool:
+    """Tell whether a metric needs only the order of scores, and no probabilities."""
+    return _takes_probabilities(metric) and not re.search("loss|brier", metric.name)
+
+
+def _chosen_classes(metric: Metric, classes: Sequence[str]) -> list[str]:
+    """Return the classes that a metric such as `f1@not-spam` names."""
+    if not _F1_OF.fullmatch(metric.name):
+        return []
+    spelled = [(re.sub(r"[^a-z0-9.]+", "-", c.lower()), c) for c in with_both_binary(classes)]
+    found = [[c for key, c in spelled if key == name] for name in metric.name.split("@")[1:]]
+    if any(len(candidates) != 1 for candidates in found):
+        remedy = "Write a class in lower case, with - for spaces and signs, as in f1@not-spam."
+        raise fault(f"{metric.name} does not name one class of the reference after each @", remedy)
+    return [name for [name] in found]
 
 
 def _item_values(metric: Metric, rows: Values) -> Values:

@@ -1,19 +1,20 @@
 """Finding the id and the answer in a table, in JSON or in an array, whatever they are called."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sealboard.errors import Report, fault
 from sealboard.reading.cells import is_number
 from sealboard.reading.columns import Cells
+from sealboard.reading.ids import positions
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.schema import Schema, header_key, is_nameless
-from sealboard.reading.sniffing import READ_BY_POSITION
+from sealboard.reading.sniffing import READ_BY_POSITION, SAMPLE
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, Table, read_table
 from sealboard.tasks.records import ID_NAMES, ITEM_NOUNS, PLAIN_ID_NAMES
+from sealboard.tasks.tabular.first_row import first_row, starts_with_header
 from sealboard.tasks.tabular.records import POSITION, records_table
 
 PREDICTIONS = (
@@ -22,27 +23,22 @@ PREDICTIONS = (
 )
 TRUTHS = ("truth", "ground_truth", "gold", "y_true", "true_label", "true", "actual", "expected")
 ANSWERS = ("label", "labels", "target", "class", "answer")
-BOOKKEEPING = ("usage", "split", "fold", "index", "group")
+_SPLITS = ("usage", "split", "fold", "is_public", "is_private")
+BOOKKEEPING = (*_SPLITS, "index", "group")
 """Columns that are never the answer."""
 
+_REMARKS = ("remark", "remarks", "note", "notes", "comment", "comments")
 _LIKE_ID = re.compile(r"(?i:.*[ _.-]u?id)|.*[a-z](Id|ID)")
 _PLAIN = re.compile(r"[\w./+-]+")
 _PLAIN_ASCII = re.compile(r"[A-Za-z0-9_./+-]+")  # Several times as fast.
-_NAME = re.compile(r"[^\W\d]{2,20}(?:[ _.-][^\W\d]{1,20}){0,2}")
-_NAMES_OF_ANSWERS = re.compile(
-    r"(?i)(?:\w+[ _.-])?(?:category|sentiment|polarity|emotion|intent|topic|genre|species|breed"
-    r"|language|lang|speaker|tag|pos|type|kind|diagnosis|outcome|result|output|response|caption"
-    r"|translation|transcript|transcription|summary|solution|value|reference|hypothesis)"
-)
-_LEAST_ROWS = 3
-_ENOUGH_TO_COUNT = 20
 
 
 @dataclass(frozen=True)
 class Wanted:
     """What messages call a file's answer, and the names that it and the id may have.
 
-    A lone column beside the id is the answer under any name.
+    A lone column beside the id is the answer under any name. With `by_position`, a file may have
+    answers alone, and their ids are then 0, 1, 2 and so on.
     """
 
     answer: str = ""
@@ -51,22 +47,29 @@ class Wanted:
     numeric: bool = False
     verbatim: bool = False
     lists: bool = False
+    by_position: bool = False
 
 
-def read_sheet(source: Source, wanted: Wanted, report: Report) -> Table:
+def read_sheet(
+    source: Source, wanted: Wanted, report: Report, known: Container[str] | None = None
+) -> Table:
     """Return a table with the column `id`, the answer if there is one, and all the others.
 
-    Its `header` has the names that the file gives to the id and the answer.
+    Its `header` has the names that the file gives to the id and the answer. `known` are the
+    ids that it is expected to have.
     """
     ids = [*wanted.id_names, *PLAIN_ID_NAMES]
     if kind_of(source) == "table":
-        table = _read_delimited(source, wanted, [*ids, *ITEM_NOUNS], report)
+        table = _read_delimited(source, wanted, [*ids, *ITEM_NOUNS], report, known)
     else:
         table = records_table(
             source, wanted.answer, report, verbatim=wanted.verbatim, lists=wanted.lists
         )
     if table.others:
         table = _choose_columns(table, wanted, ids)
+    if "id" not in table:
+        columns = {"id": Cells(positions(len(table))), **table.columns}
+        table = replace(table, columns=columns, by_position=True)
     table.refuse_empty("id", "Fill it in, or remove the row.")
     return table
 
@@ -112,28 +115,30 @@ def _choose_columns(table: Table, wanted: Wanted, ids: Sequence[str]) -> Table:
     """Move the id and the answer from a table's `others` to its `columns`."""
     columns, others = dict(table.columns), dict(table.others)
     id_name = "id"
-    if "id" not in columns:
-        id_name = _id_name(others, wanted, ids)
-        columns["id"] = others.pop(id_name)
+    if "id" not in columns and (found := _id_name(others, wanted, ids)) is not None:
+        id_name, columns["id"] = found, others.pop(found)
     others.pop("", None)
-    answer = _answer_name(list(others), wanted) if wanted.answer else None
+    answer = _answer_name(others, wanted) if wanted.answer else None
     if answer is not None:
         columns[wanted.answer] = others.pop(answer)
     return replace(table, columns=columns, others=others, header=[id_name, answer or ""])
 
 
-def _id_name(columns: Mapping[str, Cells], wanted: Wanted, ids: Sequence[str]) -> str:
+def _id_name(columns: Mapping[str, Cells], wanted: Wanted, ids: Sequence[str]) -> str | None:
     """Return the column that is named as an id, or else the first that could be one."""
     if (named := find_name(columns, ids)) is not None:
         return named
     titled = without(filter(None, columns), wanted.names)
     usual = without(titled, without(titled, ITEM_NOUNS))
     known = without(titled, without(titled, ID_NAMES))
+    substantial = without(filter(None, columns), _SPLITS)
     for name in (*filter(_LIKE_ID.fullmatch, titled), *usual, *titled[:1], *known):
-        leaves_an_answer = len(columns) - ("" in columns) > 1 or not wanted.answer
+        leaves_an_answer = len(substantial) > 1 or not wanted.answer
         if leaves_an_answer and _could_be_ids(columns[name].text()):
             return name
-    return "" if "" in columns else next(iter(titled or columns))
+    if "" in columns:
+        return ""
+    return None if wanted.by_position and len(substantial) == 1 else next(iter(titled or columns))
 
 
 def _could_be_ids(texts: Sequence[str]) -> bool:
@@ -141,19 +146,29 @@ def _could_be_ids(texts: Sequence[str]) -> bool:
     return 2 * len(set(texts)) > len(texts) and not measured
 
 
-def _answer_name(header: Sequence[str], wanted: Wanted) -> str | None:
+def _answer_name(header: Mapping[str, Cells], wanted: Wanted) -> str | None:
     if (named := find_name(header, wanted.names)) is not None:
         return named
     left = without(header, BOOKKEEPING)
-    left = left if len(left) == 1 else without(left, ["category"])
+    for unlikely in (_REMARKS, ["category"]):
+        left = left if len(left) == 1 else without(left, unlikely)
+    if wanted.numeric and len(left) > 1:
+        left = [name for name in left if any(map(is_number, header[name].head(SAMPLE)))]
     return left[0] if len(left) == 1 else None
 
 
-def _read_delimited(source: Source, wanted: Wanted, ids: Sequence[str], report: Report) -> Table:
+def _read_delimited(
+    source: Source, wanted: Wanted, ids: Sequence[str], report: Report, known: Container[str] | None
+) -> Table:
     """Return a table with `columns` if it has no header, or else with all in `others`."""
     table, names = _read(source, wanted, ids)
-    if table.header is None and (first_row := _unnoticed_header(table, report)):
-        table, names = _read(source, replace(wanted, names=first_row[1:]), first_row[:1])
+    has_header, first = starts_with_header(table, known, report), first_row(table)
+    if has_header and table.header is None:
+        named = dict(zip(table.columns, first, strict=True))
+        by_name = replace(wanted, names=[named.get(wanted.answer, "")] if wanted.answer else [])
+        table, names = _read(source, by_name, first[:1] if "id" in named else ids)
+    elif table.header and not has_header:
+        table, names = _read(source, wanted, ids, headless=True)
     report.errors += table.report.errors
     # Any names will do for the two columns, so the reader's warning of unknown ones is left out.
     report.warnings += [w for w in table.report.warnings if w.code != READ_BY_POSITION]
@@ -167,54 +182,26 @@ def _read_delimited(source: Source, wanted: Wanted, ids: Sequence[str], report: 
     return replace(table, columns={}, others=in_order, report=report)
 
 
-def _read(source: Source, wanted: Wanted, ids: Sequence[str]) -> tuple[Table, dict[str, str]]:
+def _read(
+    source: Source, wanted: Wanted, ids: Sequence[str], *, headless: bool = False
+) -> tuple[Table, dict[str, str]]:
     """Return a table, and what its header calls the columns that the reader placed."""
     columns = [Column("id", ids, blank=True, verbatim=wanted.verbatim)]
     if wanted.answer:
         columns.append(Column(wanted.answer, wanted.names, required=False, numeric=wanted.numeric))
-    layouts = [[column.name for column in columns]]
+    layouts = [[column.name for column in columns], *[[wanted.answer]] * wanted.by_position]
     trailing = not wanted.answer
-    table = read_table(source, columns, Report(), layouts=layouts, trailing=trailing, others=True)
+    table = read_table(
+        source,
+        columns,
+        Report(),
+        layouts=layouts,
+        trailing=trailing,
+        others=True,
+        headless=headless,
+    )
     header = [("" if is_nameless(cell) else cell) for cell in table.header or ()]
     matched = Schema(columns, layouts, trailing, True).match(table.header or ())
     names = {column: header[at] for column, at in matched.items()}
     placed = (cell for cell in header if cell and cell not in (*table.others, *names.values()))
     return table, {c: names[c] if c in names else next(placed, "") for c in table.columns}
-
-
-def _unnoticed_header(table: Table, report: Report) -> list[str]:
-    """Return the first row if it seems a header of unknown words, and warn if that is in doubt."""
-    if len(table) < _LEAST_ROWS:
-        return []
-    columns = [table.text(column) for column in table.columns]
-    first, ids = [column[0] for column in columns], columns[0][:100]
-    if any(column.count(column[0]) > 1 or is_number(column[0]) for column in columns):
-        return []
-    numbered = [re.search(r"\d", key) is not None for key in ids]
-    if not numbered[0] and all(numbered[1:]):
-        return first
-    if len(first) == 1 or not all(map(_NAME.fullmatch, first)):
-        return []
-    if _NAMES_OF_ANSWERS.fullmatch(first[1]):
-        return first
-    is_header = _first_is_odd_length(ids) or _first_is_odd_class(columns[1])
-    reading = "a header, but could be data" if is_header else "data, but could be a header"
-    report.warn(
-        f"the first row is read as {reading}",
-        "Start the file with a header that calls its first column id.",
-        file=table.name,
-        lines=[int(table.lines[0])],
-        examples=first,
-        unit=table.unit,
-    )
-    return first if is_header else []
-
-
-def _first_is_odd_length(ids: Sequence[str]) -> bool:
-    first, *others = map(len, ids)
-    return len(others) > _LEAST_ROWS and len(set(others)) == 1 and abs(first - others[0]) > 2
-
-
-def _first_is_odd_class(answers: Sequence[str]) -> bool:
-    """Tell whether all answers but the first are frequent classes."""
-    return len(answers) > _ENOUGH_TO_COUNT and min(Counter(answers[1:]).values()) > _LEAST_ROWS

@@ -3,7 +3,7 @@
 import json
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import PurePosixPath
@@ -12,19 +12,20 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.errors import Report, SealboardError, fault
+from sealboard.errors import Problem, Report, SealboardError, fault
 from sealboard.metrics.base import Metric
 from sealboard.metrics.scikit import is_scikit_name, scikit_metric
 from sealboard.reading.builder import COMMENT_LIKE_A_ROW
 from sealboard.reading.cells import label
 from sealboard.reading.columns import Codes, Indices
 from sealboard.reading.files import only
-from sealboard.reading.ids import compare
+from sealboard.reading.ids import check_count, compare
 from sealboard.reading.source import Source, once_per_file
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Items, Option, Role, Task
 from sealboard.tasks.dividing import quantiles, stratified
 from sealboard.tasks.tabular import sheets
+from sealboard.tasks.tabular.first_row import FIRST_ROW_IN_DOUBT, first_row
 from sealboard.tasks.tabular.items import (
     GROUP,
     IdIndex,
@@ -97,10 +98,16 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     numeric_prediction = False
     verbatim = False
     """Whether truths and predictions are read so that `Table.verbatim` can return them."""
+    by_position = False
+    """Whether a file may have one answer on each line, and no ids."""
 
     @abstractmethod
     def read_truths(self, table: Table) -> Sequence[Any]:
         """Return the reference's answers, noting bad ones in the table's report."""
+
+    def find_truths(self, table: Table) -> Table:
+        """Return a reference's table with the column `truth`, if it is made from other columns."""
+        return table
 
     def write_reference(self, name: str, ids: Sequence[str], truths: Sequence[Any]) -> Source:
         """Return a file that reads back as these answers. `name` has no extension."""
@@ -115,7 +122,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         return read_items(files["items"], self._id_names) if "items" in files else None
 
     def read_reference(self, files: Files, metrics: Sequence[Metric]) -> Answers:
-        table, index, truths = _once(files["reference"], self._read_answers)
+        table, index, truths = self._answers(files)
         if not (listed := self.read_public(files)):
             return Answers(Items(index.texts), truths, index)
         table, unlisted = replace(table, report=Report()), listed.rows.find(index.ids) < 0
@@ -129,9 +136,37 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def items(self, reference: Answers) -> Items:
         return reference.items
 
-    def read_predictions(self, files: Sequence[Source], report: Report) -> Table:
+    def review_reference(self, files: Files, report: Report) -> list[str]:
+        report.warnings += self._answers(files)[0].report.warnings
+        return []
+
+    def public_from_run(self, files: Files, load: Callable[[], Sequence[Source]]) -> Files:
+        table, index, _ = self._answers(files)
+        if "items" in files or table.by_position or not (doubt := _doubt(table)):
+            return {}
+        try:
+            run = self.read_predictions(load(), Report())
+        except SealboardError:  # Scoring the run reports it.
+            return {}
+        key, own = doubt.examples[0], _doubt(run)
+        if run.by_position:
+            return {}
+        if own and own.examples[0] == key:  # A header too, unless it predicts some item's answer.
+            is_item = len(table.columns[TRUTH].rows_of(own.examples[1:])) > 0
+            if not is_item or own.examples == doubt.examples:
+                return {}
+        else:
+            is_item = len(run.columns["id"].rows_of([key])) > 0
+        ids = [*(other for other in index.texts if other != key), *[key] * is_item]
+        return {"items": write_ids("items.csv", [IdIndex.of(ids)])}
+
+    def read_predictions(
+        self, files: Sequence[Source], report: Report, public: ItemList | None = None
+    ) -> Table:
         """Return a run's table, which has the column `prediction` if one is plainly that."""
-        return read_sheet(only(files), self._wanted_prediction(), report)
+        return read_sheet(
+            only(files), self._wanted_prediction(), report, public.rows if public else None
+        )
 
     def require_prediction(self, table: Table) -> None:
         """Refuse a run in which no column is plainly the prediction."""
@@ -149,6 +184,9 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         if len(table) == len(known) and (rows >= 0).all():  # Each listed id is there just once.
             return IdIndex(known.ids, rows)
         index, report = IdIndex.read(table, answers), table.report
+        if table.by_position:
+            check_count(len(table), known, report, file=table.name)
+            return index
         ids, lines, unit = table.text("id"), table.lines, table.unit
         compare(ids, known, report, file=table.name, lines=lines, unit=unit, missing="error")
         return index
@@ -156,8 +194,14 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         indexes = []
         for files in splits:
-            table, index, _ = _once(files["reference"], self._read_answers)
+            table, index, _ = self._answers({**given, **files})
             indexes.append(index)
+            if table.by_position and len(splits) > 1:
+                raise fault(
+                    "there is no id column, so the items of the splits cannot be told apart",
+                    "Add ids, or give all the answers as one file with --final-share.",
+                    file=table.name,
+                )
             if read_usage(table):  # A list without the Ignored rows would tell which they are.
                 whole = read_sheet(files["reference"], self._wanted_truth(), Report())
                 indexes.append(IdIndex.of(whole.text("id")))
@@ -211,7 +255,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         )
 
     def division_items(self, files: Files) -> Items:
-        table, index, _ = _once(files["reference"], self._read_answers)
+        table, index, _ = self._answers(files)
         items = self.read_reference(files, ()).items
         if not items.groups and (own := side_column(table, GROUP)):
             return Items(items.ids, fill_groups(items.ids, _take(own, index.rows)))
@@ -224,7 +268,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         return {**files, "reference": self.write_reference(name, *kept)}
 
     def usage(self, files: Files) -> Mapping[str, str]:
-        table = _once(files["reference"], self._read_answers)[0]
+        table = self._answers(files)[0]
         usage = read_usage(table)
         return dict(zip(table.text("id"), usage, strict=True)) if usage else {}
 
@@ -236,26 +280,60 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         """Return how to find the columns of a reference."""
         chosen = self.settings["column"]
         names = [chosen] if chosen else [*sheets.TRUTHS, *sheets.ANSWERS]
-        return Wanted(TRUTH, names, self._id_names, self.numeric_truth, self.verbatim)
+        return Wanted(
+            TRUTH,
+            names,
+            self._id_names,
+            self.numeric_truth,
+            self.verbatim,
+            by_position=self.by_position,
+        )
 
     def _wanted_prediction(self) -> Wanted:
         """Return how to find the columns of a run."""
         names = [*sheets.PREDICTIONS, *filter(None, [self.settings["column"]]), *sheets.ANSWERS]
-        return Wanted(PREDICTION, names, self._id_names, self.numeric_prediction, self.verbatim)
+        return Wanted(
+            PREDICTION,
+            names,
+            self._id_names,
+            self.numeric_prediction,
+            self.verbatim,
+            by_position=self.by_position,
+        )
 
-    def _read_answers(self, source: Source) -> _Reference:
+    def _answers(self, files: Files) -> _Reference:
+        """Return a split's reference, whose first row is an item if the list of items has it."""
+        found = table, _, _ = _once(files["reference"], self._read_answers)
+        if not (listed := self.read_public(files)) or table.by_position:
+            return found
+        doubt, first = _doubt(table), table.strings("id").slice(0, 1).combine_chunks()
+        if not doubt and listed.rows.find(first)[0] >= 0:
+            return found
+        again = self._read_answers(files["reference"], listed.rows)
+        if len(again[0]) == len(table):
+            return found  # The list may have been made from this very guess, so its warning stays.
+        if len(again[0]) < len(table):
+            again[0].report.warn(
+                "the first row is read as a header, as the list of items lacks its id",
+                "If it is an item, start the file with a header that calls its first column id.",
+                file=table.name,
+                examples=first_row(table),
+            )
+        return again
+
+    def _read_answers(self, source: Source, known: Container[str] | None = None) -> _Reference:
         """Return a reference's table, its ids in order, and the truth of each."""
         report, wanted = Report(), self._wanted_truth()
-        table = read_sheet(source, wanted, report)
+        table = without_ignored(read_sheet(source, wanted, report, known))
+        table = table if self.settings["column"] else self.find_truths(table)
         require_answer(table, wanted, "Name it truth, or give its name with --option column=NAME.")
         if self.settings["column"] and table.header and not find_name(table.header, wanted.names):
             remedy = "Correct the option, or leave it out."
             raise fault("no column has the name in option 'column'", remedy, file=table.name)
-        table = without_ignored(table)
         refuse_blanks(table, TRUTH)
         truths = self.read_truths(table)
         index = IdIndex.read(table, truths)
-        # A reference's warnings are not shown, and this one may mean that an item is lost.
+        # This warning may mean that an item is lost.
         report.errors += [
             warning for warning in report.warnings if warning.code == COMMENT_LIKE_A_ROW
         ]
@@ -280,6 +358,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
 class ScikitTask(TabularTask[Run]):
     """A task that also takes any metric of scikit-learn."""
 
+    by_position = True
     more_metrics = "any of scikit-learn, as sklearn.FUNCTION or sklearn.FUNCTION@ARGUMENT-VALUE"
 
     def metric(self, name: str) -> Metric:
@@ -302,6 +381,10 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
     what, remedy = f"the {column} is too large", f"Keep it within ±{_LARGEST:g}."
     table.error(what, remedy, np.abs(numbers) > _LARGEST, column)
     return numbers
+
+
+def _doubt(table: Table) -> Problem | None:
+    return next((w for w in table.report.warnings if w.code == FIRST_ROW_IN_DOUBT), None)
 
 
 @once_per_file
