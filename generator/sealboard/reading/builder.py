@@ -1,29 +1,38 @@
 """Rows to columns, once a table's shape is known, and the messages for rows that do not fit."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from sealboard.errors import Report
 from sealboard.reading.columns import Cells
 from sealboard.reading.limits import size
-from sealboard.reading.rows import SPACES, Row, split_rows, trimmed
+from sealboard.reading.rows import SPACES, Row, Rows, trimmed
 from sealboard.reading.schema import Schema
 from sealboard.reading.sniffing import Shape
 from sealboard.reading.source import Source
 from sealboard.reading.table import Table
 from sealboard.reading.text import tidy
 
-Part = tuple[NDArray[np.int32], dict[int, Cells]]
-"""Some rows: the line of each, and the cells of the wanted columns by position."""
-
 COMMENT_LIKE_A_ROW = "comment-like-a-row"
 """The code of the warning that a comment could be a row whose id starts with #."""
 
 _KINDS_OF_WIDTH = 5
 _MOST_RAGGED = 100_000
+
+
+class Part(NamedTuple):
+    """What some rows add to a table: the line of each that fits, and the wanted columns."""
+
+    lines: NDArray[np.int32]
+    columns: list[Any]
+    ragged: list[Row]
+    comments: list[Row]
+    last_line: int
 
 
 class TableBuilder:
@@ -43,51 +52,51 @@ class TableBuilder:
         self._cells: Mapping[int, Cells] = {}
         self._unit = "line" if shape.separator else "row"
 
-    def split(self, lines: Sequence[str], first: int = 1) -> Part:
-        """Return the rows in some lines of text, of which the first has the number `first`."""
-        self._unended_line = first + len(lines) - 1
-        longest = self.source.limits.line_bytes
-        return self.collect(split_rows(lines, self.shape.separator, self._comments, longest, first))
+    def select(self, rows: Rows) -> Part:
+        """Return the rows that fit the shape, and those that need a message."""
+        shape, header = self.shape, trimmed(self.shape.header or ())
+        below = rows.lines > shape.header_line
+        body = below & ~rows.comments & (rows.filled > 0)
+        repeats = np.flatnonzero(body & (rows.filled == len(header)))  # As in joined files.
+        for at, name in enumerate(header):
+            if len(repeats):
+                repeats = repeats[Cells(rows.column(repeats, at)).rows_of([name])]
+        body[repeats] = False
+        fits = (np.diff(rows.starts) >= shape.width) & ~rows.unclosed & bool(shape.positions)
+        if not self._ignores_extra_fields:
+            fits &= rows.filled <= max(shape.width, len(shape.header or ()))
+        kept = np.flatnonzero(body & fits)
+        return Part(
+            rows.lines[kept],
+            [rows.column(kept, at, verbatim=self.schema.verbatim) for at in self.wanted],
+            list(rows.listed(np.flatnonzero(body & ~fits)[:_MOST_RAGGED])),
+            list(rows.listed(np.flatnonzero(below & rows.comments)[:_MOST_RAGGED])),
+            int(rows.lines[-1]) if len(rows.lines) else 0,
+        )
 
-    def collect(self, rows: Iterable[Row]) -> Part:
-        """Return the rows that fit the shape. The others are kept for the messages."""
-        shape = self.shape
-        width, header, start, known = shape.width, shape.header, shape.header_line, shape.positions
-        lines: list[int] = []
-        flat: list[str] = []
-        for line, cells in rows:
-            if line <= start or cells == header:  # Joined files repeat their header.
-                continue
-            if len(cells) != width:
-                cells = self._fitted(cells)
-            if len(cells) == width and known:
-                lines.append(line)
-                flat += cells
-            else:
-                self._add_ragged(line, cells)
-        return np.array(lines, np.int32), {at: Cells(flat[at::width]) for at in self.wanted if flat}
+    def add(self, parts: Iterable[Part]) -> None:
+        """Take these parts, in order, as the table's rows."""
+        lines, chunks = [], []
+        for part in parts:
+            lines.append(part.lines)
+            chunks.append(part.columns)
+            self.ragged += part.ragged
+            self._comments += part.comments[: _MOST_RAGGED - len(self._comments)]
+            self._unended_line = part.last_line
+            if len(self.ragged) >= _MOST_RAGGED:
+                self._note_ragged(report := Report())
+                remedy = "Fix these first."
+                report.error("too many faulty rows to read on", remedy, file=self.source.name)
+                report.check()
+        columns = [Cells(pa.chunked_array(column)) for column in zip(*chunks, strict=True)]
+        if self.schema.verbatim:
+            written = [column.text() for column in columns]
+            columns = [Cells([tidy(text).strip() for text in texts], texts) for texts in written]
+        self.keep(np.concatenate(lines), dict(zip(self.wanted, columns, strict=True)))
 
     def keep(self, lines: NDArray[np.int32], cells: Mapping[int, Cells]) -> None:
         """Take these as the table's rows."""
         self._lines, self._cells = lines, cells
-
-    def keep_verbatim(self, written: Callable[[int, int | None], Sequence[str]]) -> None:
-        """Keep each cell's original spelling too.
-
-        `written` takes the lines of a row and of the next one, and returns the row's cells.
-        """
-        lines = self._lines.tolist()
-        rows = list(map(written, lines, [*lines[1:], None]))
-        cells: dict[int, Cells] = {}
-        for at, column in self._cells.items():
-            texts = column.text()
-            # A row whose quotes or separators had to be repaired has only its repaired cells.
-            originals = [
-                row[at] if at < len(row) and tidy(row[at]).split() == text.split() else text
-                for row, text in zip(rows, texts, strict=True)
-            ]
-            cells[at] = Cells(texts, originals)
-        self._cells = cells
 
     def table(self, report: Report) -> Table:
         """Note the faulty rows in `report` and return the table, or raise if it has no rows."""
@@ -113,28 +122,6 @@ class TableBuilder:
             self._unit,
         )
 
-    def _add_ragged(self, line: int, cells: list[str]) -> None:
-        self.ragged.append((line, cells))
-        if len(self.ragged) >= _MOST_RAGGED:
-            report = Report()
-            self._note_ragged(report)
-            remedy = "Fix these first."
-            report.error("too many faulty rows to read on", remedy, file=self.source.name)
-            report.check()
-
-    def _fitted(self, cells: list[str]) -> list[str]:
-        """Pad or cut a row to the table's width, unless that would lose a value."""
-        shape = self.shape
-        if not shape.separator:  # A sheet does not store the empty cells that end a row.
-            cells = cells + [""] * (shape.width - len(cells))
-        elif shape.separator == "\t" and len(cells) == 1:
-            cells = cells[0].split()
-        if self._ignores_extra_fields or len(trimmed(cells)) <= max(
-            shape.width, len(shape.header or ())
-        ):
-            return cells[: shape.width]
-        return cells
-
     @cached_property
     def _ignores_extra_fields(self) -> bool:
         shape, schema = self.shape, self.schema
@@ -147,8 +134,7 @@ class TableBuilder:
         like_rows = [
             line
             for line, cells in self._comments
-            if line > self.shape.header_line
-            and len(cells) == self.shape.width
+            if len(cells) == self.shape.width
             and cells[0][1:2].isalnum()
         ]
         if like_rows:

@@ -65,12 +65,13 @@ class Codes(Sequence[str]):
 class Cells:
     """The cells of one column, as text with no spaces around it.
 
-    `texts` is a list, or a chunked array of Arrow's strings. `written` has each cell's original
+    `texts` is a list, or an array of Arrow's strings. `written` has each cell's original
     spelling, where that was kept.
     """
 
     def __init__(self, texts: list[str] | Any, written: list[str] | None = None) -> None:
-        self._strings = pa.chunked_array([from_texts(texts)]) if isinstance(texts, list) else texts
+        strings = from_texts(texts) if isinstance(texts, list) else texts
+        self._strings = pa.chunked_array([strings]) if isinstance(strings, pa.Array) else strings
         self._written = written
 
     def strings(self) -> Any:
@@ -139,12 +140,16 @@ def factorize(values: Sequence[Hashable]) -> NDArray[np.int32]:
 
 
 # `pyarrow.array` and `Array.to_numpy` import pandas, which would double the time and the memory
-# of a small command. These three functions stand in for them.
+# of a small command. These functions stand in for them.
 
 
 def from_texts(texts: Sequence[str]) -> Any:
     """Return an Arrow array of strings."""
-    encoded = [text.encode() for text in texts]
+    return from_bytes([text.encode() for text in texts])
+
+
+def from_bytes(encoded: Sequence[bytes]) -> Any:
+    """Return an Arrow array of strings, given in UTF-8."""
     offsets = np.zeros(len(encoded) + 1, np.int32)
     np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
     buffers = map(pa.py_buffer, (offsets, b"".join(encoded)))

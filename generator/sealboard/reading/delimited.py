@@ -1,179 +1,160 @@
-"""Delimited text, a block of lines at a time.
+"""Delimited text, which Arrow splits into lines and cells, a block at a time.
 
-pyarrow splits the regular blocks, in which every line is simply a full row. A block with a
-comment, a ragged row or anything else that needs a rule or a message is split by `rows`. A block
-counts as regular only where both would give the same cells.
+Arrow's CSV reader would not do: it gives no line numbers, knows no comments or runs of spaces,
+and silently drops quotes that a writer did not escape. So quoted cells are set aside first.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
+import pyarrow.compute as pc
 
-from sealboard.reading.builder import TableBuilder
-from sealboard.reading.columns import Cells
-from sealboard.reading.rows import SPACES, split_verbatim
+from sealboard.reading.builder import Part, TableBuilder
+from sealboard.reading.columns import from_bytes, to_numpy
+from sealboard.reading.rows import SPACES, Row, Rows
 from sealboard.reading.schema import Schema
-from sealboard.reading.sniffing import SNIFFED_LINES, Shape, sniff
+from sealboard.reading.sniffing import SAMPLE, sniff
 from sealboard.reading.source import MIB, Source
-from sealboard.reading.text import as_utf8, refuse_long_lines, tidy, written_lines
+from sealboard.reading.text import as_utf8, decode, refuse_long_lines, tidy
 
-BLOCK = 2 * MIB
+BLOCK = MIB
 
-_CACHED = 100_000  # Arrays of this size stay in the cache, which makes the checks 3 times faster.
 _THREADS = 4
-_WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff]")
+_OPENING = re.compile(rb"(?:(?:[ \t]*+(?:#.*+)?\r?\n){0,2000}+.*+\n?){0,%d}+" % (2 * SAMPLE))
+_LINE_END = re.compile(rb"\r{0,2}\n|\r")
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Whole lines, of which the first has the index `first`, and the quoted cells in them."""
+
+    span: slice
+    first: int
+    quoted: Sequence[bytes]
+
+
+@dataclass
+class _Text:
+    """A text in which a zero byte stands for each of the `quoted` cells, so a line is a row.
+
+    `breaks` has the index of a row once for each line break within its quotes, and `unclosed`
+    the index of each row with a quote that is never closed.
+    """
+
+    data: bytes
+    separator: str
+    quoted: list[bytes] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)
+    unclosed: list[int] = field(default_factory=list)
+
+    def blocks(self) -> Iterator[_Block]:
+        data, stop, first, used = self.data, -1, 0, 0
+        while stop < len(data):
+            start, stop = stop + 1, data.find(b"\n", stop + BLOCK) % (len(data) + 1)
+            count = data.count(b"\0", start, stop) if self.quoted else 0
+            yield _Block(slice(start, stop), first, self.quoted[used : used + count])
+            first, used = first + data.count(b"\n", start, stop) + 1, used + count
+
+    def split(self, block: _Block, *, several: bool = False) -> Rows:
+        """Return a block's rows. With `several`, each is known to have more than one field."""
+        data = self.data[block.span]
+        trim, words = pc.utf8_trim_whitespace, pc.utf8_split_whitespace
+        if data.isascii() and not block.quoted:
+            trim, words = pc.ascii_trim_whitespace, pc.ascii_split_whitespace
+        lines = pc.split_pattern(from_bytes([data]), "\n").values
+        bare = trim(lines)
+        if several and self.separator == "\t":  # A line with no tab may have spaces instead.
+            tabbed = pc.match_substring(lines, "\t")
+            if not pc.all(pc.or_(tabbed, pc.invert(pc.binary_length(bare).cast("bool")))).as_py():
+                lines = pc.if_else(tabbed, lines, pc.replace_substring_regex(bare, " +", "\t"))
+        rows = words(bare) if self.separator == SPACES else pc.split_pattern(lines, self.separator)
+        written = rows.values
+        if block.quoted:
+            marks = pc.starts_with(written, "\0")
+            written = pc.replace_with_mask(written, marks, from_bytes(block.quoted))
+        cells = written if self.separator == SPACES and not block.quoted else trim(written)
+        index = np.arange(block.first, block.first + len(lines), dtype=np.int32)
+        numbers = index + 1 + np.searchsorted(self.breaks, index).astype(np.int32)
+        comments, unclosed = _flags(pc.starts_with(bare, "#")), np.isin(index, self.unclosed)
+        return Rows(numbers, to_numpy(rows.offsets), cells, written, comments, unclosed)
 
 
 def read_delimited(source: Source, schema: Schema) -> TableBuilder:
     """Collect the rows of a text file, whatever its encoding and its separator."""
     refuse_long_lines(source)
-    data = as_utf8(source)
-    opening = data if len(data) <= BLOCK else data[: _after_lines(data, SNIFFED_LINES)]
-    shape = sniff(source, _lines(opening), schema)
-    builder = TableBuilder(source, schema, shape)
-    if not _read_blocks(builder, data):
-        builder = TableBuilder(source, schema, shape)
-        builder.keep(*builder.split(_lines(data)))
-    if schema.verbatim:
-        lines = ["", *written_lines(source)]
-        builder.keep_verbatim(lambda a, b: split_verbatim("".join(lines[a:b]), shape.separator))
+    data = decode(source, verbatim=True).encode() if schema.verbatim else _unix(as_utf8(source))
+    longest = source.limits.line_bytes
+    opening = _opening(_unix(data))
+
+    def sample(separator: str) -> tuple[list[Row], list[Row]]:
+        text = _set_quotes_aside(opening, separator, longest)
+        rows = text.split(_Block(slice(None), 0, text.quoted))
+        full = np.flatnonzero(~rows.comments & (rows.filled > 0))[:SAMPLE]
+        return list(rows.listed(full)), list(rows.listed(np.flatnonzero(rows.comments)))
+
+    shape = sniff(source.name, opening.decode().split("\n"), schema, sample)
+    builder, text = TableBuilder(source, schema, shape), _set_quotes_aside(data, shape.separator, longest)
+
+    def select(block: _Block) -> Part:
+        return builder.select(text.split(block, several=shape.width > 1))
+
+    if len(text.data) <= BLOCK:
+        builder.add(map(select, text.blocks()))
+    else:
+        with ThreadPoolExecutor(min(_THREADS, pa.cpu_count())) as pool:
+            builder.add(pool.map(select, text.blocks()))
     return builder
 
 
-def _read_blocks(builder: TableBuilder, data: bytes) -> bool:
-    """Give the builder all rows, or return False if a quoted cell may span two blocks."""
-    shape, wanted = builder.shape, builder.wanted
-    head, *body = _blocks(data, _after_lines(data, shape.header_line))
-    split = partial(_split_regular, data, shape, wanted)
-    if len(body) > 1:
-        with ThreadPoolExecutor(min(_THREADS, pa.cpu_count())) as pool:
-            regular = list(pool.map(split, body))
-    else:
-        regular = list(map(split, body))
-    line_numbers, first = [np.empty(0, np.int32)], 1
-    chunks: dict[int, list[Any]] = {at: [] for at in wanted}
-    for block, columns in zip([head, *body], [None, *regular], strict=True):
-        if columns:
-            numbers = np.arange(first, first + len(columns[0]), dtype=np.int32)
-            first += len(numbers)
-        else:
-            lines, known = _lines(data[block]), len(builder.ragged)
-            numbers, cells = builder.split(lines, first)
-            if not all(row for _, row in builder.ragged[known:]):
-                return False
-            columns = [cells[at].strings() for at in cells]
-            first += len(lines) - 1
-        if len(numbers):
-            line_numbers.append(numbers)
-            for at, column in zip(wanted, columns, strict=True):
-                chunks[at] += column.chunks
-    cells = {at: Cells(pa.chunked_array(parts, pa.string())) for at, parts in chunks.items()}
-    builder.keep(np.concatenate(line_numbers), cells)
-    return True
+def _opening(data: bytes) -> bytes:
+    """Return enough whole lines to decide a table's shape. A quoted cell may take many."""
+    found = _OPENING.match(data)
+    end = found.end() if found and b'"' not in found[0] else data.find(b"\n", BLOCK // 4) + 1
+    return tidy(data[: end or None].decode()).encode()
 
 
-def _after_lines(data: bytes, count: int) -> int:
-    """Return the offset at which the first `count` lines end."""
-    end = 0
-    for _ in range(count):
-        end = data.find(b"\n", end) + 1 or len(data)
-    return end
+def _set_quotes_aside(data: bytes, separator: str, longest: int) -> _Text:
+    text = _Text(data, separator)
+    ends = rb"[%b\r\n]" % (rb" \t" if separator == SPACES else re.escape(separator).encode())
+    pad = {SPACES: b"", "\t": b" *+"}.get(separator, rb"[ \t]*+")
+    comment, rest = rb"(?<=[\r\n])[ \t]*+#[^\r\n]*+", rb"([^\r\n]*+)"
+    closed = rb'((?:[^"]++|"")*+)"%b(?=%b|\Z)' % (pad, ends)
+    counted, row = 0, -1
+
+    def replace(match: re.Match[bytes]) -> bytes:
+        nonlocal counted, row
+        lead, cell, stray = match.groups()
+        if cell is not None and len(cell) <= longest and b"\n" not in cell and b"\r" not in cell:
+            text.quoted.append(cell.replace(b'""', b'"'))
+            return lead + b"\0"
+        if cell is None and (stray is None or stray.count(b'"') % 2):
+            return match[0]  # A comment, or quotes that the writer of this line did not escape.
+        row += len(_LINE_END.findall(match.string, counted, match.end(1)))
+        counted = match.end()
+        text.breaks += [row] * len(_LINE_END.findall(cell or b""))
+        if cell is None or len(cell) > longest:
+            text.unclosed.append(row)
+            return lead + b'"'
+        text.quoted.append(cell.replace(b'""', b'"'))
+        return lead + b"\0"
+
+    if b'"' in data:
+        pattern = rb'(%b)(?:%b|%b"(?:%b|%b))' % (ends, comment, pad, closed, rest)
+        data = re.sub(pattern, replace, b"\n" + data)[1:]
+    text.data = _unix(data)
+    return text
 
 
-def _blocks(data: bytes, stop: int) -> Iterator[slice]:
-    """Yield whole lines: those up to `stop`, and then about a block of them at a time."""
-    yield slice(0, stop)
-    while stop < len(data):
-        start, stop = stop, data.find(b"\n", stop + BLOCK) + 1 or len(data)
-        yield slice(start, stop)
+def _unix(data: bytes) -> bytes:
+    if b"\r" not in data:
+        return data
+    return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def _lines(block: bytes) -> list[str]:
-    return tidy(block.decode()).split("\n")
-
-
-def _split_regular(data: bytes, shape: Shape, wanted: list[int], span: slice) -> list[Any] | None:
-    """Return a block's wanted columns, or None if it is not regular."""
-    block, separator = data[span], shape.separator.encode()
-    if not wanted or (not block.isascii() and _WIDE_SPACE.search(block.decode())):
-        return None
-    if b"\r" in block:
-        block = block.replace(b"\r\n", b"\n")
-    if shape.separator == SPACES and b"\t" in block:
-        block = block.replace(b"\t", b" ")
-    if not block.endswith(b"\n"):
-        block += b"\n"
-    if b'"' in block:
-        if not _quotes_are_needless(block, separator):
-            return None
-        block = block.replace(b'"', b"")
-    if not _is_unpadded(block, separator):
-        block = _without_padding(block, separator)
-        if not _is_unpadded(block, separator):
-            return None
-    if b"#" in block and _starts_a_line(b"#", block):
-        return None
-    if shape.header and _starts_a_line(f"{shape.separator.join(shape.header)}\n".encode(), block):
-        return None
-    return _parse(block, shape, wanted)
-
-
-def _starts_a_line(text: bytes, block: bytes) -> bool:
-    return block.startswith(text) or b"\n" + text in block
-
-
-def _quotes_are_needless(block: bytes, separator: bytes) -> bool:
-    """Tell whether all quotes stand around whole cells that could do without, as R writes them."""
-    ends = re.escape(separator) + b"\n"
-    cell = rb'(?<![^%b])"[^"%b]++"(?=[%b])' % (ends, ends, ends)
-    return re.fullmatch(rb'(?:[^"]*+%b)*+[^"]*+' % cell, block) is not None
-
-
-def _is_unpadded(block: bytes, separator: bytes) -> bool:
-    """Tell whether a block has no empty or padded cell, and no stray control character."""
-    everything = np.frombuffer(block, np.uint8)
-    for start in range(0, len(block), _CACHED):
-        codes = everything[start : start + _CACHED + 1]
-        gaps = codes <= ord(" ")
-        if separator > b" ":
-            gaps |= codes == ord(separator)
-        controls = np.count_nonzero(codes < ord(" ")) - np.count_nonzero(codes == ord("\n"))
-        if separator == b"\t":
-            controls -= np.count_nonzero(codes == ord("\t"))
-        if controls or (gaps[0] and not start) or np.count_nonzero(gaps[1:] & gaps[:-1]):
-            return False
-    return True
-
-
-def _without_padding(block: bytes, separator: bytes) -> bytes:
-    """Remove the usual padding: spaces after a separator, and at the end of a line."""
-    for padded, plain in ((separator + b" ", separator), (b" \n", b"\n")):
-        for _ in range(8):
-            if padded in block:
-                block = block.replace(padded, plain)
-    return block
-
-
-def _parse(block: bytes, shape: Shape, wanted: Sequence[int]) -> list[Any] | None:
-    names = [str(at) for at in range(shape.width)]
-    kept = [names[at] for at in wanted]
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(block),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
-            csv.ParseOptions(delimiter=shape.separator, quote_char=False),
-            csv.ConvertOptions(
-                include_columns=kept,
-                column_types=dict.fromkeys(kept, pa.string()),
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return list(table.columns)
+def _flags(booleans: Any) -> Any:
+    return to_numpy(booleans.cast("uint8")).view(bool)

@@ -5,21 +5,21 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, Self
 
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.cells import label
-from sealboard.reading.limits import within_memory
-from sealboard.reading.nesting import COMMENT, check_json_limits
+from sealboard.reading.limits import too_deep, too_long, within_memory
 from sealboard.reading.source import MIB, Source
-from sealboard.reading.text import decode, refuse_long_lines
+from sealboard.reading.text import decode, refuse_long_lines, unix_lines
 
 Steps = Sequence[str | int]
 """The keys and indices that lead to a value."""
 
-_BETWEEN_RECORDS = re.compile(rf"(?m)(?:^{COMMENT}|\s)*+")
+_BETWEEN_RECORDS = re.compile(r"(?m)(?:^[ \t]*+(?:#|//).*+|\s)*+")
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _ESCAPED_LETTER = re.compile(r"\\u(?!00)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -48,17 +48,30 @@ class Document:
         return [self.locate((*path, step)) for step in steps]
 
 
-def read_json(source: Source) -> Document:
-    """Read JSON or JSON Lines. A key may be repeated only with the same value."""
+class WrittenFloat(float):
+    """A JSON number that keeps its spelling, such as `1.50`."""
+
+    spelling: str
+
+    def __new__(cls, spelling: str) -> Self:
+        number = super().__new__(cls, spelling)
+        number.spelling = spelling
+        return number
+
+
+def read_json(source: Source, *, verbatim: bool = False) -> Document:
+    """Read JSON or JSON Lines. A key may be repeated only with the same value.
+
+    With `verbatim`, text is kept as it was written and at any length, and floats are `WrittenFloat`.
+    """
+    if verbatim:
+        source = replace(source, limits=replace(source.limits, line_bytes=source.limits.run_bytes))
     with within_memory(source.name):
-        text = decode(source)
-        check_json_limits(source.name, text, source.limits)
-        objects = _Objects()
-        starts, values = _parse(source.name, text, objects)
-        if len(values) > 1:
-            refuse_long_lines(source)
+        text, objects = unix_lines(decode(source, verbatim=verbatim)), _Objects(verbatim)
+        starts, values = _parse(source, text, objects)
+        _check_limits(source, text, values)
         data = values if len(values) > 1 else values[0]
-        if "\\" in text and _ESCAPED_LETTER.search(text):
+        if not verbatim and "\\" in text and _ESCAPED_LETTER.search(text):
             data = _composed(data, objects)
         places = _Places(text, starts)
         if objects.clash:
@@ -66,16 +79,39 @@ def read_json(source: Source) -> Document:
     return Document(source.name, data, places.line, is_lines=len(values) > 1)
 
 
+@dataclass
 class _Objects:
     """Makes dicts for the parser, and notes whether one had a key with two values."""
 
-    clash = False
+    verbatim: bool
+    clash: bool = False
 
     def __call__(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if self.verbatim:  # Keys are ids and names, which are composed all the same.
+            pairs = [(compose(key), value) for key, value in pairs]
         made = dict(pairs)
         if len(made) < len(pairs) and not all(_same(made[key], value) for key, value in pairs):
             self.clash = True
         return made
+
+
+def _check_limits(source: Source, text: str, values: list[Any]) -> None:
+    """Refuse deep nesting, long strings and long lines of JSON Lines."""
+    limits, is_long = source.limits, 4 * len(text) > source.limits.line_bytes
+    if len(values) > 1:
+        refuse_long_lines(source)
+    if not is_long and text.count("{") + text.count("[") <= limits.depth:
+        return
+    for _ in range(limits.depth + 1):
+        kinds = set(map(type, values))
+        texts = (v for v in values if type(v) is str) if is_long and str in kinds else ()
+        if any(4 * len(t) > limits.line_bytes < len(t.encode(errors="replace")) for t in texts):
+            raise too_long(source.name, limits)
+        if kinds.isdisjoint((dict, list)):
+            return
+        nested = (v.values() if type(v) is dict else v for v in values if type(v) in (dict, list))
+        values = list(chain.from_iterable(nested))
+    raise too_deep(source.name, limits)
 
 
 class _Places:
@@ -112,7 +148,7 @@ class _Places:
             value_at = at
             if text[start] == "{":
                 written, end = read(text, at)
-                key, value_at = _compose(written), _skip(_BETWEEN_VALUES, text, end)
+                key, value_at = compose(written), _skip(_BETWEEN_VALUES, text, end)
             value, end = read(text, value_at)
             yield key, at, value_at, value
             count, at = count + 1, _skip(_BETWEEN_VALUES, text, end)
@@ -127,9 +163,10 @@ def _skip(gap: re.Pattern[str], text: str, at: int) -> int:
     return found.end() if found else at
 
 
-def _parse(name: str, text: str, objects: _Objects) -> tuple[list[int], list[Any]]:
+def _parse(source: Source, text: str, objects: _Objects) -> tuple[list[int], list[Any]]:
     """Return the offset and the value of each record."""
-    read = json.JSONDecoder(object_pairs_hook=objects).raw_decode
+    name, floats = source.name, WrittenFloat if objects.verbatim else None
+    read = json.JSONDecoder(object_pairs_hook=objects, parse_float=floats).raw_decode
     starts, values, report = [], [], Report()
     at, failures = _skip(_BETWEEN_RECORDS, text, 0), 0
     while at < len(text) and failures < 100:
@@ -137,7 +174,9 @@ def _parse(name: str, text: str, objects: _Objects) -> tuple[list[int], list[Any
             value, end = read(text, at)
             starts.append(at)
             values.append(value)
-        except (ValueError, RecursionError) as error:  # An earlier stray quote can hide depth.
+        except RecursionError:
+            raise too_deep(name, source.limits) from None
+        except ValueError as error:
             failures += 1
             end = _note_syntax(name, text, at, getattr(error, "pos", at), report)
         at = _skip(_BETWEEN_RECORDS, text, end)
@@ -168,17 +207,18 @@ def _note_syntax(name: str, text: str, start: int, at: int, report: Report) -> i
     return following if following >= 0 else len(text)
 
 
-def _compose(text: str) -> str:
+def compose(text: str) -> str:
+    """Return a JSON string with its accents composed, and U+FFFD for each half of a character."""
     return text if text.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
 
 
 def _composed(value: Any, objects: _Objects) -> Any:
     """Compose the accents that were written as escapes, and replace halves of characters."""
     if isinstance(value, dict):
-        return objects([(_compose(key), _composed(item, objects)) for key, item in value.items()])
+        return objects([(compose(key), _composed(item, objects)) for key, item in value.items()])
     if isinstance(value, list):
         return [_composed(item, objects) for item in value]
-    return _compose(value) if isinstance(value, str) else value
+    return compose(value) if isinstance(value, str) else value
 
 
 def _same(one: Any, other: Any) -> bool:
@@ -186,7 +226,7 @@ def _same(one: Any, other: Any) -> bool:
         return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_same, one, other))
-    return (one is None) == (other is None) and _compose(label(one)) == _compose(label(other))
+    return (one is None) == (other is None) and compose(label(one)) == compose(label(other))
 
 
 def _clashes(name: str, places: _Places) -> SealboardError:

@@ -1,54 +1,69 @@
-"""Lines of text to rows of cells."""
+"""Rows of any width, held in Arrow's memory."""
 
-import csv
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from sealboard.reading.columns import Indices, from_indices, from_texts, to_numpy
 
 SPACES = " "
 """The separator that stands for any run of spaces and tabs."""
-
-_LONGEST_FIELD = 2**31 - 1  # The most that the csv module takes on Windows.
 
 Row = tuple[int, list[str]]
 """A row's first line number and its cells. A row with an unclosed quote has no cells."""
 
 
-def split_rows(
-    lines: Iterable[str], separator: str, comments: list[Row], longest: int, first: int = 1
-) -> Iterator[Row]:
-    """Yield each row that is not empty, with its cells stripped.
+@dataclass(frozen=True)
+class Rows:
+    """Row `i` starts on `lines[i]`, and has the `cells` from `starts[i]` up to `starts[i + 1]`.
 
-    Lines that start with `#` go to `comments`. Quoted cells may span lines, up to `longest`
-    characters in a row.
+    `written` has the same cells with the spaces around them. `comments` flags the rows that are
+    comments, and `unclosed` those with a quote that is never closed.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), min(longest, _LONGEST_FIELD)))
-    numbered = enumerate(lines, first)
-    for number, line in numbered:
-        if "#" in line and line.lstrip().startswith("#"):
-            comments.append((number, _split(line, separator)))
-        elif '"' in line:
-            cells = _split_quoted(line, (more for _, more in numbered), separator, longest)
-            if any(cells) or not cells:
-                yield number, cells
-        elif any(cells := _split(line, separator)):
-            yield number, cells
 
+    lines: NDArray[np.int32]
+    starts: Indices
+    cells: Any
+    written: Any
+    comments: NDArray[np.bool_]
+    unclosed: NDArray[np.bool_]
 
-def split_verbatim(text: str, separator: str) -> list[str]:
-    """Return the cells of the row that `text` starts with, unquoted but otherwise unchanged."""
-    quoted = r'"((?:[^"]++|"")*+)"'
-    if separator == SPACES:
-        cell = re.compile(rf"[ \t]*+(?:{quoted}(?!\S)|(\S*))([^\S\r\n])?")
-    else:
-        mark = re.escape(separator)
-        cell = re.compile(rf"(?: *+{quoted} *+(?![^{mark}\r\n])|([^{mark}\r\n]*))({mark})?")
-    cells = []
-    for match in cell.finditer(text):
-        cells.append(match[2] if match[1] is None else match[1].replace('""', '"'))
-        if not match[3]:
-            break
-    return cells
+    @classmethod
+    def of(cls, rows: Sequence[Row], width: int) -> "Rows":
+        """Return these rows, each padded to `width`."""
+        padded = [cells + [""] * (width - len(cells)) for _, cells in rows]
+        written = from_texts([cell for cells in padded for cell in cells])
+        lines, none = np.array([line for line, _ in rows], np.int32), np.zeros(len(rows), bool)
+        starts = np.cumsum([0, *map(len, padded)])
+        return cls(lines, starts, pc.utf8_trim_whitespace(written), written, none, none)
+
+    @cached_property
+    def filled(self) -> Indices:
+        """The width of each row without the empty cells at its end."""
+        lengths = to_numpy(pc.binary_length(self.cells))
+        if lengths.all():
+            return np.diff(self.starts)
+        ends = np.maximum.accumulate(np.arange(1, len(lengths) + 1) * (lengths > 0))
+        return np.maximum(ends[self.starts[1:] - 1] - self.starts[:-1], 0)
+
+    def column(self, rows: Indices, at: int, *, verbatim: bool = False) -> Any:
+        """Return the cell at one position of each of these rows, as an Arrow array."""
+        return (self.written if verbatim else self.cells).take(from_indices(self.starts[rows] + at))
+
+    def listed(self, rows: Indices) -> Iterator[Row]:
+        """Yield these rows, which are in order, as lists."""
+        if not len(rows):
+            return
+        first, starts, stops = self.starts[rows[0]], self.starts[rows], self.starts[rows + 1]
+        cells = self.cells[first : stops[-1]].to_pylist()
+        stops = np.where(self.unclosed[rows], starts, stops)
+        spans = map(slice, (starts - first).tolist(), (stops - first).tolist())
+        yield from zip(self.lines[rows].tolist(), map(cells.__getitem__, spans), strict=True)
 
 
 def trimmed(cells: Sequence[str]) -> Sequence[str]:
@@ -57,34 +72,3 @@ def trimmed(cells: Sequence[str]) -> Sequence[str]:
     while end and not cells[end - 1]:
         end -= 1
     return cells[:end]
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return line.split() if separator == SPACES else list(map(str.strip, line.split(separator)))
-
-
-def _split_quoted(line: str, following: Iterator[str], separator: str, longest: int) -> list[str]:
-    """Split a row that may have quoted cells, and take as many lines as they span."""
-    if separator == SPACES:
-        line = line.replace("\t", " ").strip()
-    taken = 0
-
-    def feed() -> Iterator[str]:
-        nonlocal taken
-        quotes = 0
-        for text in chain([line], following):
-            taken += len(text) + 1
-            if taken > longest + 1:
-                return
-            quotes += text.count('"')
-            yield (text if quotes % 2 else text.rstrip(" ")) + "\n"
-
-    try:
-        reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
-        return list(map(str.strip, next(reader)))
-    except (csv.Error, StopIteration):
-        if taken > len(line) + 1 or line.count('"') % 2:
-            return []
-    # Text follows a closing quote: the writer of this line did not escape quotes.
-    cells = _split(line, separator)
-    return [c[1:-1].strip() if c.count('"') == 2 and c[0] == c[-1] == '"' else c for c in cells]

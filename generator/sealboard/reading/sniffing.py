@@ -11,15 +11,11 @@ from itertools import islice, zip_longest
 
 from sealboard.errors import Report
 from sealboard.reading.cells import is_number
-from sealboard.reading.rows import SPACES, Row, split_rows, trimmed
+from sealboard.reading.rows import SPACES, Row, trimmed
 from sealboard.reading.schema import Schema, header_key, is_nameless
-from sealboard.reading.source import Source
 
 SAMPLE = 60
 """How many rows decide a table's shape."""
-
-SNIFFED_LINES = 2000
-"""How many lines are searched for those rows."""
 
 READ_BY_POSITION = "read-by-position"
 """The code of the warning that a header's names were unknown."""
@@ -51,15 +47,20 @@ class Shape:
     """What to tell the user if this shape is chosen."""
 
 
-def sniff(source: Source, lines: Sequence[str], schema: Schema) -> Shape:
-    """Return the shape that fits a text best. Equal ones go by how rare their separator is."""
-    name, longest = source.name, source.limits.line_bytes
-    shapes, lines = [], lines[:SNIFFED_LINES]
-    for separator in _separators(lines):
-        comments: list[Row] = []
-        rows = list(islice(split_rows(lines, separator, comments, longest), SAMPLE))
-        shape = arrange(name, rows, comments, schema, separator, lambda line: lines[line - 1])
-        shapes.append(shape)
+def sniff(
+    name: str,
+    lines: Sequence[str],
+    schema: Schema,
+    sample: Callable[[str], tuple[Sequence[Row], Sequence[Row]]],
+) -> Shape:
+    """Return the shape that fits a text best. Equal ones go by how rare their separator is.
+
+    `lines` open the text, and `sample` gives its first rows and comments with some separator.
+    """
+    shapes = [
+        arrange(name, *sample(separator), schema, separator, lambda line: lines[line - 1])
+        for separator in _separators(lines)
+    ]
     split = [shape for shape in shapes if shape.width > 1]
     whole = next(shape for shape in shapes if shape.separator == ",")
     # A list of one column may hold spaces, and a rare comma in it is reported as a ragged row.

@@ -14,7 +14,6 @@ from typing import IO, cast
 from sealboard.errors import fault
 from sealboard.reading import kinds
 from sealboard.reading.limits import too_large, too_long
-from sealboard.reading.nesting import check_json_limits
 from sealboard.reading.source import MIB, Limits
 
 Opener = Callable[[], IO[bytes]]
@@ -59,8 +58,6 @@ def measure(name: str, stream: IO[bytes], most: int, limits: Limits) -> int:
     longest = 4 * limits.line_bytes  # In any encoding.
     chunks = iter(lambda: stream.read(4 * max(limits.line_bytes, MIB) + 4), b"")
     head = next(chunks, b"")
-    if kinds.is_json(head):
-        check_json_limits(name, head.replace(b"\0", b"").decode(errors="ignore"), limits)
     total, breaks = 0, _breaks(head)
     for chunk in chain([head], chunks):
         if breaks and len(chunk) > longest and not any(mark in chunk for mark in breaks):

@@ -10,7 +10,7 @@ from sealboard.errors import SealboardError, fault
 from sealboard.reading.archives import open_zip
 from sealboard.reading.builder import TableBuilder
 from sealboard.reading.limits import too_large, too_long
-from sealboard.reading.rows import Row, trimmed
+from sealboard.reading.rows import Row, Rows, trimmed
 from sealboard.reading.schema import Schema
 from sealboard.reading.sniffing import SAMPLE, arrange
 from sealboard.reading.source import MIB, Limits, Source
@@ -49,10 +49,11 @@ def read_workbook(source: Source, schema: Schema) -> TableBuilder:
         )
     [(shape, data, written)] = found
     builder = TableBuilder(source, schema, shape)
-    builder.keep(*builder.collect(data))
     if schema.verbatim:
         by_number = dict(written)
-        builder.keep_verbatim(lambda number, _: by_number[number])
+        data = [(number, by_number[number]) for number, _ in data]
+    # A sheet does not store the empty cells that end a row.
+    builder.add([builder.select(Rows.of(data, max(shape.width, 1)))])
     return builder
 
 

@@ -10,19 +10,18 @@
 | any of these, wrapped | `{"model": "m", "predictions": ...}`      |
 """
 
-import json
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Any, Self
+from typing import Any
 
 from sealboard.errors import fault
 from sealboard.reading.arrays import read_npy
-from sealboard.reading.documents import Document, read_json
+from sealboard.reading.documents import read_json
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
-from sealboard.reading.text import tidy, written_lines
+from sealboard.reading.text import tidy
 
 ID_NAMES = (
     *("id", "q_uid", "question_id", "question_uid", "qid", "quid", "q_id", "uid", "uuid"),
@@ -46,7 +45,6 @@ _WRAPPERS = (
 )
 _MOST_FIELDS = 50
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_BETWEEN_VALUES = re.compile(r"(?:(?:#|//|```)[^\r\n]*+|[\s\ufeff\x1a])*+")
 
 
 @dataclass(frozen=True)
@@ -68,17 +66,6 @@ class Records:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
-class WrittenFloat(float):
-    """A JSON number that keeps its spelling, such as `1.50`."""
-
-    spelling: str
-
-    def __new__(cls, spelling: str) -> Self:
-        number = super().__new__(cls, spelling)
-        number.spelling = spelling
-        return number
-
-
 def read_records(
     source: Source, *, known: Collection[str] = (), literal: bool = False, verbatim: bool = False
 ) -> Records:
@@ -93,7 +80,7 @@ def read_records(
     """
     if kind_of(source) == "array":
         return Records(_read_array(source))
-    document = _read_verbatim(source) if verbatim else read_json(source)
+    document = read_json(source, verbatim=verbatim)
     data, path, metadata = document.data, [], {}
     if (wrapper := _wrapper(data, literal)) is not None and wrapper not in known:
         metadata = {name: value for name, value in data.items() if name != wrapper}
@@ -180,22 +167,6 @@ def _pairs(data: Any, literal: bool) -> Collection[Sequence[Any]] | None:
         if len(keys) > 1 and set(map(field_name, keys)).isdisjoint(ID_NAMES):
             return [pair for record in data for pair in record.items()]
     return None
-
-
-def _read_verbatim(source: Source) -> Document:
-    """Validate JSON as usual, then parse the original characters again for their spelling."""
-    limits = replace(source.limits, line_bytes=source.limits.run_bytes)
-    document = read_json(replace(source, limits=limits))
-    parse = json.JSONDecoder(
-        parse_float=WrittenFloat,
-        object_pairs_hook=lambda pairs: {tidy_cell(key): value for key, value in pairs},
-    ).raw_decode
-    text, values, end = "".join(written_lines(source)), [], 0
-    for _ in document.data if document.is_lines else [document.data]:
-        gap = _BETWEEN_VALUES.match(text, end)
-        value, end = parse(text, gap.end() if gap else end)
-        values.append(value)
-    return replace(document, data=values if document.is_lines else values[0])
 
 
 def tidy_cell(text: str) -> str:

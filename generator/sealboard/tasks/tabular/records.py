@@ -9,10 +9,11 @@ import numpy as np
 from sealboard.errors import Report, fault
 from sealboard.reading.cells import label
 from sealboard.reading.columns import Cells
+from sealboard.reading.documents import WrittenFloat
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
-from sealboard.tasks.records import WrittenFloat, read_records, tidy_cell, whole_characters
+from sealboard.tasks.records import read_records, tidy_cell, whole_characters
 
 POSITION = "#"
 """Starts the name of a column that has only a position, as the elements of a list do."""
