@@ -134,8 +134,7 @@ class TableBuilder:
         like_rows = [
             line
             for line, cells in self._comments
-            if len(cells) == self.shape.width
-            and cells[0][1:2].isalnum()
+            if len(cells) == self.shape.width and cells[0][1:2].isalnum()
         ]
         if like_rows:
             report.warn(

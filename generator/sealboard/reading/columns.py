@@ -96,6 +96,11 @@ class Cells:
         texts: list[str] = self._strings.slice(0, count).to_pylist()
         return texts
 
+    def take(self, rows: Indices) -> "Cells":
+        """Return these rows."""
+        written = self._written and [self._written[row] for row in rows.tolist()]
+        return Cells(self._strings.take(from_indices(rows)), written)
+
     def blanks(self) -> Indices:
         """Return the rows whose cell is empty."""
         return np.flatnonzero(to_numpy(pc.binary_length(self._strings)) == 0)

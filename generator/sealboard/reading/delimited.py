@@ -98,7 +98,10 @@ def read_delimited(source: Source, schema: Schema) -> TableBuilder:
         return list(rows.listed(full)), list(rows.listed(np.flatnonzero(rows.comments)))
 
     shape = sniff(source.name, opening.decode().split("\n"), schema, sample)
-    builder, text = TableBuilder(source, schema, shape), _set_quotes_aside(data, shape.separator, longest)
+    builder, text = (
+        TableBuilder(source, schema, shape),
+        _set_quotes_aside(data, shape.separator, longest),
+    )
 
     def select(block: _Block) -> Part:
         return builder.select(text.split(block, several=shape.width > 1))

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import partial
 from itertools import islice
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from sealboard.errors import Report
 from sealboard.reading import cells
-from sealboard.reading.columns import Cells, Codes
+from sealboard.reading.columns import Cells, Codes, Indices
 
 Rows = Sequence[int] | NDArray[Any]
 """Rows by index, or a mask with a flag for each."""
@@ -109,6 +109,14 @@ class Table:
         what = f"{self._title(column)} is not a whole number"
         self.error(what, "Write it in digits, such as 53.", bad, column)
         return np.array([value or 0 for value in parsed], np.int64)[codes.codes]
+
+    def take(self, rows: Indices) -> "Table":
+        """Return the table with only these rows."""
+        columns, others = (
+            {name: column.take(rows) for name, column in part.items()}
+            for part in (self.columns, self.others)
+        )
+        return replace(self, lines=self.lines[rows], columns=columns, others=others)
 
     def error(self, what: str, remedy: str, rows: Rows, column: str | None = None) -> None:
         """Note an error in these rows, if there are any, quoting their cells in `column`."""

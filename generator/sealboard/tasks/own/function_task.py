@@ -11,11 +11,11 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Metric
+from sealboard.reading.documents import WrittenFloat
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Outcome
 from sealboard.tasks.own.functions import Function, FunctionMetric
-from sealboard.tasks.records import WrittenFloat
 from sealboard.tasks.tabular.items import IdIndex, ItemList
 from sealboard.tasks.tabular.records import JsonCells, as_written
 from sealboard.tasks.tabular.sheets import Wanted
@@ -77,7 +77,12 @@ class FunctionTask(TabularTask[Run]):
 
     functions: ClassVar[list[FunctionMetric]]
     version = 2
-    changes = MappingProxyType({2: "The functions get text as it was written, not trimmed."})
+    changes = MappingProxyType(
+        {
+            2: "The functions get text as it was written, not trimmed. A first row that is an item "
+            "is not taken for a header."
+        }
+    )
 
     @classmethod
     def also(
@@ -116,7 +121,7 @@ class FunctionTask(TabularTask[Run]):
         return _read_column(table, TRUTH, self.functions[0].kinds[0])
 
     def read_run(self, files: Sequence[Source], public: ItemList | None, report: Report) -> Run:
-        table = self.read_predictions(files, report)
+        table = self.read_predictions(files, report, public)
         self.require_prediction(table)
         if self.numeric_prediction:
             refuse_blanks(table, PREDICTION)

@@ -15,6 +15,7 @@ from sealboard.tasks.base import AnyTask
 _METHODS = (
     *("read_public", "read_run", "read_reference", "items", "score"),
     *("derive_public", "check_public", "sample_run", "constant_scores"),
+    *("review_reference", "public_options", "public_from_run"),
     *("divide", "division_items", "select", "usage"),
 )
 _REQUIRED_ATTRIBUTES = ("name", "title", "run_format", "roles", "metrics")

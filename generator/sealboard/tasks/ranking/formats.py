@@ -66,7 +66,8 @@ def read_rows(source: Source, form: Form, report: Report) -> Table:
     document = read_json(source)
     entries = document.data if isinstance(document.data, list) else [document.data]
     schema = Schema(form.columns, form.layouts, trailing=False, others=False)
-    rows = [row for entry in entries for row in _Walk(source.name, form, schema).entry(entry)]
+    walk = _Walk(source.name, form, schema, report)
+    rows = [row for entry in entries for row in walk.entry(entry)]
     if not rows:
         raise fault("the JSON is empty: it has no documents", _JSON_FORMS, file=source.name)
     queries, documents, kinds, numbers = map(list, zip(*rows, strict=True))
@@ -96,6 +97,7 @@ class _Walk:
     name: str
     form: Form
     schema: Schema
+    report: Report
 
     def entry(self, entry: Any) -> Iterator[_Row]:
         """Yield the rows of an object keyed by query, or of a record that names its query."""
@@ -112,6 +114,12 @@ class _Walk:
             yield from self._documents(as_cell(fields[QUERY]), nested[0] if len(nested) == 1 else 0)
 
     def _documents(self, query: str, documents: Any) -> Iterator[_Row]:
+        if documents in ({}, []) and self.form is JUDGMENTS:
+            what, remedy = (
+                "a query has no judgments, and is left out",
+                "To count it, judge a document.",
+            )
+            self.report.warn(what, remedy, file=self.name, examples=[query])
         if isinstance(documents, dict):
             for document, value in documents.items():
                 yield query, document.strip(), self.form.given, as_cell(value)

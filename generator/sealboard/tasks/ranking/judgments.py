@@ -1,12 +1,12 @@
 """The reference: a grade for each judged document of each query."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sealboard.errors import Report, fault
+from sealboard.errors import Problem, Report, fault
 from sealboard.reading.source import Source, once_per_file
 from sealboard.tasks.ranking.formats import DOCUMENT, GRADE, JUDGMENTS, read_rows
 from sealboard.tasks.ranking.pairs import Pairs, Rows
@@ -20,6 +20,7 @@ class Judgments:
     pairs: Pairs
     grades: NDArray[np.int64]
     rows: Rows
+    warnings: Sequence[Problem]
 
     def triples(self) -> list[tuple[str, str, int]]:
         """Return the query, the document and the grade of each judgment."""
@@ -42,7 +43,7 @@ def read_judgments(source: Source) -> Judgments:
     what, remedy = "a document has two different grades for one query", "Keep one of them."
     table.error(what, remedy, np.union1d(first[clash], again[clash]), DOCUMENT)
     report.check()
-    return Judgments(pairs, grades, np.delete(np.arange(len(table)), again))
+    return Judgments(pairs, grades, np.delete(np.arange(len(table)), again), report.warnings)
 
 
 def write_judgments(name: str, triples: Iterable[tuple[str, str, int]]) -> Source:

@@ -3,13 +3,15 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Values
+from sealboard.reading.columns import to_numpy
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
-from sealboard.tasks.ranking.formats import DOCUMENT, RANK, RUN, SCORE, read_rows
+from sealboard.tasks.ranking.formats import DOCUMENT, QUERY, RANK, RUN, SCORE, read_rows
 from sealboard.tasks.ranking.pairs import Pairs, Rows
 
 Scores = NDArray[np.float32 | np.float64]
@@ -67,9 +69,29 @@ class Run:
         return within[by_row[np.searchsorted(members[by_row], rows)]]
 
 
-def read_run(source: Source, report: Report, *, exact: bool) -> Run:
-    """Read a run. Unless `exact`, its scores are rounded to 32 bits, as in trec_eval 9."""
-    return Run(*_pairs_and_scores(read_rows(source, RUN, report), exact))
+def read_run(source: Source, report: Report, *, exact: bool, own_id: str = "") -> Run:
+    """Read a run. Unless `exact`, its scores are rounded to 32 bits, as in trec_eval 9.
+
+    `own_id` is "keep" or "drop" for a document with its query's id, or "" to keep it and warn.
+    """
+    table = read_rows(source, RUN, report)
+    pairs, scores = _pairs_and_scores(table, exact)
+    own = to_numpy(pc.equal(table.strings(QUERY), table.strings(DOCUMENT)).cast("uint8")) > 0
+    if own_id == "drop" and own.any():
+        if own.all():
+            what = "every document has the id of its query, and is dropped"
+            raise fault(what, "Retrieve other documents too.", file=table.name)
+        kept = np.flatnonzero(~own)
+        return Run(Pairs.of(table.take(kept)), scores[kept])
+    if not own_id:
+        count = np.count_nonzero(own)
+        what = "1 query retrieves its" if count == 1 else f"{count:,} queries retrieve their"
+        remedy = (
+            "Such rows count, as in trec_eval. BEIR drops them, as the option own-id=drop does. "
+            "With own-id=keep there is no warning."
+        )
+        table.warn(f"{what} own id", remedy, own, QUERY)
+    return Run(pairs, scores)
 
 
 def _pairs_and_scores(table: Table, exact: bool) -> tuple[Pairs, Scores]:

@@ -58,6 +58,13 @@ class Ranking(Task[ItemList | None, Reference, Run]):
         Option(
             "strict", False, "Compare scores in full, not rounded to 32 bits as trec_eval 9 does."
         ),
+        Option(
+            "own-id",
+            "",
+            "What becomes of a document with its query's id: BEIR drops it, and trec_eval keeps "
+            "it. By default it is kept, with a warning.",
+            choices=("", "keep", "drop"),
+        ),
     )
     metrics = tuple(filter(None, map(find_metric, _DEFAULTS)))
     more_metrics = f"any of {', '.join(FAMILIES)} at any depth, as in mrr@10; all but p without one"
@@ -86,7 +93,9 @@ MS MARCO's three columns (query, document, rank) work too, and so does JSON:
 
     def read_run(self, files: Sequence[Source], public: ItemList | None, report: Report) -> Run:
         source = only(files)
-        run = read_run(source, report, exact=self.settings["strict"])
+        run = read_run(
+            source, report, exact=self.settings["strict"], own_id=self.settings["own-id"]
+        )
         if public:
             compare(run.pairs.queries, public.rows, report, file=source.name, item=self.item)
         return run
@@ -108,6 +117,10 @@ MS MARCO's three columns (query, document, rank) work too, and so does JSON:
         level = self.settings["relevance-level"]
         ideal = ideal_ranking(len(ids), item[rows], judgments.grades[rows], level)
         return Reference(listed.select(index) if listed else Items(ids), judgments, item, ideal)
+
+    def review_reference(self, files: Files, report: Report) -> list[str]:
+        report.warnings += read_judgments(files["reference"]).warnings
+        return []
 
     def items(self, reference: Reference) -> Items:
         return reference.items

@@ -8,7 +8,7 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.reading.cells import label
-from sealboard.reading.columns import Cells
+from sealboard.reading.columns import Cells, Indices
 from sealboard.reading.documents import WrittenFloat
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
@@ -27,6 +27,9 @@ class JsonCells(Cells):
     def __init__(self, values: Sequence[Any]) -> None:
         super().__init__([tidy_cell(_list_or_cell(value)) for value in values])
         self.values = values
+
+    def take(self, rows: Indices) -> "JsonCells":
+        return JsonCells([self.values[row] for row in rows.tolist()])
 
     def verbatim(self) -> list[str]:
         return list(map(as_written, self.values))

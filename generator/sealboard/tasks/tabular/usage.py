@@ -1,11 +1,9 @@
 """The `Usage` column of a Kaggle solution file, which says what each row is for."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from sealboard.errors import fault
-from sealboard.reading.columns import Cells, Codes
+from sealboard.reading.columns import Codes
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import PRIVATE, PUBLIC
 from sealboard.tasks.tabular.sheets import find_name
@@ -43,19 +41,7 @@ def without_ignored(table: Table) -> Table:
     rows = zip(table.text("id"), usage, strict=True)
     twice = [seen.setdefault(key, used) != used for key, used in rows]
     table.error("an id is repeated with another Usage", "Keep one of its rows.", twice, "id")
-    scored = np.flatnonzero(usage.apply(_IGNORED.__ne__)).tolist()
-    if not scored:
+    scored = np.flatnonzero(usage.apply(_IGNORED.__ne__))
+    if not len(scored):
         raise fault("every row is Ignored", "Make some Public or Private.", file=table.name)
-    if len(scored) == len(table):
-        return table
-
-    def kept(cells: Cells) -> Cells:
-        texts, written = cells.text(), cells.verbatim()
-        return Cells([texts[row] for row in scored], [written[row] for row in scored])
-
-    return replace(
-        table,
-        lines=table.lines[scored],
-        columns={name: kept(cells) for name, cells in table.columns.items()},
-        others={name: kept(cells) for name, cells in table.others.items()},
-    )
+    return table if len(scored) == len(table) else table.take(scored)
