@@ -1,4 +1,7 @@
-"""Reading in blocks with pyarrow must agree with reading line by line, in results and messages."""
+"""Reading in blocks must agree with reading at once, and with Python's csv module."""
+
+import csv
+import io
 
 import pytest
 from hypothesis import given, settings
@@ -49,9 +52,8 @@ def outcome(data, *, in_blocks, trailing=False):
     """Return all that can be seen of a table."""
     report = Report()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK", 40)
-        if not in_blocks:
-            patch.setattr(delimited, "_read_blocks", lambda *_: False)
+        if in_blocks:
+            patch.setattr(delimited, "BLOCK", 40)
         try:
             table = read_table(Source("run", data), COLUMNS, report, trailing=trailing)
         except SealboardError as error:
@@ -94,13 +96,18 @@ def test_blocks_give_the_same_results_and_messages(data, trailing):
     assert by_block == outcome(data, in_blocks=False, trailing=trailing)
 
 
-@pytest.mark.parametrize(
-    "row", ["q1 d{} 1\n", "q1,dé{},1\r\n", "q1\td#{}\t  1 \n", '"q1","d {}",1\n']
+@settings(max_examples=100)
+@given(
+    st.lists(st.text('aé ,;\t"#\n', min_size=1).filter(str.strip), min_size=1, max_size=20),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
-def test_regular_blocks_are_left_to_pyarrow(row, monkeypatch):
-    data = "".join(map(row.format, range(50))).encode()
-    by_line = outcome(data, in_blocks=False)
-    parsed, parse = [], delimited._parse
-    monkeypatch.setattr(delimited, "_parse", lambda *a: parsed.append(parse(*a)) or parsed[-1])
-    assert outcome(data, in_blocks=True) == by_line
-    assert sum(len(columns[0]) for columns in parsed) == 50
+def test_cells_and_lines_are_those_of_the_csv_module(texts, separator, quoting):
+    file, lines = io.StringIO(), []
+    writer = csv.writer(file, delimiter=separator, quoting=quoting)
+    writer.writerow(["query", "document", "score"])
+    for text in texts:
+        lines.append(file.getvalue().count("\n") + 1)
+        writer.writerow(["q", text, 1])
+    found_lines, (_, documents, _), *_ = outcome(file.getvalue().encode(), in_blocks=True)
+    assert (found_lines, documents) == (lines, [text.strip() for text in texts])

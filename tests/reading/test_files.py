@@ -9,6 +9,7 @@ import zipfile
 import numpy as np
 import pytest
 
+from sealboard.errors import Report
 from sealboard.reading import streams
 from sealboard.reading.archives import read_zip
 from sealboard.reading.arrays import read_npy
@@ -16,7 +17,7 @@ from sealboard.reading.documents import read_json
 from sealboard.reading.files import load, load_one, only, unpack
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Limits, Source, once_per_file
-from sealboard.reading.text import decode
+from sealboard.reading.text import decode, note_encodings
 from tests.reading.saving import PACKINGS, refusal, tarred, wrapped, zipped
 
 FILES = {"a.label": b"1\n", "more/a.evidence": b"2\n"}
@@ -176,6 +177,23 @@ def test_windows_text_that_partly_passes_for_utf8_is_read():
     assert decode(Source("run", "«\xa0été\xa0»".encode("cp1252"))) == "«\xa0été\xa0»"
 
 
+@pytest.mark.parametrize(
+    ("data", "warned"),
+    [
+        ("kočka,ť".encode("cp1250"), True),
+        ("кошка".encode("cp1251"), True),
+        ("猫".encode("shift-jis"), True),
+        ("é\né".encode()[:-1], True),
+        ("é\n".encode() + "é\n".encode("cp1252"), True),
+        *(("x_y,°\n".encode(name), False) for name in ("utf-8", "utf-16", "utf-32", "utf-16-be")),
+    ],
+)
+def test_text_that_is_not_unicode_is_read_as_windows_1252_with_a_warning(data, warned):
+    note_encodings([source := Source("run", data)], report := Report())
+    assert decode(source) == (data.decode("cp1252", "replace") if warned else "x_y,°\n")
+    assert ["Windows-1252" in str(warning) for warning in report.warnings] == [True] * warned
+
+
 def test_a_torch_file_is_named_as_a_pickle():
     assert "pickle" in refusal(
         unpack, "run.pt", zipped({"run/data.pkl": b".", "run/version": b"3"})
@@ -186,9 +204,7 @@ def test_a_torch_file_is_named_as_a_pickle():
     ("data", "message"),
     [
         (b"\xef\xbb\xbf \n", "the file is empty"),
-        ("é\né".encode()[:-1], "line 2: the file is cut off within a character"),
-        ("ab".encode("utf-16")[:-1], "cut off within a character"),
-        ("é\n".encode() + "é\n".encode("cp1252"), "line 2: the text's encoding is unknown, mixed"),
+        ("ab".encode("utf-16")[:-1], "cut off or damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0", "this is not text"),
     ],
 )

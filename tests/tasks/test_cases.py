@@ -20,16 +20,6 @@ MESSAGES = {
 PENDING = {
     # Kaggle's Usage.
     "usage-ignored",
-    # Tables.
-    "auc-raw-scores",
-    "empty-query-dropped",
-    "first-row-taken-for-header",
-    "no-id-column",
-    "one-hot-reference",
-    "other-code-page",
-    "query-finds-itself",
-    "remarks-column",
-    "scores-read-as-classes",
 }
 
 

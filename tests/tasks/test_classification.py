@@ -182,7 +182,7 @@ def test_rounded_probabilities_are_taken_as_written_unless_strict():
 @pytest.mark.parametrize(
     ("first", "keys", "items", "doubt"),
     [
-        ("tweet,sentiment", ["foo", "bar", "quux", "zed"], 4, False),  # A usual name for answers.
+        ("tweet,sentiment", ["foo", "bar", "quux", "zed"], 4, True),  # A usual name for answers.
         ("photo,beast", ["a", "b", "c", "d"], 4, True),  # The ids below are all of one length.
         (
             "photo,beast",
@@ -227,8 +227,16 @@ def test_a_likely_mistake_is_named(run, reference, told):
         ("id,label\na,0\nb,\nc,1\nd,0", {}, "line 3: the prediction is empty"),
         ("id,label\na,0\nb,nan\nc,1\nd,0", {}, "line 3: the prediction is NaN"),
         ("id,label\na,.1\nb,nan\nc,1\nd,0", {}, "line 3: the prediction is NaN"),
-        ("id,label\na,.1\nb,1.2\nc,.4\nd,0", {}, "line 3: a probability is not between"),
-        ("id,label\na,-2.5\nb,3.5\nc,-.4\nd,0", {}, "apply softmax or the sigmoid"),
+        (
+            "id,label\na,.1\nb,1.2\nc,.4\nd,0",
+            {"probabilities": True},
+            "line 3: a probability is not between",
+        ),
+        (
+            "id,label\na,-2.5\nb,3.5\nc,-.4\nd,0",
+            {"probabilities": True},
+            "apply softmax or the sigmoid",
+        ),
         ("id,0,1\na,1,1\nb,0,1\nc,0,1\nd,1,0", {}, "line 2: the probabilities do not sum to 1"),
         ("id,0,1\na,90,10\nb,20,80\nc,5,95\nd,60,40", {}, "not percentages"),
         ("id,0,1\na,x,1\nb,0,1\nc,0,1\nd,1,0", {}, "line 2: a value is not a number"),

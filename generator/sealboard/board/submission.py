@@ -18,7 +18,6 @@ from sealboard.board.storage import is_litter, sha256, write_folder
 from sealboard.errors import Problem, Report, fault
 from sealboard.reading.files import unpack
 from sealboard.reading.source import MIB, Source
-from sealboard.reading.text import note_encodings
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class OpenedRun:
 def validate(benchmark: Benchmark, files: Sequence[Source]) -> tuple[Any, list[Problem]]:
     """Return a run as its task reads it, and any warnings. This uses public files only."""
     report = Report()
-    note_encodings(files, report)
+    benchmark.task.note_encodings(files, report)
     parsed = benchmark.task.read_run(files, benchmark.public, report)
     report.check()
     return parsed, report.warnings

@@ -88,7 +88,7 @@ def command(
     if isinstance(opened, Program):
         opened.consent |= trust_task
     files = reference_keys(references, lambda: opened)
-    evaluator = Evaluator(opened, files, metrics, intervals=intervals)
+    evaluator = Evaluator(opened, files, metrics, intervals=intervals, first_run=runs[0])
     with progress("Scoring") if several else nullcontext(unwatched) as advance:
         scored, problems = evaluator.score_all(runs, advance)
     for run in scored:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -99,7 +99,7 @@ def evaluate(
         >>> evaluate("classification", run, {"reference": truth}, metrics=["accuracy"]).scores
         {'accuracy': 0.75}
     """
-    evaluator = Evaluator(open_task(task, options), references, metrics)
+    evaluator = Evaluator(open_task(task, options), references, metrics, first_run=run)
     name = run_names([Path(run)])[0] if isinstance(run, str | os.PathLike) else "run"
     return evaluator.evaluation(evaluator.score(name, run))
 
@@ -125,6 +125,7 @@ class Evaluator:
         metrics: Sequence[str] | None = None,
         *,
         intervals: bool = False,
+        first_run: object = None,
     ) -> None:
         references = number_repeats(task, references)
         task.check_roles(list(references))
@@ -135,9 +136,12 @@ class Evaluator:
         files = load_references(references, verbatim=isinstance(task, Program))
         self.digest = _digest(files)
         self.signature = signature(task, self.metrics, self.digest.hex()[:_SHORT_DIGEST], files)
+        if first_run is not None and _can_be_read_twice(first_run):
+            files |= task.public_from_run(files, partial(load_run, task, "run", first_run))
         public = public_part(task, files)
         self._public = task.read_public(public)
         self._reference = task.read_reference({**public, **files}, self.metrics)
+        self._slips = review(task, {**public, **files})[1]
         items = task.items(self._reference)
         if usage := task.usage({**public, **files}):
             parts = [usage[key] for key in items.ids]
@@ -156,6 +160,7 @@ class Evaluator:
     def score(self, name: str, run: object) -> ScoredRun:
         """Validate and score a run, which is a path or data in memory."""
         files, report = load_run(self.task, name, run), Report()
+        self.task.note_encodings(files, report)
         with report.collecting():
             read = self.task.read_run(files, self._public, report)
         if report.errors:  # A reader that stops early raises again what it had noted.
@@ -177,7 +182,7 @@ class Evaluator:
                 report.warn(
                     f"this run cannot be scored on {metric.name}", "See the task's run format."
                 )
-        warnings = dict.fromkeys(map(str, (*report.warnings, *outcome.notes)))
+        warnings = dict.fromkeys(map(str, (*self._slips, *report.warnings, *outcome.notes)))
         return ScoredRun(name, outcome, estimates, scores, list(warnings))
 
     def score_all(
@@ -217,6 +222,17 @@ def load_run(task: AnyTask, name: str, run: object) -> list[Source]:
     if isinstance(run, str | os.PathLike):
         return task.load_run(Path(run))
     return [as_source(name, run)]
+
+
+def review(task: AnyTask, files: Files) -> tuple[list[str], list[Problem]]:
+    """Return what the owner of a split's references should see of them: a summary and warnings."""
+    task.note_encodings(files.values(), report := Report())
+    return task.review_reference(files, report), report.warnings
+
+
+def _can_be_read_twice(run: object) -> bool:
+    """Tell whether a run is anything but a pipe."""
+    return not isinstance(run, str | os.PathLike) or Path(run).is_file() or Path(run).is_dir()
 
 
 def number_repeats(task: AnyTask, references: Mapping[str, object]) -> dict[str, object]:

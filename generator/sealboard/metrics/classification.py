@@ -60,7 +60,7 @@ def _chosen_f1(true: Values, predicted: Values, right: Values) -> Values:
 
 
 def f1_of(classes: Sequence[str]) -> Metric:
-    """Return the mean F1 of some classes. A row has their positions, or their count for any other."""
+    """Return the mean F1 of some classes. Rows hold their positions, and the next for others."""
     named = " and ".join(filter(None, [", ".join(classes[:-1]), classes[-1]]))
     return Metric(
         "@".join(["f1", *classes]),

@@ -117,7 +117,7 @@ def read_delimited(source: Source, schema: Schema) -> TableBuilder:
 def _opening(data: bytes) -> bytes:
     """Return enough whole lines to decide a table's shape. A quoted cell may take many."""
     found = _OPENING.match(data)
-    end = found.end() if found and b'"' not in found[0] else data.find(b"\n", BLOCK // 4) + 1
+    end = found.end() if found and b'"' not in found[0] else data.find(b"\n", MIB // 4) + 1
     return tidy(data[: end or None].decode()).encode()
 
 

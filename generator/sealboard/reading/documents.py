@@ -62,7 +62,7 @@ class WrittenFloat(float):
 def read_json(source: Source, *, verbatim: bool = False) -> Document:
     """Read JSON or JSON Lines. A key may be repeated only with the same value.
 
-    With `verbatim`, text is kept as it was written and at any length, and floats are `WrittenFloat`.
+    With `verbatim`, text stays as it was written, at any length, and floats are `WrittenFloat`.
     """
     if verbatim:
         source = replace(source, limits=replace(source.limits, line_bytes=source.limits.run_bytes))

@@ -67,6 +67,11 @@ class Schema:
         """Tell whether the cells must also be kept exactly as they were written."""
         return any(column.verbatim for column in self.columns)
 
+    @property
+    def lists_ids(self) -> bool:
+        """Tell whether a file of one column is a list of ids, and not of answers."""
+        return self.columns[0].name in (self.layout(1) or ())
+
     @cached_property
     def widest(self) -> int:
         """Return the number of fields in the longest layout."""

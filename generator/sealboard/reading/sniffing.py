@@ -133,7 +133,7 @@ def _place_unnamed(name: str, header: Sequence[str], shape: Shape, schema: Schem
     titled = [at for at, cell in enumerate(header) if not is_nameless(cell)]
     if found and not lacking:
         return
-    if not found and titled == [1] and schema.layout(1) and schema.widest > 1:
+    if not found and titled == [1] and schema.widest > 1 and schema.lists_ids:
         titled = [0, 1]  # A saved series has its ids in the nameless column.
     layout = schema.layout(len(titled)) or ()
     by_layout = {column: at for at, column in zip(titled, layout, strict=False) if column}
@@ -173,8 +173,7 @@ def _first_rows(lines: Sequence[str]) -> list[str]:
 def _are_labels(lines: Sequence[str], schema: Schema) -> bool:
     """Tell labels with no ids, such as `not spam`, from an id and a label: first words repeat."""
     words = [line.split()[0] for line in _first_rows(lines)]
-    needs_no_id = schema.columns[0].name not in (schema.layout(1) or [schema.columns[0].name])
-    return needs_no_id and 3 * len(set(words)) <= 2 * len(words)
+    return bool(schema.layout(1)) and not schema.lists_ids and 3 * len(set(words)) <= 2 * len(words)
 
 
 def _separators(lines: Sequence[str]) -> list[str]:

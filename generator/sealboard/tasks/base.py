@@ -11,7 +11,7 @@ A task works in three steps, and each sees only what it may:
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -308,6 +308,36 @@ class Task(ABC, Generic[Public, Reference, Run]):
     def check_public(self, files: Files, report: Report) -> None:
         """Add an error to `report` if `files`, which are about to be published, hold answers."""
 
+    def review_reference(self, files: Files, report: Report) -> list[str]:
+        """Warn of likely slips in valid references, and return lines that describe them.
+
+        Both may quote answers. Only `eval` and `benchmark add` or `update` show them.
+
+        Args:
+            files: The split's own files, and the public ones.
+            report: Takes the warnings.
+        """
+        return []
+
+    def public_options(self, splits: Sequence[Files]) -> dict[str, str]:
+        """Return options that `benchmark add` sets unless they are given. They are published.
+
+        Args:
+            splits: The files of each split, with the public ones.
+        """
+        return {}
+
+    def public_from_run(self, files: Files, load: Callable[[], Sequence[Source]]) -> Files:
+        """Return public files that settle how the references are read, where a run shows it.
+
+        Only `eval` asks for them, with its first run. On a board, no run has a say in this.
+
+        Args:
+            files: The references, and any public files.
+            load: Returns the run's files.
+        """
+        return {}
+
     def sample_run(self, public: Public) -> list[Source]:
         """Return a small valid run, made from public files, for participants to download."""
         return []
@@ -387,6 +417,12 @@ class Task(ABC, Generic[Public, Reference, Run]):
             metrics: The metrics that have no useful bounds.
         """
         return {}
+
+    def note_encodings(self, files: Iterable[Source], report: Report) -> None:
+        """Warn of text that is not Unicode. A task that decodes its own files overrides this."""
+        from sealboard.reading.text import note_encodings
+
+        note_encodings(files, report)
 
     def companions(self, path: Path) -> list[Path]:
         """Return the files beside `path` that belong to the same run."""

@@ -50,8 +50,8 @@ a1,208500
 a2,181500.5
 ```
 
-JSON such as `{"a1": 208500, "a2": 181500.5}` works too. If the items have no ids, write one number on
-each line, in their order.
+JSON such as `{"a1": 208500, "a2": 181500.5}` works too. If the items have no ids, write one number
+on each line, in their order.
 """
 
     def metric(self, name: str) -> Metric:

@@ -177,7 +177,7 @@ def _are_probabilities(table: Table, classes: Codes) -> bool:
 def _read_scores(
     table: Table, classes: Codes | None, columns: Sequence[str], need_probabilities: bool
 ) -> Predictions:
-    """Read probabilities or, where they are not needed, one column of scores or several of logits."""
+    """Read probabilities or, where they are not needed, scores or logits."""
     probabilities = np.empty((len(table), len(columns)))
     for at, column in enumerate(columns):
         probabilities[:, at] = table.numbers(column)

@@ -112,8 +112,8 @@ a1,0.9,0.1
 a2,0.25,0.75
 ```
 
-JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too. If the items have
-no ids, write one class on each line, in their order.
+JSON such as `{"a1": "cat"}` or `{"a1": {"cat": 0.9, "dog": 0.1}}` works too. If the items
+have no ids, write one class on each line, in their order.
 """
 
     @cached_property

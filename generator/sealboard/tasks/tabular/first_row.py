@@ -26,12 +26,16 @@ _USUAL_NAME = re.compile(
 
 def first_row(table: Table) -> list[str]:
     """Return the cells of the first row, whether or not it was taken for a header."""
-    return list(table.header or (cells.at(0) for cells in table.columns.values()))
+    return list(
+        table.header or (cells.at(0) for cells in {**table.columns, **table.others}.values())
+    )
 
 
 def starts_with_header(table: Table, known: Container[str] | None, report: Report) -> bool:
-    """Tell whether the first row is a header. `known` are the ids of the items, if there is a list."""
+    """Tell whether the first row is a header. `known` is the list of ids, if there is one."""
     first = first_row(table)
+    if table.others and not table.header:  # Wider rows with no header can only be probabilities.
+        return not any(map(is_number, first))
     if not _is_in_doubt(table, first):
         return table.header is not None
     if known is not None and "id" in table:

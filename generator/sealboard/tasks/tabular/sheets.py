@@ -164,7 +164,7 @@ def _read_delimited(
     table, names = _read(source, wanted, ids)
     has_header, first = starts_with_header(table, known, report), first_row(table)
     if has_header and table.header is None:
-        named = dict(zip(table.columns, first, strict=True))
+        named = dict(zip(table.columns, first, strict=False))
         by_name = replace(wanted, names=[named.get(wanted.answer, "")] if wanted.answer else [])
         table, names = _read(source, by_name, first[:1] if "id" in named else ids)
     elif table.header and not has_header:
