@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -307,3 +309,133 @@ def test_a_metric_of_scikit_learn_has_one_safe_name_and_its_direction():
 )
 def test_an_unusable_metric_is_refused(name, told):
     assert told in refusal("classification", PETS, PETS, metrics=[name])
+
+
+@pytest.mark.parametrize("first", ["cat.jpg", "cover", "Read me", "img/cat", "Alice"])
+@pytest.mark.parametrize("header", ["", "id,prediction\n"])
+def test_a_first_row_that_the_run_predicts_is_an_item(first, header):
+    rest = "dog1.jpg,dog\ndog2.jpg,dog\nfox1.jpg,fox\n"
+    assert scores(f"{header}{first},fox\n{rest}", f"{first},Cat\n{rest}")["accuracy"] == 0.75
+
+
+@pytest.mark.parametrize("header", ["", "id,prediction\n", "foto,tier\n", "bild,vorhersage\n"])
+@pytest.mark.parametrize("ids", [["a1", "a2", "a3"], ["ute", "jo", "hanna"]])
+def test_a_first_row_that_the_run_or_the_list_lacks_is_a_header(header, ids):
+    rows = "{},hund\n{},hund\n{},".format(*ids)
+    files = f"{header}{rows}hund", f"foto,tier\n{rows}katze"
+    assert scores(*files, items="\n".join(["id", *ids]))["accuracy"] == 2 / 3
+    if header in ("", "id,prediction\n") or ids[0] == "a1":
+        assert scores(*files)["accuracy"] == 2 / 3
+
+
+def test_the_list_of_items_shows_that_a_first_row_is_data():
+    rows = "cover,{}\npage1,1\npage2,2\npage3,2\n"
+    files, items = (rows.format("none"), rows.format("blank")), "id\ncover\npage1\npage2\npage3"
+    assert scores(*files, items=items)["accuracy"] == 0.75
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        table("score", [-2.1, 1.4, 0.3, 0.2]),
+        table("Predicted", [1.5, 80.25, 3, 2.5]),
+        table("target", [-7, 90, 40, 30]),
+        table("prob", [10.5, 90, 40, 30]),
+        table("logit", [50, 900.5, 70, 60]),  # A sigmoid would round all of these to 1.
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"classes": "0,1"}])
+def test_real_scores_for_two_classes_give_only_the_area(run, options):
+    result = evaluate("classification", run, table("label", "0101"), options=options)
+    assert result.scores == {"roc-auc": 0.75}
+    assert "read as scores" in result.warnings[0]
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_logits_give_all_but_the_log_loss(classes):
+    rng = np.random.default_rng(0)
+    truth, logits = rng.integers(classes, size=60), rng.normal(size=(60, classes)) * 3
+    p = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    area = sk.roc_auc_score(truth, p if classes > 2 else p[:, 1], multi_class="ovr")
+    found = scores(table(",".join(map(str, range(classes))), *logits.T), table("label", truth))
+    assert found == pytest.approx(of_classes(truth, p.argmax(axis=1)) | {"roc-auc": area})
+
+
+def test_a_few_wrong_numbers_are_classes_and_not_scores():
+    assert scores(table("label", "0121"), table("label", "0101"))["accuracy"] == 0.75
+
+
+@pytest.mark.parametrize("names", ["ash,elm,yew", "gold,silver,bronze", "0,1,2"])
+def test_a_reference_may_be_one_hot(names):
+    rows = "a,1,0,0,x\nb,0,1,0,y\nc,0,1,0,x\nd,0,0,1.0,y\n"
+    run = frame(names.split(","))
+    assert scores(run, f"id,{names},fold\n{rows}")["accuracy"] == 0.75
+
+
+def test_a_one_hot_row_needs_exactly_one_class():
+    reference = "id,x,y,z\na,1,0,0\nb,1,1,0\nc,0,1,0\nd,0,0,1"
+    assert "line 3: a one-hot row" in refusal("classification", PETS, reference)
+
+
+@pytest.mark.parametrize("header", ["", "label\n", "sentiment\n"])
+@pytest.mark.parametrize(
+    "names", [("0", "1"), ("spam", "not spam"), ("very bad", "very good"), ("true", "false")]
+)
+def test_labels_with_no_ids_are_matched_by_position(header, names):
+    truth, predicted = ("\n".join(names[int(n)] for n in row) for row in ("011111", "011110"))
+    assert scores(predicted, header + truth)["accuracy"] == 5 / 6
+    assert scores(header + predicted, truth)["accuracy"] == 5 / 6
+
+
+def test_labels_with_no_ids_must_be_as_many_as_the_items_and_these_have_none():
+    assert "3 answers and no ids, but there are 4" in refusal(
+        "classification", "0\n1\n1", "0\n" * 4
+    )
+    assert "there is no id column" in refusal("classification", "0\n1\n1\n0", SPAM)
+
+
+def test_chosen_classes_have_the_f1_of_scikit_learn():
+    truth, predicted = np.random.default_rng(0).choice(["-1", "1", "Not spam", "x"], (2, 80))
+    wanted = {"f1@1": ["1"], "f1@-1": ["-1"], "f1@1@not-spam": ["1", "Not spam"]}
+    files = table("pred", predicted), table("label", truth)
+    expected = {
+        n: sk.f1_score(truth, predicted, labels=c, average="macro") for n, c in wanted.items()
+    }
+    expected["macro-recall"] = sk.recall_score(truth, predicted, average="macro")
+    assert scores(*files, metrics=list(expected)) == pytest.approx(expected)
+    assert "does not name one class" in refusal("classification", *files, metrics=["f1@2"])
+
+
+@pytest.mark.parametrize(
+    ("name", "metric"),
+    [
+        *((name, "macro-f1") for name in ("emoji", "emotion", "hate", "offensive")),
+        ("irony", "f1@1"),
+        ("sentiment", "macro-recall"),
+        ("stance", "f1@1@2"),
+    ],
+)
+def test_tweeteval_scores_as_its_own_scorer_does(data, name, metric):
+    run, labels = (data / "tweeteval" / folder / f"{name}.txt" for folder in ("run", "labels"))
+    result = evaluate("classification", run, labels, metrics=[metric])
+    expected = json.loads((data / "tweeteval" / "expected.json").read_bytes())[name]
+    assert (result.scores[metric], result.warnings) == (pytest.approx(expected, abs=1e-12), [])
+
+
+@pytest.mark.parametrize(
+    ("classes", "told"),
+    [
+        (["cat", "Cat", "dog"], "spelled nearly alike, and count as different ones ('Cat', 'cat')"),
+        (["not spam", "not_spam"], "spelled nearly alike"),
+        (["3", "03"], "spelled nearly alike"),
+        (
+            ["cat", "NA", "NaN", "?"],
+            "like a missing value, and counts as a class ('?', 'NA', 'NaN')",
+        ),
+        (["-1", "1", "0", "1.5", "15", "A+", "A-", "A", "C#", "C", "none"], ""),
+    ],
+)
+def test_classes_that_look_like_slips_are_pointed_out(classes, told):
+    text = table("label", classes)
+    warnings = evaluate("classification", text, text).warnings
+    assert [told in warning for warning in warnings] == [True] * bool(told)

@@ -248,3 +248,16 @@ def test_a_fault_is_told_once():
 def test_a_frame_saved_with_spaces_may_keep_its_index():
     run = " qid Q0 docid rank score tag\n0 q Q0 a 1 2.0 mine\n1 q Q0 b 2 1.0 mine\n"
     assert evaluate("ranking", run, "q 0 b 1").scores["mrr"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("own", "mrr", "warned"), [("", 0.25, 1), ("keep", 0.25, 0), ("drop", 0.5, 0)]
+)
+@pytest.mark.parametrize(
+    "run", ["a Q0 a 1 9 r\na Q0 x 2 7 r\nb Q0 b 1 8 r\n", "a\ta\t1\na\tx\t2\nb\tb\t1\n"]
+)
+def test_a_query_that_retrieves_itself_counts_unless_that_is_dropped(run, own, mrr, warned):
+    result = evaluate("ranking", run, "a 0 x 1\nb 0 y 1\n", options={"own-id": own})
+    assert result.scores["mrr"] == mrr
+    assert sum("2 queries retrieve their own id" in w for w in result.warnings) == warned
+    assert ("own-id" in result.signature) == bool(own)

@@ -63,3 +63,15 @@ def test_metrics_of_scikit_learn_take_arguments():
     found = evaluate("regression", {1: 90, 2: 200.5, 3: 330}, PRICES, metrics=[name]).scores
     assert found == {name: pytest.approx((0.9 * 10 + 0.1 * 30) / 3)}
     assert "needs classes" in refusal("regression", PRICES, PRICES, metrics=["sklearn.log_loss"])
+
+
+@pytest.mark.parametrize(
+    ("run", "reference"),
+    [
+        ("11\n21.0\n31\n", "10\n20\n30\n"),
+        ("price\n11\n21\n31\n", "price,Usage\n10,Public\n20,Private\n30,Public\n"),
+        ("a,11\nb,21\nc,31\n", "id,price,Bemerkung,town\na,10,ok,Ulm\nb,20,,Hof\nc,30,gut,Ulm\n"),
+    ],
+)
+def test_the_numbers_are_found_with_no_ids_or_beside_text(run, reference):
+    assert evaluate("regression", run, reference).scores["rmse"] == 1

@@ -21,7 +21,7 @@ def decode(source: Source, *, verbatim: bool = False) -> str:
     if is_zip(source.data) or is_parquet(source.data):
         raise fault("this is a workbook or Parquet, not text", "Save it as text.", file=source.name)
     with within_memory(source.name):
-        text, _ = _characters(source.data)
+        text = characters(source)
         if "\0" in text:
             what = "this is not text: it is binary, cut off or damaged"
             raise fault(what, _SAVE_AS_UTF8, file=source.name)
@@ -31,6 +31,16 @@ def decode(source: Source, *, verbatim: bool = False) -> str:
     if not text or text.isspace():
         raise fault("the file is empty", "Check that it was written in full.", file=source.name)
     return text
+
+
+def characters(source: Source) -> str:
+    """Return all of a file's characters, with nothing checked or changed."""
+    return _characters(source.data)[0]
+
+
+def written_lines(source: Source) -> list[str]:
+    """Return a file's lines as they are written, each with its line end."""
+    return characters(source).splitlines(keepends=True)
 
 
 def note_encodings(files: Iterable[Source], report: Report) -> None:

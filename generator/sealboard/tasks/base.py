@@ -11,7 +11,7 @@ A task works in three steps, and each sees only what it may:
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Collection, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeVar

@@ -77,8 +77,8 @@ class Classification(ScikitTask[ClassificationRun]):
             "classes",
             "",
             "All class names, with commas between. They become public, and a run that has "
-            "another is refused instead of being scored as wrong. `benchmark add` sets it where the "
-            "classes are few and tell nothing.",
+            "another is refused instead of being scored as wrong. `benchmark add` sets it where "
+            "the classes are few and tell nothing.",
         ),
         Option("positive", "", "Of two classes, the one that a lone probability is of."),
         Option("probabilities", False, "Refuse a run that gives no probabilities."),

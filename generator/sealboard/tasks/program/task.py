@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -123,6 +123,9 @@ class Program(Task[Folder, Folder, Folder]):
     def load_run(self, path: Path, limits: Limits = LIMITS) -> list[Source]:
         """Return a run's files as they are. Only a file named `*.zip` is unpacked."""
         return [Source(name, data, limits) for name, data in load_tree(path, limits).files.items()]
+
+    def note_encodings(self, files: Iterable[Source], report: Report) -> None:
+        """Leave encodings to the program, which gets the bytes."""
 
     def read_public(self, files: Files) -> Folder:
         """Return the files of the sample run, if there is one."""
