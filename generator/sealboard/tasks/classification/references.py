@@ -19,7 +19,7 @@ from sealboard.tasks.tabular.task import TRUTH
 FEW_CLASSES = 100
 
 _SHOWN_CLASSES = 20
-_MISSING = re.compile(r"(?i)<?(n/?a|nan|null|nil|missing)>?|None|\\N|[?.-]+")
+_MISSING = re.compile(r"(?i)<?(n/?a|nan|null|nil|missing)>?|(?-i:None)|\\N|[?.-]+")
 
 
 def from_one_hot(table: Table) -> Table:
