@@ -163,7 +163,7 @@ class Benchmark:
                 task = open_program(
                     self.program_folder, self.settings.options, self.settings.scores
                 )
-                task.consent = self.trusted or is_trusted(self.program_folder)
+                task.consent |= self.trusted
                 return task
             return find_task(self.settings.task, self.settings.options)
         except SealboardError as error:

@@ -200,3 +200,17 @@ def evaluate(test_annotation_file, user_submission_file, phase_codename, **kwarg
     files = {"main.py": script, "__init__.py": "from .main import evaluate"}
     write(tmp_path / "scorer" / "evaluation_script", files)
     assert evaluate(tmp_path, wrapper)["scores"] == {"test_split.Same": 1, "test_split.Total": 3}
+
+
+def test_a_command_is_any_program_and_one_that_is_absent_is_no_fault_of_the_run(
+    sandboxed, tmp_path
+):
+    write(
+        tmp_path, {"scorer/go": "#!/bin/sh\necho lines: $(wc -l < $1) > $2/scores.txt", "a": "\n\n"}
+    )
+    flags = "eval", "program", "a", "--ref=reference=a", "--option=program=scorer", "--json"
+    done = sealboard(*flags, "--option=command=./go {run} $output", cwd=tmp_path)
+    assert json.loads(done.stdout)[0]["scores"] == {"lines": 2}
+    done = sealboard(*flags, "--option=command=absent {run}", cwd=tmp_path, status=1)
+    assert "starts with something that is not installed" in done.stderr
+    assert "the program has no command" in sealboard(*flags, cwd=tmp_path, status=1).stderr

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,7 @@ REQUIREMENTS = "requirements.txt"
 USUAL_LIBRARIES = ("numpy", "pandas", "pyyaml", "scikit-learn", "scipy")
 """What programs for CodaLab's default image expect. sealboard has them all."""
 
+_NAMES_A_FILE = re.compile(rb"(?m)^\s*[.-]|/|\.(whl|tar|zip)")
 _READY = "ready"
 _INSTALL_SECONDS = 1800
 _NETWORK_FILES = ("resolv.conf", "hosts", "nsswitch.conf", "ssl/certs", "pki", "pip.conf")
@@ -53,7 +55,7 @@ def environment(program: Mapping[str, bytes], *, consent: bool) -> Environment:
         _install(program, folder, sandboxed=sandbox.require(consent=consent))
     libraries = _path("purelib", folder)
     versions = _versions(metadata.distributions(path=[str(libraries)]))
-    return Environment(_python(folder), (*_parts(sys.base_prefix), folder), versions)
+    return Environment(_python(folder), (*_base_python(), folder), versions)
 
 
 def cache_folder() -> Path:
@@ -81,10 +83,19 @@ def _sealboards() -> Environment:
     for name in USUAL_LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             found.append(metadata.distribution(name))
-    parts = (*_parts(sys.base_prefix), *_parts(sys.prefix))
+    parts = (*_base_python(), *_parts(sys.prefix))
     places = dict.fromkeys(Path(str(library.locate_file(""))) for library in found)
     outside = tuple(p for p in places if not any(map(p.is_relative_to, parts)))
     return Environment(Path(sys.executable), (*parts, *outside), _versions(found), outside)
+
+
+def _base_python() -> list[Path]:
+    """Return the installation that this Python is of, under each name that links give it."""
+    found, link = _parts(sys.base_prefix), Path(sys.executable)
+    while link.is_symlink():
+        link = Path(os.path.normpath(link.parent / link.readlink()))
+        found += [] if link.is_relative_to("/etc") else _parts(str(link.parent.parent))
+    return found
 
 
 def _parts(prefix: str) -> list[Path]:
@@ -100,8 +111,7 @@ def _versions(libraries: Iterable["Distribution"]) -> dict[str, str]:
 def _place(program: Mapping[str, bytes]) -> Path:
     """Return an environment's folder. Requirements can name any file of their program."""
     digest = hashlib.sha256(f"{sys.base_prefix} {sys.version}".encode())
-    requirements = program[REQUIREMENTS]
-    plain = not any(mark in requirements for mark in (b"/", b".txt", b".whl", b".tar", b"-e "))
+    plain = not _NAMES_A_FILE.search(program[REQUIREMENTS])
     for name in [REQUIREMENTS] if plain else sorted(program):
         digest.update(name.encode() + hashlib.sha256(program[name]).digest())
     return cache_folder() / digest.hexdigest()[:16]
@@ -163,7 +173,7 @@ def _pip(folder: Path, scratch: Path, *, sandboxed: bool) -> str:
         ]
         command = sandbox.confined(
             command,
-            readable=[*_parts(sys.base_prefix), runner.parent, *settings],
+            readable=[*_base_python(), runner.parent, *settings],
             writable={str(scratch): scratch, str(folder): folder},
             folder=str(scratch / "program"),
             network=True,

@@ -3,12 +3,14 @@
 import os
 import re
 import shlex
+import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 
-from sealboard.errors import fault
+from sealboard.errors import Problem, fault
 from sealboard.reading.source import MIB, Source
 from sealboard.reading.yamlfile import read_yaml
 from sealboard.tasks.program import sandbox
@@ -17,6 +19,10 @@ from sealboard.tasks.program.scores import ITEMS_FILE, SCORE_FILES
 
 Folder = Mapping[str, bytes]
 
+_NOT_INSTALLED = Problem(
+    "the scoring program's command starts with something that is not installed",
+    "Start it with python, with a program of the system, or with ./ and a file in its folder.",
+)
 _LARGEST_READ = 256 * MIB
 _PLACES = {
     "$input": "input",
@@ -91,25 +97,37 @@ def call(
             folder.mkdir()
         root = PurePosixPath("/") if sandboxed else scratch
         command = _filled(words, root / "app", reference, run, environment)
+        variables = _variables(environment, root / "tmp", sandboxed=sandboxed)
         if sandboxed:
             # The output folder is a mount of its own, which the program cannot swap for a link.
             writable = {"/app": app, "/app/output": output}
             writable |= {"/tmp": scratch / "tmp", "/dev/shm": scratch / "shm"}
-            command = sandbox.confined(
-                command, readable=environment.readable, writable=writable, folder="/app/program"
+            confined = partial(
+                sandbox.confined,
+                readable=environment.readable,
+                writable=writable,
+                folder="/app/program",
             )
+            _check_installed(confined(["/bin/sh", "-c", 'command -v "$0"', command[0]]), variables)
+            command = confined(command)
         try:
             finished = sandbox.supervise(
                 command,
-                _variables(environment, root / "tmp", sandboxed=sandboxed),
+                variables,
                 scratch,
                 folder=app / "program",
                 seconds=seconds,
                 memory_mib=memory_mib,
             )
-        except OSError as error:
-            finished = sandbox.Finished(127, b"", str(error).encode(), "")
+        except (FileNotFoundError, PermissionError):
+            raise sandbox.SetupError(_NOT_INSTALLED) from None
         return Call(finished, _written(output if sandboxed else app / "output"))
+
+
+def _check_installed(finder: Sequence[str], variables: Mapping[str, str]) -> None:
+    """Refuse a command that cannot start, which would otherwise count as each run's failure."""
+    if subprocess.run(finder, env=variables, capture_output=True, check=False).returncode:
+        raise sandbox.SetupError(_NOT_INSTALLED)
 
 
 def _filled(

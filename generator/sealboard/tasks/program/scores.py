@@ -106,7 +106,7 @@ def _keys_and_values(text: str) -> Any:
         if isinstance(found := read_yaml(Source("scores.txt", text.encode())).data, dict):
             return found
     lines = (line.rpartition(":") for line in text.splitlines())
-    return {key.strip(): value for key, _, value in lines if key}
+    return {key.strip(): value.strip() for key, _, value in lines if key}
 
 
 def _last_object(text: str) -> Any:
