@@ -5,6 +5,7 @@ to be divided as before, and works the same on any board, however its splits wer
 """
 
 import inspect
+import re
 import secrets
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
@@ -24,6 +25,8 @@ from sealboard.words import plural
 
 Splits = Mapping[Kind, Files]
 
+_USAGE_HEADER = re.compile(rb'(?i)[^\r\n]{0,9999}[,;\t]"?usage"?[,;\t\r\n]')
+_PRIVATE_CELL = re.compile(rb'(?im)[,;\t]"?private(test)?"?([,;\t\r]|$)')
 _MOST_OF_THE_LIST = 0.8
 """A file with more of the public list of items than this may well hold both splits."""
 
@@ -79,12 +82,7 @@ def divide_again(
     if "live" not in used.splits or request.allow_overlap:
         return used
     files = used.splits["live"]
-    blind = (
-        whole
-        and bool(benchmark.task_file)
-        and _defines(task, "divide")
-        and not _defines(task, "select")
-    )
+    blind = whole and _defines(task, "divide") and not _defines(task, "select")
     if not key:
         expected = whole and (benchmark.ledger.divided or request.final_share)
         if blind or expected or _has_most_items(benchmark, files, public):
@@ -143,6 +141,8 @@ def _by_usage(task: AnyTask, splits: Splits, public: Files) -> Division:
     parts = dict(splits)
     for kind, files in splits.items():
         if not (usage := task.usage({**public, **files})):
+            if kind != "final":
+                _refuse_private_rows(task, files)
             continue
         rows = {
             word: {key for key, used in usage.items() if used == word} for word in (PUBLIC, PRIVATE)
@@ -158,6 +158,17 @@ def _by_usage(task: AnyTask, splits: Splits, public: Files) -> Division:
         if kind == "live" and rows[PRIVATE] and "final" not in splits:
             parts["final"] = _select(task, files, public, rows[PRIVATE])
     return Division(parts, None if parts == splits else "usage")
+
+
+def _refuse_private_rows(task: AnyTask, files: Files) -> None:
+    """Refuse a solution file whose Usage column the task would pass over."""
+    for file in files.values():
+        if _USAGE_HEADER.match(file.data) and _PRIVATE_CELL.search(file.data):
+            raise fault(
+                f"this has Private rows in a Usage column, which {task.name} cannot divide by",
+                "Give the Public rows as live:ROLE=FILE and the Private ones as final:ROLE=FILE.",
+                file=file.name,
+            )
 
 
 def _as_before(
@@ -202,6 +213,11 @@ def _as_before(
         f"gains {len(part - before[kind]):,} and loses {len(before[kind] - part):,}."
         for kind, part in parts.items()
     ]
+    if ids != live | final and ids == set(map(str, range(1, len(ids) + 1))):
+        notes.append(
+            "If the items are known by their lines, add and drop lines only at the end. "
+            "Anywhere else, undo this: it moves answers from one split to the other."
+        )
     return {kind: _select(task, files, public, part) for kind, part in parts.items()}, notes
 
 
