@@ -33,7 +33,7 @@ _LABEL = re.compile(
 # A letter with its option's number right after it: "D2".
 _GLUED = re.compile(rf"{OPEN}{{0,8}}(?P<letter>[A-Z])(?=\d)")
 # What shows "a" or "A" to be an article, though no word comes next: "a *strong* hint".
-_ARTICLE = re.compile(r"a [^\s\w.,]|A [*_\"'$]{1,3}\w")
+_ARTICLE = re.compile(r"a [^\s\w.,]|A [*_\"'$]{1,3}(?!because|since)\w")
 _OPENING = re.compile(rf"{OPEN}{{0,8}} ?")
 _CLOSING = re.compile(rf"\.?{CLOSE}{{0,8}}")
 # Between a label and its option's text: "B. ", "B, which is ".

@@ -11,7 +11,7 @@ _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?:(?<![\w-])-)?\d+(?:[.,/:]\d+)*|[{_IDEOGRAPH}]|[^\W\d_{_IDEOGRAPH}]+|[+^]")
 _PLAIN = re.compile(r"[A-Za-z ,.'-]*+")
 _UNPUNCTUATED = str.maketrans(",.'-", "    ")
-_QUANTITY = re.compile(r"(?:d?frac |sqrt |-)?\d")
+_QUANTITY = re.compile(r"(?:frac |sqrt |-)?\d")
 _SPACES = re.compile("  +")
 _TYPOGRAPHY = str.maketrans(
     "‘’“”„«»「」『』【】。、−", '\'\'"""""""""[].,-', "\u200b\u200c\u200d\u2060\ufeff"
@@ -38,6 +38,7 @@ def normalise(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     if "\\" in text:
+        text = text.replace("\\dfrac", "\\frac")
         text = _SPACING.sub(" ", _FONT.sub(r"\1", _FONT.sub(r"\1", text)))
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\t", " ")
     return _SPACES.sub(" ", text) if "  " in text else text

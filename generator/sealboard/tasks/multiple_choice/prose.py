@@ -19,14 +19,16 @@ _LEAD = re.compile(r"(?:[\s#>•]|[-*] |(?:assistant|sure|okay|ok)[:,.!\n]){0,20
 # What follows a label, and no subject of a sentence: "B. ", "B - ", "B because".
 _SET_OFF = re.compile(r"[ \t]{0,8}(?:$|[\n.:)(\-–—;!]|,? ?(?:because|since|as|not)\b)|, ")
 _LINE_END = re.compile(r"[.)]? {0,4}(?:\n|$)")
-# What numbers a step or a question's first part, where more words follow: "1.", "(a)", "i)".
+# What numbers a step or a question's first part, unless at most a few words follow: "1.", "(a)".
 _STEP = re.compile(r"[*(\[]*(?:\d+|a|i)[*)\]]*")
+_GLOSS = re.compile(r"[.)]? [a-z][^.\n]{1,80}\.?\Z")
 # A label as a list has it: first on its line, or "B. " within one.
 _LISTED = re.compile(
     rf"(?:^[ \t>#•*\-]{{0,8}}{OPEN}{{0,3}}(?:option )?|(?<=[ ;,]){OPEN}{{0,3}}(?=.[.)] ))"
     rf"{EDGE}(?P<letter>[A-Z])\*{{0,2}}(?:[.):\]](?![a-z]\.)|[ \t]{{0,3}}$)",
     re.MULTILINE | re.IGNORECASE,
 )
+_HEADING = re.compile(r"(?::|\b(?:option|choice)s?\.)[*\s]*\Z")
 _BETWEEN_SENTENCES = re.compile(r"(?<!\b[A-Z])[.!?][*\"')]{0,3} |\n")
 _FINISHED = re.compile(r"[.!][*_\"'$)\]]{0,4}\Z")
 _CLEAR_LABEL = re.compile(rf"(?<![^ ])(?:\([A-Z]\)|\*\*\(?[A-Z]\b|\(?(?i:{NOUN}) )")
@@ -105,7 +107,7 @@ def _label_lines(reply: Reply) -> Iterator[Mention]:
         mention = _opening(reply, line.start()) if text[line.start() - 1] == "\n" else None
         if mention is None or not _LINE_END.match(text, mention.end):
             continue
-        heading = text[max(0, line.start() - 4) : line.start()].rstrip("*\n ").endswith(":")
+        heading = _HEADING.search(text, max(0, line.start() - 20), line.start())
         first_item = heading if mention.quoted else text.startswith((".", ")"), mention.end)
         if mention.choice != 0 or not first_item:
             yield mention
@@ -183,7 +185,8 @@ def _opening(reply: Reply, start: int) -> Mention | None:
     if mention.quoted:
         return mention
     if _STEP.fullmatch(text, mention.start, mention.end):
-        return mention if _LINE_END.match(text, mention.end) else None
+        gloss = mention.number is None and _GLOSS.match(text, mention.end)
+        return mention if gloss or _LINE_END.match(text, mention.end) else None
     bracketed = text[mention.end - 1] in ")]" and not text.startswith(" is", mention.end)
     return mention if bracketed or _SET_OFF.match(text, mention.end) else None
 

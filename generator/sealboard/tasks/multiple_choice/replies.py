@@ -41,6 +41,7 @@ _VAGUE_KEYS = ("option", "choice", "letter", "response")
 # The heading of a question that the model makes up for itself, or of the next turn of a chat.
 _NEXT_QUESTION = re.compile(
     r"(?:\A|\n|(?<=\.) )[ #*]{0,8}(?:(?:Question|Q(?=:)|Problem|Human|User)(?: ?\d{1,3})?\*{0,2}:"
+    r"(?! [a-z][^?\n]{0,200}\.)"
     r"|The following are multiple.choice questions)"
 )
 _LONGEST_PREAMBLE = 300

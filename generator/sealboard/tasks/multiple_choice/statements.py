@@ -86,13 +86,17 @@ _POINTER = re.compile(
     r"|in (?:conclusion|summary|short)|overall|(?<=not [a-z], )but"
     r"|(?:objective|goal|purpose|theme|activity|task)(?: [\w']{1,15}){0,8}? (?:is|was)"
     r"|(?P<retraction>actually|wait|correction|on (?:second thoughts?|reflection))"
-    r"|(?P<weak>is|are|was|(?:close|near)(?:st|est)? to|(?:aligns?|consistent) (?:best )?with"
+    r"|(?P<weak>(?P<verb>is|are|was)|(?:close|near)(?:st|est)? to"
+    r"|(?:aligns?|consistent) (?:best )?with"
     r"|(?:described|captured|summari[sz]ed|given|represented) (?:by|in|as)))\b",
     re.IGNORECASE,
 )
 # A letter that is surely a label, one that may be, and what must follow the latter.
 _CLEAR = re.compile(rf" ?(?:[*_]{{0,3}}(?:\(?(?i:{NOUN})|[(\[][A-Z][)\]])|\*\*[A-Z])")
 _CAPITAL = re.compile(r" ?(?:[*_\"']{0,3}[A-Z]|\([a-z]\)[.!]?\Z)")
+# A mere "is" points only after a superlative, to bold type, or in the last sentence.
+_SUPERLATIVE = re.compile(r"\b(?:most|least|only|correct|right|\w*est)\b[^.\n]*\Z")
+_REST_OF_REPLY = re.compile(r"(?<!\.)[^.\n]{0,200}\.?\Z|\Z")
 _CLAUSE_END = re.compile(r"[.;:!)]| ?(?:$|\n)| [(–—]|,? (?:because|since|as|not|but|given|based)\b")
 # What may stand between a cue and its option: "is[: clearly] B", "is [not] B".
 _FILLER = re.compile(
@@ -211,6 +215,12 @@ def _pointed(reply: Reply) -> Iterator[Statement]:
     for cue in _last_first(_POINTER, text):
         statement = _after(reply, cue.end())
         if statement is None or _follows(_SUPPOSED, text, cue.start()):
+            continue
+        if cue["verb"] and not (
+            _follows(_SUPERLATIVE, text, cue.start())
+            or "**" in text[cue.end() : statement.mention.end]
+            or _REST_OF_REPLY.match(text, statement.mention.end)
+        ):
             continue
         if _is_pointed_to(reply, statement.mention, weakly=bool(cue["weak"])):
             negated = statement.negated or is_denied(text, cue.start())
