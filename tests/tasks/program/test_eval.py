@@ -163,7 +163,8 @@ def test_requirements_are_installed_once_and_are_all_that_it_gets(sandboxed, tmp
     write(tmp_path / "scorer", {name: write_zip(wheel), "requirements.txt": f"--no-index\n{name}"})
     code = """
         import importlib.util, json, tiny
-        print(json.dumps({"tiny": tiny.VALUE, "numpy": int(bool(importlib.util.find_spec("numpy")))}))
+        numpy = importlib.util.find_spec("numpy") is not None
+        print(json.dumps({"tiny": tiny.VALUE, "numpy": int(numpy)}))
     """
     with_key = {"GITHUB_ACTIONS": "true", "SEALBOARD_KEY": "the-key"}
     assert "this step has the key" in evaluate(tmp_path, code, env=with_key, status=1)
