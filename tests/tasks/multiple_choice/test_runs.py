@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sealboard import SealboardError, evaluate
+from sealboard.plugin import Source
+from sealboard.tasks.multiple_choice import MultipleChoice
 
 TRUTH = {"q1": 0, "q2": 1, "q3": 2, "q4": 0}
 PICKS = {"q1": 0, "q2": 1, "q3": 2, "q4": 1}  # Three of four are right.
@@ -131,7 +133,31 @@ def test_arrays_are_matched_by_position():
     truth = np.array(list(TRUTH.values()))
     for run in (np.array([0, 1, 2, 1]), list("ABCB"), np.array(list(keyed(losses).values()))):
         assert score(run, truth, None).scores == {"accuracy": 0.75}
-    assert "has no ids" in refusal([0, 1, 2, 1])
+    assert "no id column" in refusal([0, 1, 2, 1])
+
+
+@pytest.mark.parametrize(
+    "run", [b"A\nB\nC\nB\n", b"0\r\n1\r\n2\r\n1", b"Prediction\na\nb\nc\nb", b"0,A\n1,B\n2,C\n3,B"]
+)
+@pytest.mark.parametrize("truth", [b"A\nB\nC\nA\n", b"label\n0\n1\n2\n0"])
+def test_one_answer_a_line_is_matched_by_position(run, truth):
+    result = score(run, truth, None)
+    assert (result.scores, result.warnings) == ({"accuracy": 0.75}, [])
+
+
+def test_another_count_of_lines_is_refused_with_both_counts():
+    message = refusal(b"A\nB\n\nB\n", b"A\nB\nC\nA\n", None)
+    assert "3 answers and no ids, but there are 4" in message
+
+
+def test_lines_keep_their_positions_when_the_reference_is_divided():
+    task, files = MultipleChoice(), {"reference": Source("answers.txt", b"A\nB\nC\n" * 4)}
+    parts = task.divide(files, 0.5, np.random.default_rng(0))
+    questions = task.derive_public({}, parts)["questions"].data
+    for part in parts:
+        result = score(b"A\nB\nC\n" * 4, part["reference"].data, questions)
+        assert (result.scores, len(result.items)) == ({"accuracy": 1}, 6)
+        assert task.select(files, set(result.items)) == part
 
 
 def test_a_log_brings_its_own_options():

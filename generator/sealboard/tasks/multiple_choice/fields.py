@@ -9,7 +9,7 @@ from typing import Any
 
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.cells import label
-from sealboard.reading.ids import first_rows
+from sealboard.reading.ids import first_rows, positions
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
 from sealboard.tasks.multiple_choice.logs import Fields, read_log
@@ -93,31 +93,57 @@ class QuestionRecords:
         }
 
 
-def read_question_records(source: Source, known: Collection[str] = ()) -> QuestionRecords:
-    """Read a table, JSON, JSON Lines or an array. `known` ids tell which field is the id."""
-    read = _from_table if kind_of(source) == "table" else _from_records
-    records = read(source, known)
+def read_question_records(
+    source: Source, known: Collection[str] = (), *, lone_column: str = "answer"
+) -> QuestionRecords:
+    """Read a table, JSON, JSON Lines or an array.
+
+    `known` ids tell which field is the id. `lone_column` is what a table of one column holds:
+    "answer" or "id".
+    """
+    is_table = kind_of(source) == "table"
+    records = _from_table(source, known, lone_column) if is_table else _from_records(source, known)
     if not records.ids:
         raise fault(
             "the file has no questions", "Check that it was written in full.", file=source.name
         )
+    if nameless := [row for row, key in enumerate(records.ids) if not key]:
+        report = Report()
+        report.error(
+            "a record has no id",
+            "Give each record an 'id' or a 'q_uid', as text or a number.",
+            **records.place(nameless),
+        )
+        report.check()
     return records
 
 
-def _from_table(source: Source, known: Collection[str]) -> QuestionRecords:
+def _from_table(source: Source, known: Collection[str], lone_column: str) -> QuestionRecords:
     from sealboard.reading.tables import Column, read_table
 
     report = Report()
-    columns = [Column("id", ID_NAMES[1:]), *(Column(name, required=False) for name in _COLUMNS)]
-    table = read_table(source, columns, report, layouts=[["id"], ["id", "answer"]], others=True)
+    columns = [
+        Column("id", ID_NAMES[1:], blank=True),
+        *(Column(name, required=False) for name in _COLUMNS),
+    ]
+    heading = field_name(source.data[:40].decode(errors="ignore").partition("\n")[0])
+    if lone_column == "answer" and heading in _COLUMNS:
+        lone_column = heading
+    layouts = [[lone_column], ["id", "answer"]]
+    table = read_table(source, columns, report, layouts=layouts, others=True)
+    if "id" not in table and lone_column != "id" and len(table.header or ()) > 1:
+        return _from_table(source, known, "id")  # A saved series has its ids in a nameless column.
     report.check()
     names = [*table.columns, *table.others]
     cells = zip(*(table.text(name) for name in names), strict=True)
     rows = [dict(zip(map(field_name, names), row, strict=True)) for row in cells]
-    ids, spread = _ids(rows, _id_field(rows, known)), list(table.others)
+    has_ids, spread = "id" in table, list(table.others)
+    ids = _ids(rows, _id_field(rows, known)) if has_ids else positions(len(rows))
     if len(spread) > 1 and spread == list(map(str, range(len(spread)))) and "answer" not in table:
         rows = [{"losses": f"[{' '.join(row[name] for name in spread)}]"} for row in rows]
-    return QuestionRecords(source.name, ids, rows, table.lines.tolist, table.unit, is_table=True)
+    return QuestionRecords(
+        source.name, ids, rows, table.lines.tolist, table.unit, is_table=True, has_ids=has_ids
+    )
 
 
 def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
@@ -135,25 +161,15 @@ def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
     if log and "samples" in read.metadata:  # What was taken for the records is Inspect's summary.
         ids, values, read = None, log, replace(read, locate=tuple)
     if ids is None and not any(isinstance(value, dict) or is_pair(value) for value in values):
-        positions = list(map(str, range(len(values))))
-        return QuestionRecords(source.name, positions, rows, has_ids=False)
+        return QuestionRecords(source.name, positions(len(rows)), rows, has_ids=False)
     if ids is None:
         name = _id_field(rows, known) or next((n for n in ITEM_NOUNS if n in rows[0]), None)
         ids = _ids(rows, name)
         if name in ITEM_NOUNS:
             rows = [{key: value for key, value in row.items() if key != name} for row in rows]
-    records = QuestionRecords(
+    return QuestionRecords(
         source.name, ids, rows, read.locate, is_log=bool(log), metadata=read.metadata
     )
-    if nameless := [row for row, key in enumerate(ids) if not key]:
-        report = Report()
-        report.error(
-            "a record has no id",
-            "Give each record an 'id' or a 'q_uid', as text or a number.",
-            **records.place(nameless),
-        )
-        report.check()
-    return records
 
 
 def _fields(value: Any) -> Fields:

@@ -66,7 +66,7 @@ Questions = Mapping[str, Question]
 @once_per_file
 def read_questions(source: Source) -> Questions:
     """Return the questions by id, in the file's order."""
-    records, report = read_question_records(source), Report()
+    records, report = read_question_records(source, lone_column="id"), Report()
     if _is_list_of_ids(records):
         return {label(row[BARE]): Question() for row in records.rows}
     rows = [
@@ -122,7 +122,7 @@ def write_questions(questions: Questions) -> Source:
 
 def refuse_answers(source: Source, report: Report) -> None:
     """Report a list of questions that seems to hold their answers too."""
-    records = read_question_records(source)
+    records = read_question_records(source, lone_column="id")
     if records.is_log:
         report.error(
             "the questions would be public, yet are a harness's log, which tells the answers",

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from sealboard.errors import Report, fault
-from sealboard.reading.ids import compare
+from sealboard.errors import Report
+from sealboard.reading.ids import check_count, compare
 from sealboard.reading.source import Source
 from sealboard.tasks.multiple_choice.answers import (
     Answer,
@@ -184,18 +184,10 @@ def _answers(records: QuestionRecords, field: str, best: str, report: Report) ->
 
 
 def _check_ids(records: QuestionRecords, questions: Questions, report: Report) -> None:
-    if not records.has_ids:
-        numbered = questions.keys() == set(map(str, range(len(questions))))
-        raise fault(
-            f"the run has no ids, and {len(records.ids):,} answers for {len(questions):,} questions"
-            if numbered
-            else "the run has no ids, and the questions are not numbered from 0",
-            "Give one answer for each question, in their order."
-            if numbered
-            else "Give each answer with its question's id.",
-            file=records.file,
-        )
-    compare(records.ids, questions, report, item="question", **records.places)
+    if records.has_ids:
+        compare(records.ids, questions, report, item="question", **records.places)
+    else:
+        check_count(len(records.ids), questions, report, file=records.file)
 
 
 def _check_losses(
