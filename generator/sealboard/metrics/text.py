@@ -73,7 +73,8 @@ ANSWER_F1 = Metric(
     "F1",
     "The overlap between the words of a prediction and those of the answer that suits it best, "
     "averaged over the questions. Case, punctuation and the words a, an and the are ignored.",
-    r"\frac{1}{n} \sum_{i=1}^{n} \max_{a \in A_i} \frac{2 |p_i \cap a|}{|p_i| + |a|}",
+    r"\frac{1}{n} \sum_{i=1}^{n} \max_{a \in A_i} "
+    r"\frac{2 \cdot \text{shared}(p_i, a)}{\text{words}(p_i) + \text{words}(a)}",
 )
 EXACT_MATCH = Metric(
     "exact-match",
