@@ -1,7 +1,8 @@
-"""Delimited text, which Arrow splits into lines and cells, a block at a time.
+"""Delimited text to Arrow's strings, a block of lines at a time.
 
-Arrow's CSV reader would not do: it gives no line numbers, knows no comments or runs of spaces,
-and silently drops quotes that a writer did not escape. So quoted cells are set aside first.
+Quoted cells are set aside, and then a cell simply ends at each separator and line end. Arrow's CSV
+reader would need a second parser beside it: it gives no line numbers, knows no comments or runs of
+spaces, and silently drops quotes that a writer did not escape.
 """
 
 import re
@@ -15,17 +16,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sealboard.reading.builder import Part, TableBuilder
-from sealboard.reading.columns import from_bytes, to_numpy
+from sealboard.reading.columns import Indices, from_bytes
 from sealboard.reading.rows import SPACES, Row, Rows
 from sealboard.reading.schema import Schema
 from sealboard.reading.sniffing import SAMPLE, sniff
 from sealboard.reading.source import MIB, Source
 from sealboard.reading.text import as_utf8, decode, refuse_long_lines, tidy
 
-BLOCK = MIB
+BLOCK = MIB // 2
 
 _THREADS = 4
 _OPENING = re.compile(rb"(?:(?:[ \t]*+(?:#.*+)?\r?\n){0,2000}+.*+\n?){0,%d}+" % (2 * SAMPLE))
+_COMMENT = re.compile(rb"\n[ \t]*+#")
+_UNTABBED = re.compile(rb"(?m)^[^\t\n]++$")
+"""A line that has spaces in place of its tabs."""
 _LINE_END = re.compile(rb"\r{0,2}\n|\r")
 
 
@@ -58,30 +62,33 @@ class _Text:
             start, stop = stop + 1, data.find(b"\n", stop + BLOCK) % (len(data) + 1)
             count = data.count(b"\0", start, stop) if self.quoted else 0
             yield _Block(slice(start, stop), first, self.quoted[used : used + count])
-            first, used = first + data.count(b"\n", start, stop) + 1, used + count
+            ends = np.frombuffer(data, np.uint8)[start:stop] == ord("\n")
+            first, used = first + int(np.count_nonzero(ends)) + 1, used + count
 
     def split(self, block: _Block, *, several: bool = False) -> Rows:
         """Return a block's rows. With `several`, each is known to have more than one field."""
-        data = self.data[block.span]
-        trim, words = pc.utf8_trim_whitespace, pc.utf8_split_whitespace
-        if data.isascii() and not block.quoted:
-            trim, words = pc.ascii_trim_whitespace, pc.ascii_split_whitespace
-        lines = pc.split_pattern(from_bytes([data]), "\n").values
-        bare = trim(lines)
-        if several and self.separator == "\t":  # A line with no tab may have spaces instead.
-            tabbed = pc.match_substring(lines, "\t")
-            if not pc.all(pc.or_(tabbed, pc.invert(pc.binary_length(bare).cast("bool")))).as_py():
-                lines = pc.if_else(tabbed, lines, pc.replace_substring_regex(bare, " +", "\t"))
-        rows = words(bare) if self.separator == SPACES else pc.split_pattern(lines, self.separator)
-        written = rows.values
+        data = b"%b\n" % self.data[block.span]
+        written, starts = _cells(data, self.separator)
+        if several and self.separator == "\t" and (np.diff(starts) == 1).any():
+            data = _UNTABBED.sub(lambda line: b"\t".join(line[0].split()), data)
+            written, starts = _cells(data, self.separator)
         if block.quoted:
             marks = pc.starts_with(written, "\0")
             written = pc.replace_with_mask(written, marks, from_bytes(block.quoted))
-        cells = written if self.separator == SPACES and not block.quoted else trim(written)
-        index = np.arange(block.first, block.first + len(lines), dtype=np.int32)
-        numbers = index + 1 + np.searchsorted(self.breaks, index).astype(np.int32)
-        comments, unclosed = _flags(pc.starts_with(bare, "#")), np.isin(index, self.unclosed)
-        return Rows(numbers, to_numpy(rows.offsets), cells, written, comments, unclosed)
+        # As signed numbers, the bytes of all other scripts are below the space too.
+        is_bare = np.frombuffer(written.buffers()[2], np.int8).min(initial=127) > ord(" ")
+        cells = written if is_bare else pc.utf8_trim_whitespace(written)
+        index = np.arange(block.first, block.first + len(starts) - 1, dtype=np.int32)
+        lines = (
+            index + np.searchsorted(self.breaks, index).astype(np.int32) if self.breaks else index
+        )
+        comments, unclosed = np.zeros((2, len(index)), bool)
+        if b"#" in data:
+            ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+            comments[ends.searchsorted([m.start() for m in _COMMENT.finditer(b"\n" + data)])] = True
+        if self.unclosed:
+            unclosed = np.isin(index, self.unclosed)
+        return Rows(lines + 1, starts, cells, written, comments, unclosed)
 
 
 def read_delimited(source: Source, schema: Schema) -> TableBuilder:
@@ -159,5 +166,18 @@ def _unix(data: bytes) -> bytes:
     return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
-def _flags(booleans: Any) -> Any:
-    return to_numpy(booleans.cast("uint8")).view(bool)
+def _cells(data: bytes, separator: str) -> tuple[Any, Indices]:
+    """Return all cells of some whole lines, and the index at which each line's cells start."""
+    if separator == SPACES:
+        data = data if data.isascii() else re.sub(r"[^\S\n ]", " ", data.decode()).encode()
+        data = data.replace(b"\t", b" ")
+    codes = np.frombuffer(data, np.uint8)
+    gaps = np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))
+    offsets = np.zeros(len(gaps) + 1, np.int32)
+    np.subtract(gaps, np.arange(len(gaps)), out=offsets[1:], casting="unsafe")
+    starts = np.flatnonzero(codes[gaps] == ord("\n")) + 1
+    if separator == SPACES and len(empty := np.flatnonzero(offsets[1:] == offsets[:-1])):
+        offsets, starts = np.delete(offsets, empty), starts - empty.searchsorted(starts)
+    text = data.translate(None, f"{separator}\n".encode())
+    cells = pa.StringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, text)))
+    return cells, np.append(0, starts)

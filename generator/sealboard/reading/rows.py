@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sealboard.reading.columns import Indices, from_indices, from_texts, to_numpy
+from sealboard.reading.columns import Indices, from_indices, from_texts
 
 SPACES = " "
 """The separator that stands for any run of spaces and tabs."""
@@ -45,11 +45,11 @@ class Rows:
     @cached_property
     def filled(self) -> Indices:
         """The width of each row without the empty cells at its end."""
-        lengths = to_numpy(pc.binary_length(self.cells))
+        lengths = np.diff(np.frombuffer(self.cells.buffers()[1], np.int32, len(self.cells) + 1))
         if lengths.all():
             return np.diff(self.starts)
         ends = np.maximum.accumulate(np.arange(1, len(lengths) + 1) * (lengths > 0))
-        return np.maximum(ends[self.starts[1:] - 1] - self.starts[:-1], 0)
+        return np.maximum(np.append(0, ends)[self.starts[1:]] - self.starts[:-1], 0)
 
     def column(self, rows: Indices, at: int, *, verbatim: bool = False) -> Any:
         """Return the cell at one position of each of these rows, as an Arrow array."""

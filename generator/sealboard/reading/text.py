@@ -38,11 +38,6 @@ def characters(source: Source) -> str:
     return _characters(source.data)[0]
 
 
-def written_lines(source: Source) -> list[str]:
-    """Return a file's lines as they are written, each with its line end."""
-    return characters(source).splitlines(keepends=True)
-
-
 def note_encodings(files: Iterable[Source], report: Report) -> None:
     """Warn of each text that is not Unicode, as nothing in it tells its code page."""
     for file in files:

@@ -17,7 +17,7 @@ from sealboard.metrics.base import Metric
 from sealboard.metrics.scikit import is_scikit_name, scikit_metric
 from sealboard.reading.builder import COMMENT_LIKE_A_ROW
 from sealboard.reading.cells import label
-from sealboard.reading.columns import Codes, Indices
+from sealboard.reading.columns import Cells, Codes, Indices
 from sealboard.reading.files import only
 from sealboard.reading.ids import check_count, compare
 from sealboard.reading.source import Source, once_per_file
@@ -306,8 +306,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         found = table, _, _ = _once(files["reference"], self._read_answers)
         if not (listed := self.read_public(files)) or table.by_position:
             return found
-        doubt, first = _doubt(table), table.strings("id").slice(0, 1).combine_chunks()
-        if not doubt and listed.rows.find(first)[0] >= 0:
+        if not _doubt(table) and len(Cells(listed.rows.ids).rows_of([table.columns["id"].at(0)])):
             return found
         again = self._read_answers(files["reference"], listed.rows)
         if len(again[0]) == len(table):

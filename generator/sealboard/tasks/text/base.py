@@ -17,7 +17,7 @@ from sealboard.errors import Report, fault
 from sealboard.metrics.base import Metric
 from sealboard.reading.kinds import is_parquet, is_zip, kind_of
 from sealboard.reading.source import Source, once_per_file
-from sealboard.reading.text import written_lines
+from sealboard.reading.text import characters
 from sealboard.tasks.base import Files, Items, Role, Task
 from sealboard.tasks.dividing import quantiles, stratified
 from sealboard.tasks.tabular.items import (
@@ -197,7 +197,7 @@ def read_lines(source: Source) -> list[str]:
     """Return a file's lines as they are written. Only a line feed ends one."""
     if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
         raise fault("this is not a text file", "Save it as text.", file=source.name)
-    text = "".join(written_lines(source))
+    text = characters(source)
     if "\0" in text:
         what = "this is not text: it holds zero bytes, so it is binary or damaged"
         raise fault(what, "Save it again as UTF-8.", file=source.name)
@@ -218,7 +218,7 @@ def whole_json(source: Source) -> Any:
     if kind_of(source) != "json":
         return None
     try:
-        return json.loads("".join(written_lines(source)))
+        return json.loads(characters(source))
     except (ValueError, RecursionError):
         return None
 
