@@ -2,6 +2,7 @@
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 import yaml
 from nacl.public import PrivateKey, SealedBox
@@ -36,7 +37,10 @@ def settings(repository):
         "rulesets": {},
         "protection": {},
         "states": {},
+        "unlisted": set(),
         "dispatched": [],
+        "conclusion": "success",
+        "interaction_limit": {},
         "/permissions": {"enabled": True, "allowed_actions": "all"},
         "/permissions/selected-actions": {"github_owned_allowed": False, "patterns_allowed": []},
         "/permissions/workflow": {
@@ -72,6 +76,11 @@ def update_repository(call):
     changed = call.repository.settings.setdefault("repository", {})
     changed |= call.body
     return payloads.repository(call.repository) | changed
+
+
+@route(f"GET {REPO}/interaction-limits", **ADMIN)
+def get_interaction_limit(call):
+    return settings(call.repository)["interaction_limit"]
 
 
 def _environment(call):
@@ -231,6 +240,8 @@ def _workflows(call):
     for id, path in enumerate(paths, 1):
         name = path.rpartition("/")[2].removesuffix(".yml").title()
         state = settings(repository)["states"].get(name, "active")
+        if name in settings(repository)["unlisted"]:  # As it is for a while after its push.
+            continue
         yield {
             **payloads.node(id, "html badge"),
             **_dated(call, name),
@@ -266,3 +277,16 @@ def dispatch_workflow(call):
         raise Refusal(422, "This workflow cannot be started by hand")
     settings(call.repository)["dispatched"].append((workflow["name"], call.body["ref"]))
     return DONE
+
+
+@route(f"GET {REPO}/actions/workflows/{{workflow_id}}/runs", needs="actions:read")
+def list_dispatched_runs(call):
+    name, known = get_workflow(call)["name"], settings(call.repository)
+    cause = SimpleNamespace(repository=call.repository, branch="main", title=name)
+    runs = [
+        payloads.workflow_run(id, cause, call.repository.head(), call.github.now)
+        | {"event": "workflow_dispatch", "conclusion": known["conclusion"]}
+        for id, (started, _) in enumerate(known["dispatched"])
+        if started == name
+    ]
+    return {"total_count": len(runs), "workflow_runs": call.page(runs)}

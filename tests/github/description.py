@@ -65,7 +65,9 @@ def _operation(route):
     if not SOURCE.exists():
         return None
     version = json.loads((PACKAGE / "package.json").read_bytes())["version"]
-    kept = ROOT / ".tools/cache/openapi" / version / (re.sub(r"\W+", "-", route) + ".json")
+    kept = (
+        ROOT / ".tools/cache/openapi" / f"{version}-2026" / (re.sub(r"\W+", "-", route) + ".json")
+    )
     if not kept.exists():
         verb, path = route.replace("...}", "}").split()
         kept.parent.mkdir(parents=True, exist_ok=True)
@@ -88,6 +90,8 @@ def _plain(node, *, names=False):
         return node
     if names:
         return {name: _plain(value) for name, value in node.items()}
+    if "merge_commit_sha" in node.get("properties", ()):  # API version 2026-03-10 drops it.
+        node = node | {"required": [key for key in node["required"] if key != "merge_commit_sha"]}
     if "$ref" in node:
         _, _, kind, name = node["$ref"].split("/")
         return _plain(_whole()["components"][kind][name])

@@ -15,14 +15,17 @@ IDENTITY, PASS = "example-identity-token", "example-request-token"
 class Host(ThreadingHTTPServer):
     """Serves the site that was last deployed, and a job's identity token.
 
-    A new deployment goes through `progress`. `stale` is how many requests still get the old site.
+    A new deployment goes through `progress`, but the next `failures` fail. `stale` is how many
+    requests still get the old site. `unused` is the status of a commit that was never deployed, if
+    not a 404. `refused` gives a refused commit's HTTP status. A `guarded` site answers 403.
     """
 
     def __init__(self, repository, artifacts):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.artifacts, self.site, self.previous = artifacts, None, None
-        self.deployments, self.progress, self.stale, self.refused = {}, ["succeed"], 0, set()
+        self.deployments, self.progress, self.stale, self.refused = {}, ["succeed"], 0, {}
+        self.failures, self.unused, self.guarded = 0, None, False
         artifacts.mkdir()
         repository.settings["host"] = self
         repository.settings["pages"] = {"build_type": "workflow", "html_url": self.url}
@@ -47,6 +50,8 @@ class _Handler(BaseHTTPRequestHandler):
         site, host.stale = host.previous if host.stale else host.site, max(host.stale - 1, 0)
         if path == "identity" and self.headers["Authorization"] == f"Bearer {PASS}":
             status, body = 200, json.dumps({"value": IDENTITY}).encode()
+        elif host.guarded:
+            status, body = 403, b"<h1>Are you a robot?</h1>"
         elif site and (site / path).is_file():
             status, body = 200, (site / path).read_bytes()
         else:
@@ -92,8 +97,11 @@ def create_deployment(call):
     if version in host.refused or not call.repository.git(
         "cat-file", "commit", version, check=False
     ):
-        raise Refusal(404, "Not Found")
-    if version not in host.deployments:  # A version that it knows succeeds, and changes nothing.
+        raise Refusal(host.refused.get(version, 404), "Refused")
+    if host.failures:
+        host.failures -= 1
+        host.deployments[version] = ["deployment_failed"]
+    elif version not in host.deployments:  # A version that it knows succeeds, and changes nothing.
         host.deployments[version] = list(host.progress)
         if host.progress[-1] == "succeed":
             host.previous, host.site = host.site, host.artifacts / str(call.body["artifact_id"])
@@ -101,8 +109,8 @@ def create_deployment(call):
 
 
 def _statuses(call):
-    deployments = call.repository.settings["host"].deployments
-    return found(deployments.get(call.path["pages_deployment_id"]))
+    host = call.repository.settings["host"]
+    return found(host.deployments.get(call.path["pages_deployment_id"], host.unused))
 
 
 @route(f"GET {REPO}/pages/deployments/{{pages_deployment_id}}", needs="pages:read")

@@ -90,7 +90,6 @@ def pull(found):
         "closed_at": time(found.closed),
         "merged_at": time(found.merge_commit and found.closed),
         "merged": bool(found.merge_commit),
-        "merge_commit_sha": found.merge_commit,
         "mergeable_state": "unknown",
         "author_association": _association(found.user, found.repository),
         "labels": [],
@@ -148,6 +147,17 @@ def workflow_run(id, found, head, created):
         "run_number": id,
         "workflow_id": 1,
         "pull_requests": [],
+    }
+
+
+def event(id, found, name, commit):
+    return {
+        **node(id, "commit"),
+        **dict.fromkeys(["lock_reason", "performed_via_github_app"]),
+        "actor": user(found.repository.owner),
+        "event": name,
+        "commit_id": commit,
+        "created_at": time(found.closed),
     }
 
 

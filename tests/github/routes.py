@@ -135,13 +135,24 @@ def merge_pull(call):
         raise Refusal(409, "Head branch was modified. Review and try the merge again.")
     if method not in repository.merge_methods:
         raise Refusal(405, f"{method.title()} merges are not allowed on this repository.")
-    if any(states.get(context) != "success" for context in repository.required_statuses):
-        raise Refusal(405, "Required status check is expected.")
+    for context in sorted(repository.required_statuses):
+        seen = repository.status_times.get(pull.head, call.github.now) + repository.status_lag
+        if states.get(context) != "success" or call.github.now < seen:
+            rule = f'Required status check "{context}" is expected.'
+            raise Refusal(405, f"Repository rule violations found\n\n{rule}\n\n")
     if repository.required_reviews:
         raise Refusal(405, "At least 1 approving review is required.")
     title = call.body.get("commit_title", pull.title)
     call.github.merge(pull, method, f"{title}\n\n{call.body.get('commit_message', pull.body)}")
     return {"sha": pull.merge_commit, "merged": True, "message": "Pull Request successfully merged"}
+
+
+@route(f"GET {REPO}/issues/{{issue_number}}/events", needs="pull_requests:read")
+def list_events(call):
+    pull = _pull(call)
+    events = {"referenced": pull.head, "merged": pull.merge_commit}.items()
+    listed = [(name, commit) for name, commit in events if commit and pull.closed]
+    return [payloads.event(id, pull, *event) for id, event in enumerate(call.page(listed))]
 
 
 @route(f"GET {REPO}/issues/comments")
@@ -184,6 +195,7 @@ def create_status(call):
     if len(call.body.get("description", "")) > 140:
         raise Refusal(422, "description is too long (maximum is 140 characters)")
     call.repository.statuses.setdefault(call.path["sha"], []).append(call.body)
+    call.repository.status_times[call.path["sha"]] = call.github.now
     times = dict.fromkeys(["created_at", "updated_at"], payloads.time(call.github.now))
     blank = dict.fromkeys(["description", "target_url", "creator"]) | {"context": "default"}
     return 201, payloads.node(next(call.github.ids), "avatar") | times | blank | call.body

@@ -143,6 +143,10 @@ class StandIn(World):
         body = json.loads(data or "{}")
         self.faults += [f"{name}: {f}" for f in description.request_faults(name, query, body)]
         self._begin(name)
+        if self.sunset:
+            if self.now >= self.sunset:
+                raise Refusal(410, "Gone")
+            sent["Sunset"] = format_datetime(self.sunset, usegmt=True)
         self._count(token, verb, sent)
         repository = None
         if "repo" in parts:
@@ -150,7 +154,7 @@ class StandIn(World):
         reply = answer(Call(self, token, repository, parts, query, body, sent))
         status, body = reply if isinstance(reply, tuple) else (200, reply)
         faults = description.reply_faults(name, status, body)
-        self.faults += [f"reply to {name}: {fault}" for fault in faults if not _is_ghost(fault)]
+        self.faults += [f"reply to {name}: {fault}" for fault in faults if not _is_known(fault)]
         self._end(name)
         return status, body
 
@@ -255,9 +259,9 @@ def _refuse_push(ref, reason, message):
     return packet(b"\2" + message.format(ref=ref).encode()) + packet(b"\1" + report) + b"0000"
 
 
-def _is_ghost(fault):
-    """GitHub sends null for a deleted fork or author, though its description does not say so."""
-    return re.search(r"\.(head\.repo|user): None is not", fault)
+def _is_known(fault):
+    """GitHub sends null for a deleted fork or author, and two statuses that it does not list."""
+    return re.search(r"\.(head\.repo|user): None is not|'(not_found|unknown_status)' is not", fault)
 
 
 class Handler(BaseHTTPRequestHandler):

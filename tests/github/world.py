@@ -99,6 +99,7 @@ class Repository:
         self.pulls, self.comments, self.workflow_runs, self.statuses = [], [], [], {}
         self.merge_methods = {"merge", "squash"}
         self.required_statuses = set()
+        self.status_lag, self.status_times = timedelta(0), {}  # Merging sees a status this late.
         self.required_reviews = 0
         self.refused_pushes = {}  # By branch, a key of PUSH_REFUSALS.
         self.settings = {}  # For routes that other modules add.
@@ -222,6 +223,7 @@ class World:
         self.bot = User("github-actions[bot]", 41898282, "Bot")
         self.fork_seconds = 0
         self.runs_check = True
+        self.sunset = None  # When the API version that sealboard asks for ends.
 
     def advance(self, seconds=0, **span):
         self.now += timedelta(seconds=seconds, **span)

@@ -81,7 +81,7 @@ def _breach(
     rules: Rules, attempt: Attempt, earlier: Sequence[Attempt], received: datetime | None
 ) -> str:
     """Return which rule an attempt broke, or nothing."""
-    allowance = rules.allowance([other.time for other in earlier], attempt.time)
+    allowance = rules.allowance([other.counted_from for other in earlier], attempt.counted_from)
     if allowance.left_in_total == 0:
         return f"is over the limit of {rules.attempts_total} in all"
     if allowance.left_today == 0:

@@ -140,7 +140,8 @@ PublicKey = Annotated[
     str,
     shaped(
         r"^(age1[0-9a-z]{58}|ssh-(ed25519|rsa) [A-Za-z0-9+/=]+( [^\n]*)?)$",
-        "Write a whole public key, which starts with age1, ssh-ed25519 or ssh-rsa",
+        "Write a whole public key: age1 and 58 more characters, or ssh-ed25519 or ssh-rsa. "
+        "Other kinds, such as ECDSA, post-quantum and plug-in keys, do not work",
     ),
 ]
 Moment = Annotated[datetime, BeforeValidator(_moment), WithJsonSchema({"type": "string"})]

@@ -80,5 +80,5 @@ def deploy_command(artifact: int, repo: str | None) -> None:
 
     root = Board.find().root
     site = deploy(connect(repo), root, root / BUILT_SITE, artifact)
-    state = "is live" if site.seen else "is deployed, and private"
+    state = "is live" if site.seen else "is deployed, but cannot be read from here"
     say(f"The site {state if site.new else 'was up to date already'}: {site.url}")

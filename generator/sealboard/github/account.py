@@ -36,7 +36,7 @@ class Account:
         if not (token or anonymous):
             raise fault(
                 "there is no GitHub token",
-                "Run `gh auth login`, or set GH_TOKEN to a token with the `public_repo` scope.",
+                "Run `gh auth login`, or set GH_TOKEN to a token with the `repo` scope.",
             )
         if not re.fullmatch(r"[!-~]*", token):
             raise fault(
@@ -49,6 +49,11 @@ class Account:
     def is_local(self) -> bool:
         """Return whether the API is served on this machine, as for a rehearsal."""
         return urlsplit(self.api).hostname in _LOOPBACK
+
+    @property
+    def is_enterprise_server(self) -> bool:
+        """Return whether this is a GitHub that somebody else hosts, and that may be years old."""
+        return self.api.endswith("/api/v3") and not self.is_local
 
     def git(self, folder: Path, url: str) -> Git:
         """Return git for a folder, which fetches from `url` and sends the token to this GitHub."""

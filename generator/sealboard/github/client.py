@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -22,11 +21,13 @@ WRITES_A_MINUTE = 70
 PATIENCE = timedelta(minutes=3)
 """The longest wait for a rate limit to pass."""
 
+API_VERSION = "2026-03-10"
+
+_UPGRADE = "A maintainer must install a newer sealboard, run `sealboard upgrade` and push."
 _TRIES = 4
 _MINUTE = timedelta(minutes=1)
 _HEADERS = {
     "Accept": "application/vnd.github+json",
-    "X-GitHub-Api-Version": "2022-11-28",
     "User-Agent": f"sealboard/{__version__}",
 }
 
@@ -57,6 +58,8 @@ class GitHub:
         self.account = account
         self.repository = repository
         self.requests = 0
+        self.warnings: list[Problem] = []
+        """What GitHub has announced in its replies."""
         self._time: datetime | None = None
         self._writes: deque[datetime] = deque(maxlen=WRITES_A_MINUTE)
 
@@ -112,8 +115,12 @@ class GitHub:
         )
 
     def _headers(self) -> dict[str, str]:
-        token = self.account.token
-        return _HEADERS | ({"Authorization": f"Bearer {token}"} if token else {})
+        headers = dict(_HEADERS)
+        if not self.account.is_enterprise_server:  # Those may know only their own default.
+            headers["X-GitHub-Api-Version"] = API_VERSION
+        if self.account.token:
+            headers["Authorization"] = f"Bearer {self.account.token}"
+        return headers
 
     def _send(self, what: str, verb: str, send: Callable[[], Any], *, repeatable: bool) -> Any:
         for tried in range(_TRIES):
@@ -145,9 +152,11 @@ class GitHub:
             reply = send()
         except (APIError, HTTPError) as error:
             reply = getattr(error, "response", None)
-        if reply is not None and "date" in reply.headers:
-            with suppress(ValueError):
-                self._time = parsedate_to_datetime(reply.headers["date"]).replace(tzinfo=UTC)
+        if reply is not None:
+            self._time = _date(reply, "date") or self._time
+            if end := _date(reply, "sunset"):
+                what = f"GitHub ends the API that this sealboard uses on {end:%Y-%m-%d}"
+                self.warnings = [Problem(what, _UPGRADE)]
         return reply
 
     def _pace(self) -> None:
@@ -178,6 +187,13 @@ def _decoded(reply: Any) -> Any:
         raise Unavailable(Problem(f"{reply.url.host} does not answer in JSON", remedy)) from None
 
 
+def _date(reply: Any, header: str) -> datetime | None:
+    try:
+        return parsedate_to_datetime(reply.headers.get(header, "")).replace(tzinfo=UTC)
+    except ValueError:
+        return None
+
+
 def _limit_pause(reply: Any, now: datetime, tried: int) -> timedelta | None:
     """Return how long a rate limit asks us to wait, or None if the refusal is no rate limit."""
     if reply.status_code not in (403, 422, 429):
@@ -195,14 +211,16 @@ def _limit_pause(reply: Any, now: datetime, tried: int) -> timedelta | None:
 
 
 def _message(reply: Any) -> str:
+    """Return GitHub's words as one line, with no final stop. Some come as paragraphs or lists."""
     try:
         body = reply.json()
         details = [
             e.get("message", "") if isinstance(e, dict) else e for e in body.get("errors", [])
         ]
-        return ": ".join(filter(None, [body.get("message", ""), *details]))
+        text = ": ".join(filter(None, [body.get("message", ""), *details]))
     except (ValueError, AttributeError, TypeError):
         return ""
+    return ". ".join(filter(None, (line.strip(" -.:") for line in text.splitlines())))
 
 
 def _rate_limited(until: datetime) -> RateLimited:
@@ -220,12 +238,13 @@ def _refusal(what: str, reply: Any, account: Account) -> GitHubError:
         401: "The token is wrong or has expired. Run `gh auth login`, or set GH_TOKEN anew.",
         403: f"Give the token the permission {needs}."
         if needs
-        else "Use a token that may do this: `gh auth login` makes one.",
+        else "Use the token of `gh auth login`, or a classic one with the `repo` scope.",
         404: "Check the name, and that the token may see and change that repository.",
+        410: f"GitHub may have ended the API that this sealboard uses. {_UPGRADE}",
     }
     remedy = f"Wait until GitHub is well. {again}" if status >= 500 else remedies.get(status, "")
     kind = Unavailable if status == 401 else GitHubError
-    said = f": {message.rstrip('.')}" if message else ""
+    said = f": {message}" if message else ""
     error = kind(Problem(f"GitHub answered {what} with status {status}{said}", remedy))
     error.status, error.message = status, message
     return error

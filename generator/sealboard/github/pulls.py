@@ -1,11 +1,22 @@
 """Pull requests, and what GitHub alone can say about them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
 from sealboard.github.client import GitHub, GitHubError, Json
+
+CONTEXT = "sealboard"
+"""The name of the bot's commit status."""
+
+_MERGE_PAUSES = (2, 4, 8, 16, 32)
+_CATCHING_UP = re.compile(
+    f'was modified|out of date|not mergeable|merge .*in progress|status check(?! "(?!{CONTEXT}"))',
+    re.IGNORECASE,
+)
+"""A refusal that names somebody else's status check is left out, as that can take hours."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +52,9 @@ class Pull:
     open: bool
     created: datetime
     updated: datetime
-    merge_commit: str | None
+    merged: bool
+    merge_commit_sha: str | None
+    """Only an Enterprise Server's older API gives this. `merge_commit` does without it."""
 
     @classmethod
     def parse(cls, pull: Json) -> Self:
@@ -59,7 +72,8 @@ class Pull:
             open=pull["state"] == "open",
             created=datetime.fromisoformat(pull["created_at"]),
             updated=datetime.fromisoformat(pull["updated_at"]),
-            merge_commit=pull.get("merge_commit_sha") if pull.get("merged_at") else None,
+            merged=bool(pull.get("merged_at")),
+            merge_commit_sha=pull.get("merge_commit_sha") if pull.get("merged_at") else None,
         )
 
     @property
@@ -95,7 +109,7 @@ def merged_pulls(github: GitHub, since: datetime | None) -> Iterator[Pull]:
         pull = Pull.parse(listed)
         if since and pull.updated < since:
             return
-        if pull.merge_commit:
+        if pull.merged:
             yield pull
 
 
@@ -106,11 +120,48 @@ def check_times(github: GitHub, pull: Pull) -> list[datetime]:
     return [datetime.fromisoformat(run["created_at"]) for run in runs]
 
 
-def merge(github: GitHub, pull: Pull, title: str) -> str:
+def merge_commit(github: GitHub, pull: Pull) -> str | None:
+    """Return the commit that merged a pull request, if GitHub has recorded one yet."""
+    if pull.merge_commit_sha:
+        return pull.merge_commit_sha
+    try:
+        events = github.pages("issues.list_events", issue_number=pull.number)
+        return next((event["commit_id"] for event in events if event["event"] == "merged"), None)
+    except GitHubError as error:
+        if error.status != 404:
+            raise
+    return None
+
+
+def merge(
+    github: GitHub, pull: Pull, title: str, *, still_valid: Callable[[], bool] = lambda: True
+) -> str | None:
     """Merge a pull request only if its head has not moved, and return main's new commit.
 
-    It is squashed where that is allowed, so that its unchecked commits stay out of main.
+    A temporary refusal is waited out for about a minute. If `still_valid` is false after a wait,
+    nothing is merged and None is returned.
     """
+    for pause in _MERGE_PAUSES:
+        try:
+            return _merge_once(github, pull, title)
+        except GitHubError as error:
+            if not is_temporary(error):
+                raise
+        github.wait(pause)
+        if not still_valid():
+            return None
+    return _merge_once(github, pull, title)
+
+
+def is_temporary(refusal: GitHubError) -> bool:
+    """Return whether GitHub refuses a merge only until it has caught up with a push or a status."""
+    return refusal.status == 409 or (
+        refusal.status == 405 and bool(_CATCHING_UP.search(refusal.message))
+    )
+
+
+def _merge_once(github: GitHub, pull: Pull, title: str) -> str:
+    """Squash where that is allowed, so that the unchecked commits stay out of main."""
     request: Json = {
         "pull_number": pull.number,
         "sha": pull.head,
@@ -120,10 +171,12 @@ def merge(github: GitHub, pull: Pull, title: str) -> str:
     try:
         return str(github.call("pulls.merge", merge_method="squash", **request)["sha"])
     except GitHubError as error:
-        if error.status == 405 and "not allowed" in error.message:
+        if error.status != 405:
+            raise
+        if "not allowed" in error.message:
             return str(github.call("pulls.merge", merge_method="merge", **request)["sha"])
         # A request whose reply was lost is sent again, and then finds its work done.
-        if error.status == 405 and (commit := read_pull(github, pull.number).merge_commit):
+        if (now := read_pull(github, pull.number)).merged and (commit := merge_commit(github, now)):
             return commit
         raise
 

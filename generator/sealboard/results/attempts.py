@@ -4,6 +4,7 @@ Attempts are only ever added. Each names the digest of the team's attempt before
 cannot be changed or taken from the middle unseen.
 """
 
+from datetime import datetime
 from pathlib import Path
 
 from pydantic import AwareDatetime
@@ -33,7 +34,9 @@ class Attempt(Record):
     team: str
     run: str
     time: AwareDatetime
-    """When it was recorded. The daily limit counts from this."""
+    """When it was recorded."""
+    due: AwareDatetime | None = None
+    """When its run was waiting and the attempt was free, which can be hours before Sync woke."""
     pull_request: int
     commit: str
     digest: str
@@ -55,6 +58,11 @@ class Attempt(Record):
     """The GitHub id of the pull request's author."""
     waived: bool = False
     """A maintainer merged it unscored. It counts, but no limit is held against it."""
+
+    @property
+    def counted_from(self) -> datetime:
+        """Return the time from which the daily limit counts it."""
+        return self.due or self.time
 
 
 class History:

@@ -93,7 +93,13 @@ class PendingRun:
         self._is_new = self.costs_attempt
 
     def record(
-        self, receipt: Receipt, now: datetime, *, account: int | None = None, waived: bool = False
+        self,
+        receipt: Receipt,
+        now: datetime,
+        *,
+        due: datetime | None = None,
+        account: int | None = None,
+        waived: bool = False,
     ) -> None:
         """Write the run's receipt, and its attempt if it costs one. Push these before telling."""
         run, history = self.run, self._history
@@ -113,6 +119,7 @@ class PendingRun:
                 team=run.team,
                 run=run.name,
                 time=now,
+                due=due,
                 pull_request=receipt.pull_request,
                 commit=receipt.commit,
                 digest=run.digest,

@@ -37,7 +37,7 @@ def test_the_older_pull_request_gets_the_last_attempt_and_the_other_the_next(sta
     stage.sync()
     assert older.merge_commit
     assert newer.status["state"] == "pending"
-    assert "by itself soon after 2031-03-11 09:00 UTC" in stage.comment(newer)
+    assert "by itself after 2031-03-11 09:00 UTC" in stage.comment(newer)
     stage.github.advance(hours=23)
     stage.sync()
     assert stage.writes() == []
@@ -46,6 +46,35 @@ def test_the_older_pull_request_gets_the_last_attempt_and_the_other_the_next(sta
     stage.sync()
     assert "**0.7750**" in stage.comment(newer)
     assert [attempt["run"] for attempt in stage.attempts()] == ["older", "newer"]
+
+
+@pytest.mark.parametrize("wakes", [(0, 30, 54), (0, 70), (5, 29, 53), (100,)], ids=str)
+def test_attempts_that_came_free_before_the_close_are_honoured_whenever_sync_wakes(stage, wakes):
+    """One a day comes free 0, 24 and 48 hours after the start, and the close is after 50."""
+    start = stage.github.now
+    stage.rules(attempts_per_day=1, deadline="2031-03-12T11:00:00Z")
+    pulls = [stage.propose(stage.ada, stage.sealed(name=f"r{n}", live=20 + n)) for n in range(4)]
+    for hours in wakes:
+        stage.github.advance(
+            (start + timedelta(hours=hours, minutes=1) - stage.github.now).total_seconds()
+        )
+        stage.sync()
+    assert [attempt["run"] for attempt in stage.attempts()] == ["r0", "r1", "r2"]
+    assert "no attempt left before the close" in stage.comment(pulls[3])
+    stage.published().run("audit")
+
+
+def test_drafts_save_up_no_attempts(stage):
+    stage.rules(attempts_per_day=1)
+    runs = (stage.sealed(name=f"r{n}", live=20 + n) for n in range(2))
+    pulls = [stage.propose(stage.ada, files, draft=True) for files in runs]
+    stage.sync()
+    stage.github.advance(days=3)
+    for pull in pulls:
+        pull.draft = False
+    stage.sync()
+    assert len(stage.attempts()) == 1
+    assert "comment `/score` after that time" in stage.comment(pulls[1])
 
 
 def test_two_syncs_cannot_both_give_out_the_last_attempt(stage):

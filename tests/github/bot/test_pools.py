@@ -1,5 +1,7 @@
 """References that judges made reach main, also where it is protected. The judges are simulated."""
 
+from datetime import timedelta
+
 import pytest
 
 from sealboard.board.storage import write_file
@@ -35,6 +37,14 @@ def test_a_protected_main_gets_them_by_the_bots_own_pull_request(judged):
     assert set(judged.published().scores(slug="search")) == {"red/first", "blue/first"}
     judged.sync()
     assert judged.writes() == []
+
+
+def test_the_bots_own_pull_request_waits_until_github_sees_its_status(judged):
+    repository = judged.repository
+    repository.refused_pushes["main"] = "ruleset"
+    repository.required_statuses, repository.status_lag = {"sealboard"}, timedelta(seconds=25)
+    judged.sync()
+    assert repository.pulls[0].merge_commit == judged.outputs["main"]
 
 
 def test_a_pool_whose_inputs_are_unchanged_downloads_no_run_or_judgment(judged):

@@ -1,7 +1,9 @@
 """Letting teams in, merging, the comment, and the checkout that Sync works in."""
 
 import json
+import re
 import subprocess
+from datetime import timedelta
 
 import pytest
 
@@ -150,6 +152,64 @@ def test_a_merge_that_is_refused_for_a_moment_does_not_wait_long(stage, refusal,
     for _ in range(syncs):
         stage.sync()
     assert pull.merge_commit
+
+
+def test_a_status_that_github_is_slow_to_see_is_waited_for(stage):
+    stage.repository.required_statuses = {"sealboard"}
+    stage.repository.status_lag = timedelta(seconds=25)
+    pull = stage.propose(stage.ada, stage.sealed())
+    stage.sync()
+    assert pull.merge_commit and "would not" not in stage.comment(pull)
+
+
+def test_a_member_removed_during_that_wait_is_not_merged(stage):
+    stage.repository.required_statuses = {"sealboard"}
+    stage.repository.status_lag = timedelta(seconds=1)
+    pull = stage.propose(stage.ada, stage.sealed())
+    removal = {"submissions/red/team.yml": team_text(stage.eve)}
+    once(stage.github.before, "/merge", lambda: stage.repository.commit(removal))
+    stage.sync()
+    assert (pull.merge_commit, pull.status["state"]) == (None, "failure")
+
+
+def test_another_required_check_is_not_waited_for_and_its_refusal_reads_well(stage):
+    stage.repository.required_statuses = {"tests"}
+    pull = stage.propose(stage.ada, stage.sealed())
+    stage.sync()
+    told = 'this: Repository rule violations found. Required status check "tests" is expected. The'
+    assert told in stage.comment(pull)
+    assert sum(call.endswith("/merge") for call in stage.writes()) == 1
+
+
+def test_the_end_of_the_api_version_is_told_of_with_its_remedy(stage):
+    stage.github.sunset = stage.github.now + timedelta(days=30)
+    assert re.search("on 2031-04-09.*sealboard upgrade", stage.sync().stderr, re.S)
+    stage.github.advance(days=30)
+    assert re.search("410.*sealboard upgrade", stage.sync(status=1).stderr, re.S)
+
+
+def test_a_hand_merge_that_github_has_not_listed_yet_keeps_main_unscored(stage):
+    def lag(call):
+        if call.endswith("/events"):
+            raise Refusal(404, "Not Found")
+
+    stage.sync()
+    stage.github.merge(stage.propose(stage.ada, stage.sealed()), "squash")
+    stage.github.before.append(lag)
+    assert "which commit merged #1" in stage.sync(status=1).stderr
+    assert stage.published().scores() == {}
+    stage.github.before.clear()
+    stage.sync()
+    assert len(stage.attempts()) == 1
+
+
+def test_github_is_asked_only_about_merges_that_are_new_to_the_bot(stage):
+    stage.propose(stage.ada, stage.sealed())
+    stage.sync()
+    for name in "ab":
+        stage.github.merge(stage.propose(stage.bob, stage.sealed("blue", name)), "squash")
+        stage.sync()
+        assert sum(call.endswith("/events") for call in stage.github.calls) == 1
 
 
 def test_a_merge_whose_reply_was_lost_is_scored_all_the_same(stage):

@@ -190,6 +190,8 @@ def test_a_demo_board_is_set_up_with_no_key(new):
 @pytest.mark.parametrize(
     ("part", "change", "told"),
     [
+        ("repository", {"has_pull_requests": False}, "pull requests are switched off"),
+        ("repository", {"pull_request_creation_policy": "collaborators_only"}, "collaborators"),
         ("states", {"Sync": "disabled_inactivity"}, "switched Sync off, after 60 quiet days"),
         ("pages", {"build_type": "legacy"}, "serves a branch"),
         ("/permissions", {"enabled": False}, "Actions is switched off"),
@@ -202,6 +204,43 @@ def test_a_setting_that_stops_the_board_is_found_and_mended(live, part, change, 
     assert told in live.doctor(status=1)
     assert told in live.fix()
     assert live.doctor() == IN_ORDER
+
+
+def test_workflows_that_github_has_not_listed_yet_are_not_taken_for_missing(new):
+    new.settings["unlisted"] = {"Check", "Sync", "Schedule", "Publish", "Rescore"}
+    output = new.fix()
+    assert "has not listed Sync yet" in output and "Commit and push" not in output
+    new.settings["unlisted"].remove("Sync")
+    assert new.fix().endswith(IN_ORDER)
+    assert new.settings["dispatched"] == [("Sync", "main")]
+
+
+def test_fix_starts_sync_again_if_the_one_that_it_started_failed(live):
+    live.settings["conclusion"] = "failure"
+    assert "Started Sync" in live.fix()
+
+
+def test_a_workflow_that_was_not_pushed_is_found(live):
+    live.stage.repository.commit({".github/workflows/publish.yml": None})
+    assert "Commit and push it" in live.doctor(status=1)
+
+
+def test_a_board_works_without_its_schedule(live):
+    live.settings["states"]["Schedule"] = "disabled_inactivity"
+    assert "switched Schedule off" in live.doctor()
+    live.fix()
+    assert live.doctor() == IN_ORDER
+    (live.root / ".github/workflows/schedule.yml").unlink()
+    live.stage.repository.commit({".github/workflows/schedule.yml": None})
+    assert "sealboard upgrade" in live.doctor()
+
+
+def test_an_interaction_limit_and_an_archive_are_found(live):
+    limit = {"limit": "contributors_only", "origin": "repository"}
+    live.settings["interaction_limit"] = limit | {"expires_at": "2031-04-01T00:00:00Z"}
+    live.settings["repository"] = {"archived": True}
+    output = live.doctor(status=1)
+    assert "interaction limit" in output and "is archived" in output
 
 
 def test_what_a_person_chose_is_told_of_and_left(live):

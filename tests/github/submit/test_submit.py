@@ -122,7 +122,8 @@ def test_the_boards_own_task_code_runs_only_with_consent(stage):
 def test_a_fork_that_is_behind_is_brought_up_to_date_or_its_owner_is_told_how(stage):
     fork = stage.github.fork(stage.repository, stage.ada)
     stage.repository.commit({".github/workflows/new.yml": "on: push"})
-    assert "Press 'Sync fork'" in stage.submit(stage.ada, "quiz", answers(), *RED, status=1).stderr
+    told = stage.submit(stage.ada, "quiz", answers(), *RED, status=1).stderr
+    assert "Press 'Sync fork'" in told and "`repo`" in told
     fork.set_ref("heads/main", stage.repository.head())
     main = stage.repository.commit({"README.md": "Newer"})
 
@@ -141,7 +142,8 @@ def test_a_token_that_cannot_fork_is_explained(stage):
             raise Refusal(403, "Resource not accessible by personal access token")
 
     stage.github.before.append(refuse)
-    assert "fine-grained" in stage.submit(stage.ada, "quiz", answers(), *RED, status=1).stderr
+    told = stage.submit(stage.ada, "quiz", answers(), *RED, status=1).stderr
+    assert "fine-grained" in told and "`repo` scope" in told
 
 
 def test_a_new_teams_further_runs_keep_its_members_and_need_no_second_admission(stage):

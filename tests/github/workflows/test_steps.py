@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.boards import answers
+from tests.github.world import Refusal
 from tests.support import sealboard
 
 RUN = "submissions/red/quiz/first"
@@ -75,7 +76,7 @@ def test_a_commit_that_pages_has_served_is_not_used_again(stage, host, deploy):
     assert "is live" in deploy("two")
     assert host.read("build.json") == {"digest": "two"}
     assert list(host.deployments) == [stage.repository.head("results"), stage.repository.head()]
-    assert "Push any commit" in deploy("three", status=1)
+    assert "push any commit" in deploy("three", status=1)
 
 
 def test_a_site_that_is_live_is_not_deployed_again(host, deploy):
@@ -84,8 +85,43 @@ def test_a_site_that_is_live_is_not_deployed_again(host, deploy):
     assert len(host.deployments) == 1
 
 
-def test_mains_commit_serves_if_pages_refuses_that_of_the_results(stage, host, deploy):
-    host.refused = {stage.repository.head("results")}
+@pytest.mark.parametrize("status", ["not_found", "unknown_status"])
+def test_a_status_that_means_never_deployed_is_taken_so(stage, host, deploy, status):
+    host.unused = [status]
+    deploy("one")
+    assert list(host.deployments) == [stage.repository.head("results")]
+
+
+def test_a_refused_question_about_a_commit_stops_no_deployment(stage, host, deploy):
+    def refuse(call):
+        if call.endswith("{pages_deployment_id}") and not host.deployments:
+            raise Refusal(400, "Bad Request")
+
+    stage.github.before.append(refuse)
+    assert "is live" in deploy("one")
+
+
+def test_mains_commit_serves_if_every_commit_looks_used(stage, host, deploy):
+    host.unused = ["deployment_in_progress"]
+    assert "is live" in deploy("one")
+    assert list(host.deployments) == [stage.repository.head()]
+
+
+def test_a_failed_deployment_is_made_again_with_another_commit(host, deploy):
+    host.failures = 1
+    assert "is live" in deploy("one")
+    assert list(host.deployments.values()) == [["deployment_failed"], ["succeed"]]
+
+
+def test_a_cdn_that_turns_the_runner_away_is_no_failure(host, deploy):
+    host.guarded = True
+    assert "cannot be read from here" in deploy("one")
+    assert host.read("build.json") == {"digest": "one"} and len(host.deployments) == 1
+
+
+@pytest.mark.parametrize("status", [400, 404, 422, 500])
+def test_mains_commit_serves_if_pages_refuses_that_of_the_results(stage, host, deploy, status):
+    host.refused = {stage.repository.head("results"): status}
     deploy("one")
     assert list(host.deployments) == [stage.repository.head()]
 
@@ -102,17 +138,17 @@ def test_success_is_not_believed_while_the_old_site_is_served(host, deploy):
 
 
 @pytest.mark.parametrize(
-    ("progress", "told", "end"),
+    ("progress", "told", "ends"),
     [
-        ("deployment_content_failed", "under 1 GB", "deployment_content_failed"),
-        ("syncing_files", "within ten minutes", "deployment_cancelled"),
+        ("deployment_content_failed", "under 1 GB", ["deployment_content_failed"]),
+        ("syncing_files", "within ten minutes", ["deployment_cancelled"] * 2),
     ],
 )
-def test_a_deployment_that_fails_or_hangs_is_told_of(stage, host, deploy, progress, told, end):
+def test_a_deployment_that_fails_or_hangs_is_told_of(stage, host, deploy, progress, told, ends):
     host.progress = [progress]
     assert told in deploy("one", status=1)
-    assert list(host.deployments.values()) == [[end]]
-    assert len(stage.github.calls) < 25
+    assert list(host.deployments.values()) == [[end] for end in ends]
+    assert len(stage.github.calls) < 25 * len(ends)
 
 
 def test_deploying_says_what_it_lacks(stage, deploy):

@@ -19,11 +19,11 @@ def score_if_allowed(review: PullReview, run: Run, account: int | None, verdict:
     recorder, pull, now = review.context.recorder, review.pull, review.context.github.now()
     with as_board_error():
         pending = recorder.score(recorder.read(run))
-    scored = False
-    if account and (scored := _may_score_now(review, pending, verdict)):
+    due = None
+    if account and (due := _due(review, pending, verdict)):
         receipt = Receipt(pull_request=pull.number, commit=pull.head, time=review.arrived)
-        recorder.record(pending, receipt, now, account=account)
-    verdict.runs.append(run_feedback(review.context, pending, pull.head, secret=scored))
+        recorder.record(pending, receipt, now, due=due, account=account)
+    verdict.runs.append(run_feedback(review.context, pending, pull.head, secret=due is not None))
 
 
 def run_feedback(
@@ -48,25 +48,32 @@ def run_feedback(
         )
 
 
-def _may_score_now(review: PullReview, pending: PendingRun, verdict: Verdict) -> bool:
-    """Return whether a run is scored now. If not, the verdict says when it will be."""
+def _due(review: PullReview, pending: PendingRun, verdict: Verdict) -> datetime | None:
+    """Return when a run's turn came. If it has not, the verdict says when it will, if ever.
+
+    Attempts count from that time, so a Sync that wakes late takes none from a team.
+    """
     run, benchmark = pending.run, review.board.benchmark(pending.run.benchmark)
     now, end, opens = review.context.github.now(), closes(benchmark), benchmark.settings.rules.opens
     if opens and now < opens:
         _postpone(verdict, run, opens, "the benchmark to open")
-        return False
+        return None
     # Waiting past the close frees no attempt, or a queue would get round the daily limit.
-    allowance = review.context.recorder.allowance(benchmark, run.team, min(now, end or now))
+    since = min(review.waiting_since, end or now)
+    since = max(since, opens or since)
+    allowance = review.context.recorder.allowance(benchmark, run.team, since)
     if allowance.available or not pending.costs_attempt:
-        return True
-    if allowance.next_free and not (end and allowance.next_free > end):
-        _postpone(verdict, run, allowance.next_free, "an attempt")
-        return False
-    until = " before the close" if allowance.next_free else ""
+        return since
+    if (free := allowance.next_free) and not (end and free > end):
+        if free <= now:
+            return free
+        _postpone(verdict, run, free, "an attempt")
+        return None
+    until = " before the close" if free else ""
     problem = Problem(f"your team has no attempt left{until}", "The run is not scored.", run.folder)
     verdict.state, verdict.headline = "failure", "No attempt left"
     verdict.problems = [*verdict.problems, problem]
-    return False
+    return None
 
 
 def _postpone(verdict: Verdict, run: Run, until: datetime, cause: str) -> None:
@@ -74,6 +81,7 @@ def _postpone(verdict: Verdict, run: Run, until: datetime, cause: str) -> None:
         verdict.state, verdict.headline = "pending", f"Valid, and waiting for {cause}"
     verdict.wake = min(until, verdict.wake or until)
     verdict.notes.append(
-        f"{code(run.id)} will be scored by itself soon after {when(until)}. "
+        f"{code(run.id)} will be scored by itself after {when(until)}. GitHub can take hours "
+        "to wake the bot, so comment `/score` after that time to have it sooner. "
         "Close this pull request if you would rather keep that attempt."
     )

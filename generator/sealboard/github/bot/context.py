@@ -55,17 +55,18 @@ class Recorder:
         now: datetime,
         *,
         account: int,
+        due: datetime | None = None,
         waived: bool = False,
     ) -> None:
         """Push a run's receipt and attempt. If this returns, its scores may be told."""
         run = pending.run
-        pending.record(receipt, now, account=account, waived=waived)
+        pending.record(receipt, now, due=due, account=account, waived=waived)
         self.push(f"Record {run.id} on {run.benchmark}, from #{receipt.pull_request}")
         self.results |= pending.results()
 
     def allowance(self, benchmark: Benchmark, team: str, at: datetime) -> Allowance:
         """Return a team's attempts at a time. Any that it has made since count as well."""
-        times = [attempt.time for attempt in History(benchmark).attempts(team)]
+        times = [attempt.counted_from for attempt in History(benchmark).attempts(team)]
         return benchmark.settings.rules.allowance(times, at)
 
     def push(self, message: str) -> None:
@@ -111,6 +112,14 @@ class PullReview:
     def arrived(self) -> datetime:
         """Return the earliest time, on GitHub's clock, at which it had both commit and request."""
         return max(self.notes.arrived or self.pull.updated, self.pull.created)
+
+    @property
+    def waiting_since(self) -> datetime:
+        """Return when a bot that never slept would have begun this review, or a later time."""
+        now = self.context.github.now()
+        if self.pull.head not in self.notes.status:  # This commit has had no answer yet.
+            return min(self.pull.updated, now)
+        return min(self.notes.wake or now, now)
 
     def missed_close(self, benchmark: Benchmark) -> datetime | None:
         """Return when a benchmark closed, if that was before this arrived."""

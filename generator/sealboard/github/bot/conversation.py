@@ -10,11 +10,8 @@ from sealboard.github.bot.comment import MARKER, write_comment
 from sealboard.github.bot.state import BotState, PullNotes
 from sealboard.github.bot.verdict import State, Verdict
 from sealboard.github.client import GitHub, GitHubError, Json
-from sealboard.github.pulls import People, Pull, User
+from sealboard.github.pulls import CONTEXT, People, Pull, User
 from sealboard.words import stamp
-
-CONTEXT = "sealboard"
-"""The name of the commit status."""
 
 _OVERLAP = timedelta(seconds=30)  # A comment can be listed a little after its time.
 

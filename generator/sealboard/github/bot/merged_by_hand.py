@@ -5,20 +5,21 @@ from datetime import timedelta
 from pathlib import Path
 
 from sealboard.board.run import run_folder
-from sealboard.errors import Report
+from sealboard.errors import Report, fault
 from sealboard.github.bot.attempts import run_feedback
 from sealboard.github.bot.context import BotContext
 from sealboard.github.bot.conversation import Conversation
 from sealboard.github.bot.state import UnrecordedRun
 from sealboard.github.bot.verdict import Verdict, publishable
 from sealboard.github.client import GitHubError, Unavailable
-from sealboard.github.pulls import Pull, merged_pulls, read_pull
+from sealboard.github.pulls import Pull, merge_commit, merged_pulls, read_pull
 from sealboard.github.rules.change import team_of
 from sealboard.github.rules.membership import teams_of
 from sealboard.results.attempts import History, Receipt
 from sealboard.scoring.guard import InvalidRunError
 
 _MARGIN = timedelta(days=1)  # Longer than any Sync, during which others can merge.
+_EVENT_DELAY = timedelta(hours=1)  # A merge that has no event by then never gets one.
 
 
 def record_merged_runs(context: BotContext, own: Collection[str]) -> None:
@@ -31,7 +32,8 @@ def record_merged_runs(context: BotContext, own: Collection[str]) -> None:
         if set(changing) - set(own):
             new = set(main.git.run("rev-list", span).split()) - set(own)
             since = notes.main_read - _MARGIN if notes.main_read else None
-            pulls = [p for p in merged_pulls(context.github, since) if p.merge_commit in new]
+            listed = merged_pulls(context.github, since)
+            pulls = [pull for pull in listed if _merge_commit(context, pull) in new]
             notes.unrecorded += [run for pull in pulls for run in _changed_runs(context, pull)]
             notes.uncommented += [pull.number for pull in pulls if _was_held(context, pull)]
         notes.main, notes.main_read = main.commit, context.github.now()
@@ -59,6 +61,17 @@ def comment_on_merged(context: BotContext, report: Report) -> None:
             if isinstance(error, GitHubError) and (error.status or 0) >= 500:
                 continue
         state.sync.uncommented = [other for other in state.sync.uncommented if other != number]
+
+
+def _merge_commit(context: BotContext, pull: Pull) -> str | None:
+    """Return the commit that merged a pull request. GitHub is asked once for each."""
+    notes = context.recorder.state.pull(pull.number)
+    notes.merge_commit = notes.merge_commit or merge_commit(context.github, pull)
+    # Main is not scored meanwhile, or the run's score would be shown without its attempt.
+    if not notes.merge_commit and context.github.now() - pull.updated < _EVENT_DELAY:
+        what = f"GitHub does not say yet which commit merged #{pull.number}"
+        raise fault(what, "The next Sync asks again.")
+    return notes.merge_commit
 
 
 def _was_held(context: BotContext, pull: Pull) -> bool:
@@ -105,9 +118,10 @@ def _changed_runs(context: BotContext, pull: Pull) -> list[UnrecordedRun]:
     if not (author and teams):
         return []
     main.need(pull.head)
-    main.need(base := pull.base or f"{pull.merge_commit}^")
+    commit = _merge_commit(context, pull)
+    main.need(base := pull.base or f"{commit}^")
     paths = main.git.changed(main.git.fork_point(base, pull.head) or base, pull.head)
-    paths += main.git.changed(f"{pull.merge_commit}^", f"{pull.merge_commit}")
+    paths += main.git.changed(f"{commit}^", f"{commit}")
     runs = {tuple(p.split("/")[1:4]) for p in paths if team_of(p) in teams and p.count("/") > 3}
     notes = context.recorder.state.pull(pull.number)
     arrived = notes.arrived if notes.head == pull.head else None

@@ -12,11 +12,10 @@ from sealboard.board.storage import Folder, sha256
 from sealboard.board.team import team_file
 from sealboard.errors import Report, fault
 from sealboard.github.bot.context import BotContext
-from sealboard.github.bot.conversation import CONTEXT
 from sealboard.github.bot.verdict import publishable
 from sealboard.github.checkout import Checkout
 from sealboard.github.client import GitHubError, Unavailable
-from sealboard.github.pulls import Pull, merge, pull_of_branch
+from sealboard.github.pulls import CONTEXT, Pull, is_temporary, merge, pull_of_branch
 from sealboard.github.results_branch import Overtaken, PushError
 from sealboard.judging.packets import batch_folder
 from sealboard.judging.pool import update_pool
@@ -97,11 +96,12 @@ def _by_pull_request(context: BotContext, slug: str, commit: str, title: str) ->
         pull = Pull.parse(listed)
         status = {"state": "success", "context": CONTEXT, "description": "New references"}
         github.call("repos.create_commit_status", sha=pull.head, repeatable=True, **status)
-        return merge(github, pull, title)
+        return str(merge(github, pull, title))
     except Unavailable:
         raise
     except GitHubError as error:
-        raise fault(
-            f"the new references of {slug} did not reach main: {error.message}",
-            f"Merge the branch '{branch}', or let workflows open and merge pull requests.",
-        ) from None
+        remedy = f"Merge the branch '{branch}', or let workflows open and merge pull requests."
+        if is_temporary(error):
+            remedy = f"The next Sync tries again. You can also merge the branch '{branch}'."
+        what = f"the new references of {slug} did not reach main: {error.message}"
+        raise fault(what, remedy) from None

@@ -1,6 +1,5 @@
 """Answering the open pull requests, oldest first. One that fails holds up no other."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -24,8 +23,6 @@ from sealboard.scoring.pending import CHARGED
 _RETRY = timedelta(minutes=30)
 _MOST_REVIEWS = 3
 MOST_CRASHES = 2
-_TEMPORARY_REFUSAL = re.compile("was modified|out of date|not mergeable|in progress")
-"""GitHub's words for a merge that it refuses only while it catches up with a push."""
 
 
 class PullQueue:
@@ -94,7 +91,7 @@ class PullQueue:
         if not (pull := self._fetch(listed)):
             return
         notes = self._note_head(pull)
-        for round_ in range(_MOST_REVIEWS):
+        for _ in range(_MOST_REVIEWS):
             notes.inputs_digest = ""
             verdict = self._review(pull, notes)
             conversation.answer(pull, _with_refusal(verdict, notes))
@@ -102,7 +99,7 @@ class PullQueue:
             # What was checked is the merge with this main, so another main needs another look.
             if verdict.merge and self._context.main.refresh():
                 continue
-            if verdict.merge and not self._merge(pull, notes, round_):
+            if verdict.merge and not self._merge(pull, notes):
                 continue
             if verdict.merge:
                 conversation.answer(pull, _with_refusal(verdict, notes))
@@ -141,27 +138,31 @@ class PullQueue:
             headline, later = "The board failed to check this", self._context.github.now() + _RETRY
             return Verdict("error", headline, problems, notes=[note], wake=later)
 
-    def _merge(self, pull: Pull, notes: PullNotes, round_: int) -> bool:
+    def _merge(self, pull: Pull, notes: PullNotes) -> bool:
         """Merge the commit that was checked. Return False if it needs another look first."""
-        github = self._context.github
-        # A merge can be tied to its head, but not to its base, which the author may have edited.
-        if read_pull(github, pull.number).reviewed_fields != pull.reviewed_fields:
+        github, main = self._context.github, self._context.main
+
+        def is_unchanged() -> bool:
+            # A merge can be tied to its head, but not to its base, which the author can edit.
+            return read_pull(github, pull.number).reviewed_fields == pull.reviewed_fields
+
+        def still_valid() -> bool:
+            return is_unchanged() and not main.refresh()
+
+        if not is_unchanged():
             notes.wake = github.now()
             return True
         try:
-            commit = merge(github, pull, "Take a submission")
+            commit = merge(github, pull, "Take a submission", still_valid=still_valid)
         except GitHubError as error:
             if error.status not in (403, 404, 405, 409, 422):
                 raise
-            if (
-                error.status == 409 or _TEMPORARY_REFUSAL.search(error.message)
-            ) and round_ < _MOST_REVIEWS - 1:
-                github.wait(3)
-                return False
             notes.merge_refusal = error.message or "no reason given"
             notes.wake = github.now() + _merge_delay(notes, github.now())
             return True
-        notes.merge_refusal = ""
+        if commit is None:
+            return False
+        notes.merge_refusal, notes.merge_commit = "", commit
         self.merged.append(commit)
         self._finished.add(pull.number)
         self._context.main.refresh()
@@ -188,7 +189,7 @@ def _with_refusal(verdict: Verdict, notes: PullNotes) -> Verdict:
     note = "The bot merges this, and the site shows it a few minutes later."
     if notes.merge_refusal:
         note = (
-            f"GitHub would not let the bot merge this: {plain(notes.merge_refusal)} "
+            f"GitHub would not let the bot merge this: {plain(notes.merge_refusal.rstrip('.'))}. "
             "The bot tries again later, and a maintainer can merge it."
         )
     return replace(verdict, notes=[*verdict.notes, note])

@@ -81,7 +81,7 @@ class Sync:
             if self._main.commit != scored:
                 self._score_main(context, queue, summary)
         summary.problems += queue.problems
-        summary.warnings += comments.warnings
+        summary.warnings += comments.warnings + self._github.warnings
         recorder.push("Bring the results up to date")
         self._announce(recorder, summary)
         return summary

@@ -5,9 +5,9 @@ from functools import partial
 
 from sealboard.board.records import RESULTS
 from sealboard.errors import Report
-from sealboard.github.bot.conversation import CONTEXT
 from sealboard.github.client import GitHub, Json
 from sealboard.github.doctor.findings import Findings, HostedBoard, error, warning
+from sealboard.github.pulls import CONTEXT
 
 _WHERE = "under Settings, Rules or Branches"
 _HISTORY = ("deletion", "non_fast_forward")

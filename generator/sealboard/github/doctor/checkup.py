@@ -12,12 +12,16 @@ from sealboard.errors import SealboardError, fault
 from sealboard.github.client import GitHub, GitHubError, Unavailable
 from sealboard.github.doctor import branches, files, secret, settings
 from sealboard.github.doctor.exposure import Exposure
-from sealboard.github.doctor.findings import Finding, Findings, HostedBoard
+from sealboard.github.doctor.findings import Finding, Findings, HostedBoard, warning
 from sealboard.github.remote import Remote
+from sealboard.github.workflows.generate import WORKFLOWS
+
+_SYNC = WORKFLOWS["Sync"].rpartition("/")[2]
 
 # The environment is restricted before the key goes in, and Sync is switched on last.
 _REPOSITORY_CHECKS = (
     settings.check_identity,
+    settings.check_pull_requests,
     settings.check_actions,
     settings.check_token,
     settings.check_approvals,
@@ -50,15 +54,26 @@ class Checkup:
             self._run(search)
 
     def examine_repository(self, github: GitHub) -> None:
-        """Check the repository. If that mends it, start Sync."""
+        """Check the repository. With `fix`, start Sync once nothing stands in its way."""
         try:
             hosted = self._open_repository(github)
             for check in _REPOSITORY_CHECKS:
                 self._run(partial(check, hosted))
-            if self.fixed and not any(finding.serious for finding in self.remaining):
-                self.started_sync = settings.start_sync(hosted)
+            if self._fix and not any(finding.serious for finding in self.remaining):
+                self._start_sync(hosted)
+            self._note(*(Finding(problem, serious=False) for problem in github.warnings))
         except SealboardError as error:
             self._note(*map(Finding, error.problems))
+
+    def _start_sync(self, hosted: HostedBoard) -> None:
+        """Start Sync by hand, so that it publishes too, if that is needed and it is switched on."""
+        github = hosted.github
+        if not (workflow := github.find("actions.get_workflow", workflow_id=_SYNC)):
+            what = "GitHub has not listed Sync yet, so it cannot be started"
+            self._note(warning(what, "Run `sealboard doctor --fix` again in a few minutes."))
+        elif workflow["state"] == "active" and (self.fixed or not _was_started(github)):
+            github.call("actions.create_workflow_dispatch", workflow_id=_SYNC, ref=hosted.main)
+            self.started_sync = True
 
     def _open_repository(self, github: GitHub) -> HostedBoard:
         """Make sure that the repository holds this board, before anything in it is changed."""
@@ -79,7 +94,8 @@ class Checkup:
         if set(keyring.recipients) != set(self._board.keyring.recipients):
             what = f"{github.repository} has other key holders, so it may be another board"
             raise fault(what, "Push or pull main, or check the repository's name.", file=KEYS_FILE)
-        return HostedBoard(self._board, self._key, github, main.repository)
+        workflows = set(main.files(".github/workflows"))
+        return HostedBoard(self._board, self._key, github, main.repository, workflows)
 
     def _run(self, check: Callable[[], Findings]) -> None:
         try:
@@ -106,3 +122,10 @@ class Checkup:
 
     def _note(self, *findings: Finding) -> None:
         self.remaining += [finding for finding in findings if finding not in self.remaining]
+
+
+def _was_started(github: GitHub) -> bool:
+    """Return whether a Sync that was started by hand has passed, or is running."""
+    found = github.find("actions.list_workflow_runs", workflow_id=_SYNC, event="workflow_dispatch")
+    runs = found["workflow_runs"] if found else []
+    return any(run["conclusion"] in (None, "success") for run in runs)

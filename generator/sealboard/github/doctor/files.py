@@ -4,7 +4,7 @@ import re
 
 from sealboard.board.repository import Board
 from sealboard.board.site import BOARD_FILE, KEYS_FILE
-from sealboard.github.doctor.findings import Finding, Findings, error, warning
+from sealboard.github.doctor.findings import Finding, Findings, error, warning, workflow_finding
 from sealboard.github.workflows.generate import workflow_files
 from sealboard.github.workflows.pin import FOLDER, OWN_CHECKOUT, check_requirement, own_pin
 from sealboard.github.workflows.upgrade import same_text
@@ -63,7 +63,7 @@ def check_written_files(board: Board) -> Findings:
     workflows = workflow_files(install, demo=board.keyring.demo)
     for path, wanted in (workflows | schema_files()).items():
         if not (board.root / path).is_file():
-            kind = error if path in workflows else warning
+            kind = workflow_finding(path) if path in workflows else warning
             yield kind("the file is missing", _UPGRADE, file=path)
         elif not same_text(found := (board.root / path).read_bytes(), wanted):
             if path in workflows and install and f'"{install}"'.encode() not in found:

@@ -1,12 +1,13 @@
 """What the doctor finds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from sealboard.board.keys import Key
 from sealboard.board.repository import Board
 from sealboard.errors import Problem
 from sealboard.github.client import GitHub, Json
+from sealboard.github.workflows.generate import WORKFLOWS
 
 Repair = Callable[[], object]
 
@@ -34,6 +35,11 @@ def warning(what: str, remedy: str, repair: Repair | None = None, *, file: str =
     return Finding(Problem(what, remedy, file), False, repair)
 
 
+def workflow_finding(path: str) -> Callable[..., Finding]:
+    """Return `error`, or `warning` for the one workflow that a board can do without."""
+    return warning if path == WORKFLOWS["Schedule"] else error
+
+
 @dataclass(frozen=True)
 class HostedBoard:
     """A board, and its repository as an admin sees it."""
@@ -42,6 +48,8 @@ class HostedBoard:
     key: Key
     github: GitHub
     repository: Json
+    workflows: Collection[str]
+    """The paths of the workflow files on the default branch."""
 
     @property
     def main(self) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 from sealboard.board.site import BOARD_FILE
 from sealboard.errors import Report
 from sealboard.github.client import GitHub, Json
-from sealboard.github.doctor.findings import Findings, HostedBoard, error, warning
+from sealboard.github.doctor.findings import Findings, HostedBoard, error, warning, workflow_finding
 from sealboard.github.workflows.generate import WORKFLOWS
 
 _WHERE = "under Settings, Actions, General"
@@ -21,6 +21,27 @@ def check_identity(hosted: HostedBoard) -> Findings:
     if hosted.repository["private"]:
         remedy = "Make it public, unless your plan has environments, rulesets and Pages for it."
         yield warning("the repository is private, so only those whom you invite can submit", remedy)
+
+
+def check_pull_requests(hosted: HostedBoard) -> Findings:
+    """Find settings under which a participant cannot open a pull request."""
+    repository, update = hosted.repository, partial(hosted.github.call, "repos.update")
+    remedy = "Allow them from all users under Settings, General, Features."
+    if repository.get("archived"):
+        yield error("the repository is archived", "Unarchive it under Settings, General.")
+    if repository.get("has_pull_requests") is False:
+        repair = partial(update, has_pull_requests=True)
+        yield error("pull requests are switched off", remedy, repair)
+    if repository["private"]:
+        return
+    if repository.get("pull_request_creation_policy", "all") != "all":
+        repair = partial(update, pull_request_creation_policy="all")
+        yield error("only collaborators may open pull requests", remedy, repair)
+    if limit := hosted.github.find("interactions.get_restrictions_for_repo"):
+        yield warning(
+            f"an interaction limit keeps newcomers out until {limit['expires_at'][:10]}",
+            f"Lift it in the settings of the {limit['origin']}, under Moderation.",
+        )
 
 
 def check_actions(hosted: HostedBoard) -> Findings:
@@ -63,7 +84,7 @@ def check_approvals(hosted: HostedBoard) -> Findings:
     call, setting = hosted.github.call, "fork_pr_contributor_approval_permissions_repository"
     if call(f"actions.get_{setting}")["approval_policy"] != _FEWEST_APPROVALS:
         yield warning(
-            "a newcomer's Check waits for approval, so the bot may take an hour to answer",
+            "a newcomer's Check waits for approval, so the bot may take hours to answer",
             f"Require approval only of accounts that are new to GitHub, {_WHERE}.",
             partial(call, f"actions.set_{setting}", approval_policy=_FEWEST_APPROVALS),
         )
@@ -87,29 +108,20 @@ def check_pages(hosted: HostedBoard) -> Findings:
 
 
 def check_workflows(hosted: HostedBoard) -> Findings:
-    """Find workflows that GitHub lacks, or does not run."""
+    """Find workflows that GitHub lacks, or does not run. It can be slow to list a new one."""
     github = hosted.github
     listed = {w["path"]: w for w in github.pages("actions.list_repo_workflows", "workflows")}
     for name, path in WORKFLOWS.items():
-        state = listed.get(path, {}).get("state", "deleted")
-        remedy = f"Run `gh workflow enable {name}`."
-        if state == "deleted":
-            yield error("GitHub does not have this workflow", "Commit and push it.", file=path)
+        state = listed.get(path, {}).get("state", "active")
+        remedy, kind = f"Run `gh workflow enable {name}`.", workflow_finding(path)
+        if path not in hosted.workflows:
+            yield kind("GitHub does not have this workflow", "Commit and push it.", file=path)
         elif state == "disabled_manually":
             yield warning(f"somebody has switched {name} off", remedy)
-        elif state != "active":
+        elif state.startswith("disabled"):
             why = "after 60 quiet days" if state == "disabled_inactivity" else "as this is a fork"
             enable = partial(github.call, "actions.enable_workflow", workflow_id=listed[path]["id"])
-            yield error(f"GitHub has switched {name} off, {why}", remedy, enable)
-
-
-def start_sync(hosted: HostedBoard) -> bool:
-    """Start Sync by hand, so that it publishes too, unless it is switched off."""
-    sync: Json = {"workflow_id": WORKFLOWS["Sync"].rpartition("/")[2]}
-    if (hosted.github.find("actions.get_workflow", **sync) or {}).get("state") != "active":
-        return False
-    hosted.github.call("actions.create_workflow_dispatch", ref=hosted.main, **sync)
-    return True
+            yield kind(f"GitHub has switched {name} off, {why}", remedy, enable)
 
 
 def _allow_own_actions(github: GitHub) -> None:

@@ -84,8 +84,8 @@ def _fork(github: GitHub) -> Json:
         if error.status != 403:
             raise
         raise fault(
-            f"GitHub would not fork {github.repository}: {error.message.rstrip('.')}",
-            "Use the token of `gh auth login`, or a classic one with the `public_repo` scope. A "
+            f"GitHub would not fork {github.repository}: {error.message}",
+            "Use the token of `gh auth login`, or a classic one with the `repo` scope. A "
             "fine-grained token, or a workflow's, cannot send to somebody else's repository.",
         ) from None
     waited = 0
@@ -160,7 +160,7 @@ def _even_if_outdated(github: GitHub, target: Json, write: Callable[[], bool]) -
         if error.status not in (403, 404, 409, 422):
             raise
         raise fault(
-            f"GitHub would not write the branch in your fork {at}: {error.message.rstrip('.')}",
+            f"GitHub would not write the branch in your fork {at}: {error.message}",
             f"Press 'Sync fork' at {github.account.server}/{at}, or run `gh auth refresh --scopes "
-            "workflow`. Then run the command again.",
+            "repo,workflow`: a classic token needs `repo`. Then run the command again.",
         ) from None
