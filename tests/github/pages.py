@@ -16,14 +16,14 @@ class Host(ThreadingHTTPServer):
     """Serves the site that was last deployed, and a job's identity token.
 
     A new deployment goes through `progress`, but the next `failures` fail. `stale` is how many
-    requests still get the old site. `unused` is the status of a commit that was never deployed, if
+    requests still get no site. `unused` is the status of a commit that was never deployed, if
     not a 404. `refused` gives a refused commit's HTTP status. A `guarded` site answers 403.
     """
 
     def __init__(self, repository, artifacts):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/"
-        self.artifacts, self.site, self.previous = artifacts, None, None
+        self.artifacts, self.site = artifacts, None
         self.deployments, self.progress, self.stale, self.refused = {}, ["succeed"], 0, {}
         self.failures, self.unused, self.guarded = 0, None, False
         artifacts.mkdir()
@@ -47,7 +47,7 @@ class Host(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         host, path = self.server, urlsplit(self.path).path[1:]
-        site, host.stale = host.previous if host.stale else host.site, max(host.stale - 1, 0)
+        site, host.stale = None if host.stale else host.site, max(host.stale - 1, 0)
         if path == "identity" and self.headers["Authorization"] == f"Bearer {PASS}":
             status, body = 200, json.dumps({"value": IDENTITY}).encode()
         elif host.guarded:
@@ -104,7 +104,7 @@ def create_deployment(call):
     elif version not in host.deployments:  # A version that it knows succeeds, and changes nothing.
         host.deployments[version] = list(host.progress)
         if host.progress[-1] == "succeed":
-            host.previous, host.site = host.site, host.artifacts / str(call.body["artifact_id"])
+            host.site = host.artifacts / str(call.body["artifact_id"])
     return {"id": version, "status_url": "about:status", "page_url": host.url}
 
 

@@ -16,6 +16,11 @@ from sealboard.git import ask_git
 KEY_VARIABLE = "SEALBOARD_KEY"
 
 _AGE_SECRET = re.compile(r"AGE-SECRET-KEY-1[0-9A-Z]+")
+_OTHER_SECRET = re.compile("AGE-PLUGIN-|AGE-SECRET-KEY-PQ-|PRIVATE KEY|PuTTY-User-Key")
+_KINDS = (
+    "Use an age key, as `sealboard keys new` makes, or an ssh-ed25519 or ssh-rsa key "
+    "with no passphrase."
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ def parse_key(text: str, origin: str) -> Key:
     """Return the key in the text of an age key file, or of an SSH private key."""
     ssh = "PRIVATE KEY-----" in text
     secrets = (text.strip() + "\n",) if ssh else tuple(_AGE_SECRET.findall(text))
+    if not secrets and _OTHER_SECRET.search(text):
+        raise fault("this kind of private key does not work here", _KINDS, file=origin)
     if not secrets:
         hint = "Give the key file that `sealboard init` wrote: it has a line AGE-SECRET-KEY-1…"
         if origin == KEY_VARIABLE:
@@ -61,8 +68,9 @@ def parse_key(text: str, origin: str) -> Key:
             _identity(secret)
     except pyrage.IdentityError:
         raise fault(
-            "the private key is damaged" + (", or has a passphrase" if ssh else ""),
-            "Use an age key." if ssh else "Restore it from your backup.",
+            "the private key is damaged"
+            + (", has a passphrase or is of another kind" if ssh else ""),
+            _KINDS if ssh else "Restore it from your backup.",
             file=origin,
         ) from None
     return Key(secrets, origin)
