@@ -16,7 +16,7 @@ jobs:
       github.event_name == 'schedule' ||
       github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 75
     environment: github-pages
     concurrency: sealboard-publish
     permissions:
