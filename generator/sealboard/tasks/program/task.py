@@ -81,6 +81,7 @@ class Program(Task[Folder, Folder, Folder]):
             "A run is a file, a folder or a zip. The benchmark's scoring program gets its files "
             "as they are, under their own names, and a zip is unpacked first."
             + (f" It must have {wanted}." if wanted else "")
+            + " If the program fails on a run on the live split, that uses an attempt."
         )
 
     @cached_property
@@ -106,7 +107,7 @@ class Program(Task[Folder, Folder, Folder]):
         lower = {scores.metric_name(key).lower() for key in self._listed("lower-is-better")}
         return Metric(
             name,
-            column.title or column.key or name,
+            column.title or (column.key or name).replace("_", " "),
             column.summary or "As the benchmark's scoring program gives it.",
             lower_is_better=column.lower_is_better or name.lower() in lower,
             bounds=(-math.inf, math.inf),
