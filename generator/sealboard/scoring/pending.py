@@ -44,6 +44,8 @@ class SplitFeedback:
     """The place that the run would take, among `ranked` runs. None if it would get no rank."""
     ranked: int = 0
     rank_range: tuple[int, int] | None = None
+    failure: Problem | None = None
+    """Why the scoring program gave no scores. It has none of the program's output."""
 
 
 class PendingRun:
@@ -66,7 +68,8 @@ class PendingRun:
         limited = live is not None and live_scores(benchmark, live.split) is not None
         self._view = view_digest(benchmark, live.split) if live and limited else None
         self._failure: ScorerError | None = None
-        for on in splits:
+        # A scoring program runs only once its result is to be told, as even its time could tell.
+        for on in () if benchmark.has_program else splits:
             try:
                 _ = on.result if limited and on is live else on.estimates
             except ScorerError as error:
@@ -83,7 +86,7 @@ class PendingRun:
                 attempt
                 for attempt in self._history.attempts(self.run.team)
                 if attempt.fingerprint == live.fingerprint and attempt.view in (None, self._view)
-                if self._failure or not attempt.failed
+                if not attempt.failed or self._has_failed()
             ]
             self.earlier = same[-1] if same else None
             own = self._team_on_main(live.store)
@@ -110,8 +113,10 @@ class PendingRun:
             grids = {
                 m.name: score_grid(benchmark, split, m) for m in shown_metrics(benchmark, split)
             }
-            entry = None if self._failure else self._entry(live)
-            if self._ladder and entry:
+            entry = None if self._has_failed() else self._entry(live)
+            if not self._failure and live.result.failure:
+                live.store.write_attempt(run.team, number, live.result)
+            elif self._ladder and entry:
                 self._ladder.write_step(number, live.result, self.board.keyring.recipients)
             self.earlier = Attempt(
                 number=number,
@@ -130,7 +135,7 @@ class PendingRun:
                 precision=benchmark.settings.precision,
                 grids=grids if self._view else None,
                 view=self._view,
-                failed=self._failure is not None,
+                failed=self._has_failed(),
                 account=account,
                 waived=waived,
             )
@@ -154,6 +159,13 @@ class PendingRun:
         """Return the Results of the shown splits, by where they belong once the run is merged."""
         return {on.store.path(self.run): on.result for on in self._shown if not self._failure}
 
+    def fails_in_public(self) -> bool:
+        """Return whether a scoring program fails on the public references, which costs nothing."""
+        return any(on.result.failure for on in self._shown if not on.split.secret)
+
+    def _has_failed(self) -> bool:
+        return bool(self._failure or (self._live and self._live.result.failure))
+
     def _entry(self, on: "_OnSplit") -> Entry | None:
         if on.split.ladder and not self._is_step(on.result):
             return None
@@ -165,6 +177,8 @@ class PendingRun:
         return ladder.has_shown(result) or (self._is_new and ladder.is_beaten_by(result))
 
     def _feedback(self, on: "_OnSplit") -> SplitFeedback:
+        if failure := on.result.failure:
+            return SplitFeedback(on.split, None, failure=failure.redacted())
         benchmark, split, run, entry = on.scorer.benchmark, on.split, self.run, self._entry(on)
         if entry is None:
             return SplitFeedback(split, None)
@@ -216,4 +230,6 @@ class _OnSplit:
 
     @cached_property
     def result(self) -> Result:
+        if self.scorer.benchmark.has_program:
+            return self.scorer.score(self._valid)
         return self.scorer.resample(self.estimates, self.fingerprint)

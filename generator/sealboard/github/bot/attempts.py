@@ -19,11 +19,16 @@ def score_if_allowed(review: PullReview, run: Run, account: int | None, verdict:
     recorder, pull, now = review.context.recorder, review.pull, review.context.github.now()
     with as_board_error():
         pending = recorder.score(recorder.read(run))
+        if pending.fails_in_public():
+            account = None
+            verdict.notes.append("A failure on public references costs no attempt.")
     due = None
     if account and (due := _due(review, pending, verdict)):
         receipt = Receipt(pull_request=pull.number, commit=pull.head, time=review.arrived)
         recorder.record(pending, receipt, now, due=due, account=account)
     verdict.runs.append(run_feedback(review.context, pending, pull.head, secret=due is not None))
+    if verdict.runs[-1].failed:
+        verdict.state, verdict.headline = "failure", "The scoring program failed"
 
 
 def run_feedback(

@@ -57,6 +57,13 @@ def _run_section(feedback: RunFeedback) -> list[str]:
 
 def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
     split = code(feedback.split.name)
+    if feedback.failure:
+        remedy = (
+            "Its output could quote the answers, so only the key holders can read it."
+            if feedback.split.secret
+            else "To see its output, run `sealboard submit` with `--dry-run --trust-task`."
+        )
+        return f"On {split}, {plain(feedback.failure.what)}. {remedy}"
     if feedback.entry is None:
         return (
             f"On {split} this run does not clearly beat your team's best, so its score is not "

@@ -95,7 +95,7 @@ def _on_merged(context: BotContext, pull: Pull) -> Verdict:
                 pending = recorder.score(valid)
                 recorded = not pending.costs_attempt
                 verdict.runs.append(run_feedback(context, pending, pull.head, secret=recorded))
-    if report.errors:
+    if report.errors or any(run.failed for run in verdict.runs):
         verdict.state, verdict.headline = "failure", "Merged, but not all of it can be scored"
         verdict.problems = report.errors
     elif any(run.splits for run in verdict.runs):

@@ -27,6 +27,11 @@ class RunFeedback:
     """Whether that attempt was made with another commit."""
     allowance: Allowance | None
 
+    @property
+    def failed(self) -> bool:
+        """Return whether a scoring program failed on a split that is told of."""
+        return any(split.failure for split in self.splits)
+
 
 @dataclass
 class Verdict:
