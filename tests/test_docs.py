@@ -37,7 +37,9 @@ def test_the_reference_pages_are_up_to_date():
         assert (ROOT / "docs" / name).read_text("utf-8") == text, "run `make docs`"
 
 
-@pytest.mark.parametrize("name", ["organisers.md", "maintainers.md", "participants.md"])
+@pytest.mark.parametrize(
+    "name", ["organisers.md", "maintainers.md", "participants.md", "moving.md"]
+)
 @pytest.mark.slow
 def test_a_path_through_the_manual_runs_as_written(name, tmp_path):
     script = "".join(blocks(ROOT / "docs" / name, "sh"))

@@ -1,0 +1,1 @@
+"""Turning a competition bundle of Codabench or CodaLab into benchmarks."""
