@@ -32,7 +32,7 @@ def _moment(given: object) -> object:
     if not isinstance(given, str):
         return given
     try:
-        moment = parser.parse(given, datetime(2000, 1, 1, tzinfo=UTC))
+        moment = parser.parse(given, default=datetime(2000, 1, 1, tzinfo=UTC))
         return moment.astimezone(UTC)
     except (ValueError, OverflowError):
         raise ValueError("Write a time such as 2027-01-31 23:59") from None
