@@ -162,14 +162,25 @@ class _Importer:
         return found
 
     def _downloads(self, plan: Plan) -> dict[str, Folder]:
-        """Return what participants could download in the first phase of a benchmark, by name."""
-        phase, inputs = plan.phase, [task.input_data for _, task in plan.splits.values()]
+        """Return what participants can download by now for a benchmark, by name."""
+        phase, phases = plan.phase, self.competition.phases
+        started = [phases[0], *(p for p in phases if not p.start or p.start <= self.now)]
+        public = {path for p in started for path in (p.starting_kit, p.public_data)}
+        if self.competition.make_input_data_available and phase in started:
+            public.add(plan.task.input_data)
         paths = {"starting-kit": phase.starting_kit, "public-data": phase.public_data}
-        if self.competition.make_input_data_available:
+        if plan.task.input_data not in paths.values():
             paths["input-data"] = plan.task.input_data
-        if private := [path for path in inputs if path and path not in paths.values()]:
-            remedy = "Participants need it to make a run: put it in the benchmark's public/."
-            self.left_out.warn("input data, which was not public", remedy, examples=private)
+        paths = {name: path for name, path in paths.items() if path in public}
+        needed = [
+            path
+            for phase, task in plan.splits.values()
+            for path in (phase.starting_kit, phase.public_data, task.input_data)
+        ]
+        if private := [path for path in needed if path and path not in paths.values()]:
+            what = "input data that was not public, and the downloads of later phases"
+            remedy = "When participants may have them, put them in the benchmark's public/."
+            self.left_out.warn(what, remedy, examples=private)
         found: dict[str, Folder] = {}
         for name, path in ((name, path) for name, path in paths.items() if path):
             files = self.bundle.part(path)
