@@ -9,8 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sealboard.reading.cells import is_number
-
 Indices = NDArray[np.integer[Any]]
 
 _LARGE = 64 << 20
@@ -113,7 +111,7 @@ class Cells:
 
     def floats(self) -> NDArray[np.float64] | None:
         """Return the numbers, if every cell plainly spells a finite one."""
-        if not is_number(self.at(0)):  # A cast that fails is slow.
+        if self.at(0)[:1] not in "+-.0123456789":  # A cast that fails is slow.
             return None
         values = self._cast(pa.float64())
         return values if values is not None and np.isfinite(values).all() else None

@@ -277,7 +277,8 @@ def _named_header(rows: Sequence[Row], schema: Schema) -> Row | None:
     """Return the first row that names the most columns."""
     best, most = None, 0
     for index, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
-        if most == len(schema.columns):
+        is_data = best and len(cells) == len(best[1]) > 1 and is_number(cells[-1])
+        if is_data or most == len(schema.columns):
             break
         if len(found := schema.match(cells)) <= most:
             continue
@@ -328,7 +329,7 @@ def _guessed_header(rows: Sequence[Row], schema: Schema) -> Row | None:
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
     for index, (line, cells) in enumerate(rows[:_TITLE_ROWS]):
         if len(trimmed(cells)) >= usual:
-            body = [row for _, row in rows[index + 1 :]]
+            body = [row for _, row in rows[index + 1 :] if row != cells]
             names = trimmed(cells)
             return (line, cells) if names and body and _are_names(names, body, schema) else None
     return None

@@ -18,6 +18,8 @@ from sealboard.tasks.classification.classes import (
 from sealboard.tasks.classification.runs import Predictions
 from sealboard.tasks.tabular.records import POSITION
 
+_MANY_NUMBERS = 10
+
 _NEITHER = ""
 """Stands for the second of two classes where a split holds only one."""
 
@@ -45,13 +47,14 @@ def says_classes(run: Predictions, classes: Sequence[str]) -> bool:
     """Tell whether a run's column of predictions holds classes, and not probabilities or scores."""
     if run.classes is None or not run.ambiguous:
         return run.classes is not None
-    if not run.raw:
-        return any(map(_is_fraction, classes))
-    if len(pair := with_both_binary(classes)) > 2:
+    if any(map(_is_fraction, classes)):
         return True
-    return bool(run.classes.apply(pair.__contains__).mean() >= 0.5) and (
-        any(map(_is_fraction, classes)) or not any(map(_is_fraction, run.classes.labels))
-    )
+    if not run.raw or len(pair := with_both_binary(classes)) > 2:
+        return run.raw
+    # Whole numbers may be classes that this split lacks, unless there are very many.
+    labels, known = run.classes.labels, run.classes.apply(pair.__contains__)
+    many = len(labels) > _MANY_NUMBERS and known.mean() < 0.5
+    return bool(known.any()) and not many and not any(map(_is_fraction, labels))
 
 
 def match(run: Predictions, rows: Indices, classes: Sequence[str], positive: str) -> Matched:

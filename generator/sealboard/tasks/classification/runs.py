@@ -150,7 +150,10 @@ def _numeric_samples(table: Table) -> dict[str, list[float]]:
     """Return the first cells of each other column that is mostly numbers, with 0 for the rest."""
     samples = {}
     for name, cells in table.others.items():
-        parsed = list(map(_value, cells.head(_SAMPLE)))
+        try:
+            parsed: list[float | None] = list(map(float, head := cells.head(_SAMPLE)))
+        except ValueError:
+            parsed = list(map(_value, head))
         if 2 * parsed.count(None) <= len(parsed):
             samples[name] = [value if value and abs(value) < 1e9 else 0.0 for value in parsed]
     return samples

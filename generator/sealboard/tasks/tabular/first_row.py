@@ -16,7 +16,8 @@ from sealboard.reading.tables import Table
 FIRST_ROW_IN_DOUBT = "first-row-in-doubt"
 """The code of the warning of a guess. Its examples are the row's cells."""
 
-_WORDS = re.compile(r"(?!.*\.\w{2,4}\Z)[^\W\d_]{2}[^\d/\\]{0,38}")  # But not a file's name.
+_WORDS = re.compile(r"(?!.*\.\w{2,4}\Z)[^\W\d_][^\d/\\]{0,39}")  # But not a file's name.
+_NUMBERED = re.compile(r"(\D+)[01],\1[12]")  # As in V1,V2 and col_0,col_1.
 _USUAL_NAME = re.compile(
     r"(?i)(?:\w+[ _.-])?(?:category|sentiment|polarity|emotion|intent|topic|genre|species|breed"
     r"|language|lang|speaker|tag|pos|type|kind|diagnosis|outcome|result|output|response|caption"
@@ -40,9 +41,12 @@ def starts_with_header(table: Table, known: Container[str] | None, report: Repor
         return table.header is not None
     if known is not None and "id" in table:
         return first[0] not in known
+    if _NUMBERED.fullmatch(",".join(first)):
+        return True
     words = all(map(_WORDS.fullmatch, first))
     guess = table.header is not None or (words and _stands_out(table, first))
-    if guess or (words and "id" in table and len(first) > 1):
+    has_pairs = "id" in table and len(first) > 1
+    if guess or (words and has_pairs and any(len(key) > 1 for key in _ids_below(table))):
         reading = "a header, but could be data" if guess else "data, but could be a header"
         report.warn(
             f"the first row is read as {reading}",
@@ -63,10 +67,10 @@ def _is_in_doubt(table: Table, first: Sequence[str]) -> bool:
         unknown = any(warning.code == READ_BY_POSITION for warning in table.report.warnings)
         return unknown and len(first) > 1 and not NAME_OF_IDS.fullmatch(first[0])
     columns = zip(table.columns.values(), first, strict=True)
-    if len(table) < 3 or any(len(cells.rows_of([cell])) > 1 for cells, cell in columns):
+    ids, *answers = (cells.rows_of([cell]).tolist() for cells, cell in columns)
+    if len(table) < 3 or ids != (answers[0] if answers else [0]):  # Joined files repeat both.
         return False
-    pattern, *others = (re.sub(r"\d+", "0", key) for key in _first_column(table))
-    return pattern not in others
+    return _pattern(first[0]) not in map(_pattern, _ids_below(table))
 
 
 def _stands_out(table: Table, first: Sequence[str]) -> bool:
@@ -75,15 +79,21 @@ def _stands_out(table: Table, first: Sequence[str]) -> bool:
         return True
     if "id" not in table:  # A rare class would stand out, and to drop it would shift all others.
         return False
-    _, *ids = _first_column(table)
-    if all(re.search(r"\d", key) for key in ids):
+    ids = _ids_below(table)
+    if ids and all(re.search(r"\d", key) for key in ids):
         return True
     lengths = set(map(len, ids))
     if len(ids) > 3 and len(lengths) == 1 and abs(len(first[0]) - min(lengths)) > 2:
         return True
     *_, answers = table.columns.values()
-    return len(table) > 20 and min(Counter(answers.text()[1:]).values()) > 3
+    counts = Counter(answer for answer in answers.text() if answer != first[-1])
+    return len(table) > 20 and min(counts.values(), default=0) > 3
 
 
-def _first_column(table: Table) -> list[str]:
-    return next(iter(table.columns.values())).head(SAMPLE)
+def _ids_below(table: Table) -> list[str]:
+    first, *others = next(iter(table.columns.values())).head(SAMPLE)
+    return [key for key in others if key != first]
+
+
+def _pattern(key: str) -> str:
+    return re.sub(r"\d+", "0", key)

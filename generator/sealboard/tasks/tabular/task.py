@@ -157,6 +157,8 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
                 return {}
         else:
             is_item = len(run.columns["id"].rows_of([key])) > 0
+            if is_item and own:  # This may be the same header, below a title.
+                return {}
         ids = [*(other for other in index.texts if other != key), *[key] * is_item]
         return {"items": write_ids("items.csv", [IdIndex.of(ids)])}
 
