@@ -42,7 +42,7 @@ def campaign(source, expected, tmp_path_factory):
     box = Sandbox.empty(tmp_path_factory.mktemp("campaign"))
     references = [f"--ref={role}={source / name}" for role, name in SPLITS.items()]
     told = [box.run("benchmark", "add", SLUG, "--task", "person-discovery-2016", *references)]
-    box.configure({"precision": PRECISION}, SLUG)
+    box.configure({"precision": PRECISION, "live-scores": None}, SLUG)
     for number, team in enumerate(sorted({run.split("/")[0] for run in expected["live"]}), 1):
         told.append(box.run("team", "add", team, "--member", f"example-{number}:{number}"))
     for team, name in (run.split("/") for run in expected["live"]):

@@ -305,6 +305,6 @@ def test_nor_does_it_through_the_bot(loose, github, tmp_path, capfd):
     ]
     stage.sync(status=None)
     stage.log += "".join(capfd.readouterr())
-    assert "0.3750" in stage.comment(pulls[0])
+    assert "**0.375**" in stage.comment(pulls[0])
     assert "this is wrong" in stage.comment(pulls[2])
     assert stage.leaks(ANSWER, GUESS) == []

@@ -14,7 +14,12 @@ options:
   # id-column: ""
 metrics: ["accuracy", "macro-f1", "balanced-accuracy", "mcc", "roc-auc", "log-loss"]  # the first one ranks
 
-precision: 4  # decimals shown
+precision: 4  # the most decimals shown
+live-scores:  # Every digit of a live score tells about the answers. `sealboard check` says how much.
+  digits: 3  # of the ranking metric; other metrics and the Ladder get one fewer
+  breakdowns: false  # true shows scores by category, and tells much more
+  worst:  # Beyond these, which are far worse than a constant guess, a score is "worse than X".
+    log-loss: 5
 ranked: all  # all, best (each team's) or primary
 runs: sealed-until-retired  # sealed, sealed-until-retired or plain
 baselines: ["baselines"]  # teams or team/run, shown without a rank
@@ -29,7 +34,7 @@ rules:
   # opens: 2030-01-01
   # deadline: 2030-06-30 23:59 AoE
   attempts-per-day: 5
-  # attempts-total: 100
+  attempts-total: 50
   # contrastive-runs: 4  # kept beside one primary run
   # required: [description]
   auto-merge: true

@@ -15,5 +15,6 @@ references:
     - reference
     digest: e2cbb7f5b32da9183a26f356035d46896fc16eb858df208cf1dcca50139a5382
     sealed: 9aa497e5ebc771b3cbe7a9678b829715dba2511da846345d952751d2ab0d693e
+    items: 14
 derived:
 - images

@@ -11,7 +11,10 @@ options:
   # option-count: 0
 metrics: ["accuracy"]  # the first one ranks
 
-precision: 4  # decimals shown
+precision: 4  # the most decimals shown
+live-scores:  # Every digit of a live score tells about the answers. `sealboard check` says how much.
+  digits: 3  # of the ranking metric; other metrics and the Ladder get one fewer
+  breakdowns: false  # true shows scores by category, and tells much more
 ranked: all  # all, best (each team's) or primary
 runs: sealed  # sealed, sealed-until-retired or plain
 baselines: ["baselines"]  # teams or team/run, shown without a rank
@@ -30,7 +33,7 @@ rules:
   # opens: 2030-01-01
   deadline: "2030-06-30T23:59:59Z"
   attempts-per-day: 3
-  # attempts-total: 100
+  attempts-total: 20
   # contrastive-runs: 4  # kept beside one primary run
   required: ["description"]
   auto-merge: true

@@ -15,6 +15,7 @@ references:
     - reference
     digest: cbdc94db3d5db41e17dc9eab661925ccb33da5b70f5bbd3dc42793c3fd25ecc9
     sealed: c996ab303554a6ad54f244eb22475a94922d01ff042bbab004c3acb251c6b5b8
+    items: 1200
   - version: 2
     date: '2026-07-20T09:00:00Z'
     roles:
@@ -22,6 +23,7 @@ references:
     digest: 48d7a0d5f7e79ccf28158acedba606a5bea7bbb303be5de2cb294b74b6c65c53
     sealed: cebbb6e8a1bfa8e725dd366a95e214f4f36735a91e4c9e533eb41fda2fa785a4
     reason: Nine answers were wrong.
+    items: 1200
   final:
   - version: 1
     date: '2026-03-02T09:00:00Z'

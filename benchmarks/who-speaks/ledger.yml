@@ -9,6 +9,7 @@ references:
     - subset
     digest: 08366035964f5bdee5d413926ecbcb8bcebdf5461beb5c7d423c0a1577279e68
     sealed: ca2a728f953073bb831720991019035f9a126dbc8b9430078f3b12362aadacad
+    items: 144
   final:
   - version: 1
     date: '2026-03-02T09:00:00Z'

@@ -34,7 +34,7 @@ def test_submit_and_sync_need_little_of_a_github(stage, monkeypatch):
     stage.github.advance(days=1)
     stage.github.reopen(red)
     stage.sync()
-    assert "**0.5000**" in stage.comment(blue)
-    assert "**0.2500**" in stage.comment(green)
+    assert "**0.500**" in stage.comment(blue)
+    assert "**0.250**" in stage.comment(green)
     assert "closed at 2031-03-10" in stage.comment(red)
     assert [bool(pull.merge_commit) for pull in (blue, green, red)] == [True, True, False]

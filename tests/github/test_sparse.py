@@ -56,6 +56,8 @@ def test_an_idle_sync_downloads_no_run_and_no_result(board):
 
 
 def test_a_pull_request_downloads_its_own_run_and_the_results_that_it_is_compared_with(board):
+    board.configure(**{"live-scores": None})  # So that runs are compared in pairs.
+    board.sync()
     pull = board.propose(board.ada, board.sealed("red", "new", 30))
     board.sync(fresh=True)
     assert "**place 2** of 4" in board.comment(pull)
@@ -153,6 +155,8 @@ def test_what_format_1_stored_is_deleted_without_being_downloaded(board):
 
 
 def test_a_damaged_result_is_replaced_though_the_checkout_leaves_its_folder_out(board):
+    board.configure(**{"live-scores": None})  # So that a rival's Result is read.
+    board.sync()
     path = next(p for p in board.repository.paths("results") if "scores/live/blue/a." in p)
     board.repository.commit({path: "Damaged"}, "results")
     board.propose(board.ada, board.sealed("red", "new", 30))

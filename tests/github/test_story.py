@@ -21,7 +21,7 @@ def test_from_registering_to_the_built_site(stage):
 
     stage.say(stage.owner, first, "/admit")
     stage.sync(fresh=True)
-    assert "**0.2500**" in stage.comment(first)
+    assert "**0.250**" in stage.comment(first)
     assert first.merge_commit == repository.head()
 
     # `submit` refuses a broken run, so this one is sealed and pushed by hand.
@@ -43,7 +43,7 @@ def test_from_registering_to_the_built_site(stage):
     told = stage.submit(eve, "quiz", answers(35, 13), *green, "better", "--primary")
     assert told.stdout.startswith("Updated ")
     stage.sync(fresh=True)
-    assert "**0.8750**" in stage.comment(second)
+    assert "**0.875**" in stage.comment(second)
     assert "**place 1** of 2" in stage.comment(second)
     assert "attempt 2" in stage.comment(second)
     assert second.status["state"] == "success"
@@ -58,7 +58,7 @@ def test_from_registering_to_the_built_site(stage):
         ("better", 0.875),
         ("hello", 0.25),
     ]
-    assert stage.leaks("secret-words", "0.6500", '"accuracy": 0.65') == []  # The final score.
+    assert stage.leaks("secret-words", "**0.650", '"accuracy": 0.65') == []  # The final score.
 
     stage.sync(fresh=True)
     assert stage.writes() == []

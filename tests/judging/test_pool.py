@@ -37,7 +37,7 @@ def test_the_commands_take_a_ranking_from_no_references_to_scores(tmp_path):
     assert together(made, "reference") == QRELS
     assert [len(made[kind]["reference"]) for kind in ("live", "final")] == [3, 6]
     # Blue has grade 2 at rank 2, and the ideal is 2 then 1: (2 / log2 3) / (2 + 1 / log2 3).
-    assert box.scores(slug="search") == {"red/first": 1.0, "blue/first": 0.4796}
+    assert box.scores(slug="search") == {"red/first": 1.0, "blue/first": 0.48}
     assert leaks(["q1-two", "q2-zero", "q3-deep"], box.files()) == []
     assert all(box.items(who) == [] for who in (*IDS, "board"))
     box.run("check")

@@ -96,7 +96,7 @@ def test_from_no_references_to_a_leaderboard_by_pull_requests(campaign):
     rows = json.loads((site.root / "_site/api/v1/news/live.json").read_bytes())["rows"]
     # In the morning the first run is perfect. Of the evening's three people, each run finds one:
     # the first misses blue's shot, and the second misspells blue.
-    expected = {"morning-news": [1.0, 0.0], "evening-news": [0.3333, 0.3333]}
+    expected = {"morning-news": [1.0, 0.0], "evening-news": [0.333, 0.333]}
     assert [row["scores"]["ewmap"] for row in rows] == expected[
         made["live"]["consensus"][0].split()[0]
     ]

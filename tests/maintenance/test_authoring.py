@@ -112,7 +112,7 @@ def test_new_items_renew_the_derived_list_with_the_key(quiz):
         "z",
     }
     quiz.score()
-    assert quiz.scores() == {"red/a": round(40 / 41, 4)}
+    assert quiz.scores() == {"red/a": round(40 / 41, 3)}
 
 
 def test_a_split_can_have_another_name(quiz):

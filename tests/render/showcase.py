@@ -71,6 +71,7 @@ def _add(box, slug, *flags, final=False, **settings):
 def _quiz(box):
     rules = {"opens": "2026-01-01", "deadline": "2030-06-30", "attempts-total": 9}
     box.configure({"fields": FIELDS, "baselines": ["blue/chance"], "rules": rules})
+    box.configure({"live-scores": None})  # For paired differences. The others keep their limits.
     _add(box, "retired", final=True, fields=FIELDS, baselines=["blue/chance"])
     for slug in ("quiz", "retired"):
         for index, (team, name, live, final, fields) in enumerate(QUIZ):

@@ -73,8 +73,8 @@ def test_the_ladder_shows_nothing_of_a_run_that_is_no_step(site):
     telling = {
         name: data for name, data in files(site).items() if b"ladder" in name.encode() + data
     }
-    assert [name for name, data in telling.items() if re.search(rb"0\.6750?\b", data)] == []
-    assert [name for name, data in telling.items() if b"0.7250" in data] != []
+    assert [name for name, data in telling.items() if re.search(rb"0\.6(75|8)0?\b", data)] == []
+    assert [name for name, data in telling.items() if b"<b>0.72</b>" in data] != []
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def add_regression(box, slug, errors, **settings):
     metrics = "--metric", "rmse", "--metric", "mae"
     flags = "--task", "regression", "--ref", f"reference={reference}", *metrics
     box.run("benchmark", "add", slug, *flags)
-    box.configure(settings, slug)
+    box.configure({"live-scores": None, **settings}, slug)
     for day, (name, error) in enumerate(errors.items()):
         content = table("id,prediction", lambda n, error=error: n + n % 2 * error)
         add_run(box, slug, "red", name, content, day)

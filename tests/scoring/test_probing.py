@@ -1,37 +1,43 @@
-"""A quick version of perf/probing.py: a board shows what the rule says, and the rule holds."""
+"""A quick version of perf/probing.py: what attacks recover without `live-scores`, and with it."""
 
-import json
-
-import numpy as np
 import pytest
 
-from sealboard.board.submission import OpenedRun
-from sealboard.reading.source import Source
-from tests.boards import answers
-from tests.scoring.probing import draw, gains, modelled_scores, shown_scores
+from tests.scoring import probing
+from tests.scoring.probing import Target
+
+pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("ladder", [False, True])
-def test_a_prober_is_shown_what_the_rule_allows_and_no_more(ladder):
-    case = draw(seed=2, items=200, tries=30)  # No gain is so near the bar that the salt decides.
-    shown = shown_scores(*case, ladder=ladder)
-    assert shown == modelled_scores(*case, ladder=ladder)
-    steps = sum(score is not None for score in shown)
-    assert 2 <= steps <= 5 if ladder else steps == 30
+@pytest.mark.parametrize(
+    ("attack", "metric", "ladder", "attempts", "without", "with_limits"),
+    [
+        (probing.powers_of_two, "log-loss", False, 4, 1000, 24),
+        (probing.huge_predictions, "rmse", False, 3, 1200, 0),
+        (probing.halving, "rmse", True, 5, 180, 0),
+    ],
+)
+def test_the_limits_stop_attacks_that_read_many_answers_from_one_attempt(
+    tmp_path, attack, metric, ladder, attempts, without, with_limits
+):
+    for limited, expected in ((False, without), (True, with_limits)):
+        target = Target(tmp_path / str(limited), metric, limited=limited, ladder=ladder)
+        assert target.recovered(attack(target, attempts)) == expected
 
 
-@pytest.mark.slow
-def test_probing_gains_at_most_two_fifths_as_much_against_the_ladder():
-    exact, ladder = np.mean([gains(seed, modelled_scores) for seed in range(8)], axis=0)
-    assert exact > 5
-    assert ladder <= 0.4 * exact
+@pytest.mark.parametrize("metric", ["accuracy", "log-loss", "rmse"])
+def test_inference_from_every_figure_recovers_at_most_ten_an_attempt(tmp_path, metric):
+    target = Target(tmp_path, metric)
+    assert 2 * 8 < target.recovered(probing.inference(target, 8)) <= 10 * 8
 
 
-def test_renaming_files_so_that_another_is_scored_makes_a_new_run():
-    def digest(**files):
-        sources = [Source(name, json.dumps(answers(live)).encode()) for name, live in files.items()]
-        return OpenedRun(sources).content_digest
-
-    assert digest(run=10, README=30) != digest(run=30, README=10)
-    assert digest(run=10, README=30) == digest(README=30, run=10)
-    assert digest(run=10) == digest(renamed=10)
+@pytest.mark.parametrize(
+    ("attack", "metric"),
+    [
+        (probing.edge_of_a_step, "accuracy"),
+        (probing.descent, "log-loss"),
+        (probing.descent, "rmse"),
+    ],
+)
+def test_the_ladder_gives_at_most_two_an_attempt(tmp_path, attack, metric):
+    target = Target(tmp_path, metric, ladder=True)
+    assert 5 < target.recovered(attack(target, 20)) <= 2 * 20

@@ -67,6 +67,7 @@ def test_a_bad_run_is_reported_without_its_content_and_stops_no_other(busy):
 
 
 def test_equal_scores_share_a_rank_and_a_clear_gap_is_seen(busy):
+    busy.configure({"live-scores": None})  # So that runs are compared in pairs.
     busy.score()
     table = busy.leaderboard()
     assert ranks(busy) == {"a": 1, "c": 2, "b": 2, "d": 4}
@@ -116,7 +117,7 @@ def test_a_secret_split_has_no_breakdown_of_a_small_group(tmp_path):
     )
     box.run("benchmark", "add", "quiz", "--task", "multiple-choice", *files)
     box.run("team", "add", "red", "--member", "a:1")
-    box.configure({"smallest-group": 10})
+    box.configure({"smallest-group": 10, "live-scores": {"breakdowns": True}})
     box.submit("red", "a", answers(live=22))
     box.score()
     groups = box.leaderboard().rows[0].entry.breakdowns["category"]

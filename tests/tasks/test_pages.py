@@ -43,7 +43,7 @@ def test_the_tutorial_leads_from_a_function_to_a_leaderboard(tmp_path, monkeypat
     printed = follow("own.md", tmp_path)
     assert "0.5000" in printed[0] and "0.7500" in printed[-1]
     site = tmp_path / "quiz" / "_site"
-    assert live_scores(site, "animals") == {"word-overlap": 0.5, "length-ratio": 0.8182}
+    assert live_scores(site, "animals") == {"word-overlap": 0.5, "length-ratio": 0.82}
     page = (site / "animals" / "metrics" / "word-overlap" / "index.html").read_text("utf-8")
     assert "The words that an answer shares" in page
     assert not list(tmp_path.rglob("__pycache__"))
@@ -55,7 +55,7 @@ def test_the_tutorial_leads_from_a_function_to_a_leaderboard(tmp_path, monkeypat
     assert "--trust-task" in sealboard(*score, cwd=site.parent, status=1).stderr
     sealboard(*score, "--trust-task", cwd=site.parent)
     sealboard("build", "--trust-task", cwd=site.parent)
-    assert live_scores(site, "animals")["word-overlap"] == 0.6667
+    assert live_scores(site, "animals")["word-overlap"] == 0.667
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,9 @@ class Version(Settings):
         default=None, description="The SHA-256 of its sealed file, which anybody can check."
     )
     reason: Prose = Field(default="", description="What changed since the version before.")
+    items: int | None = Field(
+        default=None, description="A live split's size, which its standings publish too."
+    )
     unchecked: bool = Field(
         default=False,
         description="It was added without the key, so scoring compares it with the final split.",

@@ -11,13 +11,14 @@ from sealboard.board.ledger import KINDS, Kind
 from sealboard.board.repository import Board
 from sealboard.cli.boards import now, open_board, trust_option
 from sealboard.cli.common import key_option, note, pairs, say, warn
-from sealboard.errors import fault, suggestion
+from sealboard.errors import Report, fault, suggestion
 from sealboard.maintenance.authoring import (
     Draft,
     add_benchmark,
     correct_references,
     load_reference,
 )
+from sealboard.maintenance.disclosure import WHAT_IS_COUNTED, check_disclosure, describe_disclosure
 from sealboard.maintenance.division import Request
 from sealboard.reading.files import load_one
 from sealboard.reading.source import Source
@@ -100,6 +101,7 @@ def add(
     say(f"Added {benchmark.folder}. Its rules and dates are in benchmark.yml.")
     _describe(benchmark)
     warn(*added.warnings)
+    _describe_disclosure(benchmark)
     if benchmark.task.settings.get("strict") is False:
         note(
             "This scores as the official scorer does, flaws included. For a new competition we "
@@ -191,6 +193,14 @@ def _load_splits(
             raise click.UsageError(f"--ref gives '{kind}:{role}' twice.")
         splits[kind][role] = load_reference(board, kind, _path(name, file))
     return splits
+
+
+def _describe_disclosure(benchmark: Benchmark) -> None:
+    if bound := describe_disclosure(benchmark):
+        say(bound)
+        say(WHAT_IS_COUNTED)
+    check_disclosure(benchmark, report := Report())
+    warn(*report.warnings)
 
 
 def _describe(benchmark: Benchmark) -> None:

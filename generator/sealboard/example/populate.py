@@ -88,7 +88,12 @@ def _add_quiz(board: Board, quiz: Quiz) -> None:
     settings = {
         "title": "Video quiz",
         "summary": "Five-option questions about long videos, scored as EgoSchema is.",
-        "rules": {"deadline": "2030-06-30", "attempts-per-day": 3, "required": ["description"]},
+        "rules": {
+            "deadline": "2030-06-30",
+            "attempts-per-day": 3,
+            "attempts-total": 20,
+            "required": ["description"],
+        },
         "fields": {
             "parameters": {"title": "Parameters (B)", "type": "number"},
             "extra-data": {"title": "Extra data", "type": "flag"},
@@ -112,7 +117,12 @@ def _add_speakers(board: Board, broadcasts: Broadcasts) -> None:
     settings = {
         "title": "Who speaks?",
         "summary": "Name who speaks on screen, scored as MediaEval's Person Discovery is.",
-        "rules": {"deadline": "2026-06-30", "attempts-per-day": 4, "contrastive-runs": 4},
+        "rules": {
+            "deadline": "2026-06-30",
+            "attempts-per-day": 4,
+            "attempts-total": 20,
+            "contrastive-runs": 4,
+        },
     }
     task, options = "person-discovery-2016", {"strict": "true"}
     _add(board, Draft("who-speaks", task, broadcasts.splits(), options=options, settings=settings))

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from sealboard.board.benchmark import Benchmark, named_by_role, role_of
-from sealboard.board.benchmark_settings import BenchmarkSettings
+from sealboard.board.benchmark_settings import BenchmarkSettings, LiveScores
 from sealboard.board.home import home
 from sealboard.board.keys import Key
 from sealboard.board.ledger import KINDS, Kind, Ledger, Version, version_folder
@@ -21,6 +21,7 @@ from sealboard.board.storage import Folder, sha256, write_file, write_folder
 from sealboard.board.trust import trust
 from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
 from sealboard.maintenance.changes import change_files
+from sealboard.maintenance.disclosure import ATTEMPTS_TOTAL, worst_scores
 from sealboard.maintenance.division import (
     Division,
     Request,
@@ -90,17 +91,21 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
         task=code.name if code else draft.task,
         options=draft.options,
         metrics=[metric.name for metric in task.choose_metrics(list(draft.metrics))],
-        **{"rules": {"attempts-per-day": 5}, **draft.settings},
+        **{"rules": {"attempts-per-day": 5, "attempts-total": ATTEMPTS_TOTAL}, **draft.settings},
     )
     _check_splits(task, settings, draft.splits, draft.public)
     division = divide(task, draft.splits, draft.public, draft.final_share)
     splits = division.splits
     derived = task.derive_public(draft.public, list(draft.splits.values())) if splits else {}
     public = {**draft.public, **derived}
-    _check_splits(task, settings, splits, public)
+    live_items = _check_splits(task, settings, splits, public)
+
+    metrics, live = task.choose_metrics(settings.metrics), splits.get("live")
+    limits = LiveScores(worst=worst_scores(task, metrics, {**public, **live}) if live else {})
+    settings = settings.model_copy(update={"live_scores": settings.live_scores or limits})
 
     benchmark = Benchmark(board.root, draft.slug, settings, Ledger())
-    ledger, files = _next_versions(board, benchmark, splits, "", now)
+    ledger, files = _next_versions(board, benchmark, splits, live_items, "", now)
     files |= {f"public/{name}": data for name, data in named_by_role(public).items()}
     recorded = {"derived": sorted(derived), "divided": division.how}
     files["ledger.yml"] = ledger.model_copy(update=recorded).dump()
@@ -187,9 +192,12 @@ def _store(
     undivided = list(changes.values()) if division.how == "usage" else []
     derived = _derive_again(benchmark, splits, undivided, public, key) if renew else {}
     renewed = {**public, **derived}
-    _check_splits(benchmark.task, benchmark.settings, splits, {**benchmark.public_files, **renewed})
+    all_public = {**benchmark.public_files, **renewed}
+    live_items = _check_splits(benchmark.task, benchmark.settings, splits, all_public)
 
-    ledger, files = _next_versions(board, benchmark, splits, reason, now, division.unchecked)
+    ledger, files = _next_versions(
+        board, benchmark, splits, live_items, reason, now, division.unchecked
+    )
     files |= {f"public/{name}": data for name, data in named_by_role(renewed).items()}
     still_derived = sorted((set(ledger.derived) - set(public)) | set(derived))
     divided = ledger.divided or division.how
@@ -311,20 +319,24 @@ def _check_given(task: AnyTask, splits: Splits, public: Files) -> None:
 
 def _check_splits(
     task: AnyTask, settings: BenchmarkSettings, splits: Splits, public: Files
-) -> None:
-    """Refuse files that the task cannot read, or that do not go together."""
+) -> int | None:
+    """Refuse files that the task cannot read or that do not go together, and count live items."""
     _check_given(task, splits, public)
     task.check_public(public, report := Report())
     report.check()
     task.read_public(public)
-    for files in splits.values():
-        task.read_reference({**public, **files}, task.choose_metrics(settings.metrics))
+    live_items = None
+    for kind, files in splits.items():
+        reference = task.read_reference({**public, **files}, task.choose_metrics(settings.metrics))
+        live_items = len(task.items(reference).ids) if kind == "live" else live_items
+    return live_items
 
 
 def _next_versions(
     board: Board,
     benchmark: Benchmark,
     splits: Splits,
+    live_items: int | None,
     reason: str,
     now: datetime,
     unchecked: bool = False,
@@ -335,7 +347,8 @@ def _next_versions(
     for kind in filter(splits.__contains__, KINDS):
         recipients = board.keyring.recipients
         version, files = commit_to(benchmark, kind, splits[kind], recipients, reason, now)
-        version = version.model_copy(update={"unchecked": unchecked and kind == "live"})
+        if kind == "live":
+            version = version.model_copy(update={"unchecked": unchecked, "items": live_items})
         references[kind] = [*references.get(kind, []), version]
         stored |= files
     if large := [name for name, data in stored.items() if len(data) > LIMITS.sealed_bytes]:

@@ -1,7 +1,7 @@
 """All that can be checked about a board without its key."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sealboard.board.benchmark import Benchmark, role_of
@@ -17,6 +17,7 @@ from sealboard.board.storage import DRAFT, Folder, subfolders
 from sealboard.board.submission import check_stored, open_run, validate
 from sealboard.board.team import Team, team_file
 from sealboard.errors import Report, suggestion
+from sealboard.maintenance.disclosure import check_disclosure, describe_disclosure
 from sealboard.maintenance.renaming import check_moves
 from sealboard.maintenance.rotation import lacks_holders
 
@@ -29,6 +30,8 @@ class Checked:
     teams: int
     runs: int
     report: Report
+    disclosure: Mapping[str, str]
+    """By benchmark, how much a team's attempts can reveal, where that has a bound."""
 
 
 def check_board(board: Board) -> Checked:
@@ -44,6 +47,7 @@ def check_board(board: Board) -> Checked:
     _check_drafts(board, report)
     check_moves(board, report)
     benchmarks, count = board.benchmarks(report), 0
+    disclosure = {}
     for benchmark in benchmarks:
         runs = board.runs(benchmark.slug, report)
         count += len(runs)
@@ -51,8 +55,11 @@ def check_board(board: Board) -> Checked:
             _check_benchmark(benchmark, report)
             _check_runs(benchmark, runs, report)
             _check_holders(board, runs, report)
+            check_disclosure(benchmark, report)
+            if bound := describe_disclosure(benchmark):
+                disclosure[benchmark.slug] = bound
     report.errors = list(dict.fromkeys(report.errors))
-    return Checked(len(benchmarks), len(teams), count, report)
+    return Checked(len(benchmarks), len(teams), count, report, disclosure)
 
 
 def _check_teams(board: Board, teams: Sequence[Team], report: Report) -> None:

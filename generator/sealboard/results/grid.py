@@ -17,7 +17,7 @@ from sealboard.stats.resampling import Z
 WIDEST_SCALE = 100
 """Bounds that lie further apart than a percentage's say nothing of how large scores really are."""
 
-_SPREADS = (1, 1.5, 2, 3, 5, 7)  # A standard error is rounded up to one of these, times 10ᵏ.
+_SPREADS = (1, 1.5, 2.2, 3.2, 4.7, 6.8)  # A standard error is rounded up to one of these × 10ᵏ.
 
 
 class Grid(Part):

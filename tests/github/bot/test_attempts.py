@@ -18,7 +18,7 @@ def test_closing_and_reopening_gives_no_attempt_back(stage):
     other = stage.propose(stage.ada, stage.sealed(live=31))
     same = stage.propose(stage.ada, stage.sealed(name="renamed", live=30))
     stage.sync()
-    assert "**0.7500**" in stage.comment(same)
+    assert "**0.750**" in stage.comment(same)
     assert "same as in attempt 1" in stage.comment(same)
     stage.github.reopen(first)
     stage.push(first, stage.sealed(live=32))
@@ -27,7 +27,7 @@ def test_closing_and_reopening_gives_no_attempt_back(stage):
         assert "no attempt left" in stage.comment(pull)
         assert "**0." not in stage.comment(pull)
     assert len(stage.attempts()) == 1
-    assert stage.leaks("0.775", "0.8000") == []
+    assert stage.leaks("0.775", "**0.800", '"accuracy": 0.8') == []
 
 
 def test_the_older_pull_request_gets_the_last_attempt_and_the_other_the_next(stage):
@@ -44,7 +44,7 @@ def test_the_older_pull_request_gets_the_last_attempt_and_the_other_the_next(sta
     assert stage.leaks("0.775") == []
     stage.github.advance(hours=1)
     stage.sync()
-    assert "**0.7750**" in stage.comment(newer)
+    assert "**0.775**" in stage.comment(newer)
     assert [attempt["run"] for attempt in stage.attempts()] == ["older", "newer"]
 
 
@@ -124,8 +124,8 @@ def test_merging_a_new_teams_first_pull_request_records_its_attempts(stage):
     stage.sync()
     assert re.findall(r"Merged and scored|waiting|\*\*0\.\d+", stage.comment(pull)) == [
         "Merged and scored",
-        "**0.2500",
-        "**0.5000",
+        "**0.250",
+        "**0.500",
     ]
     assert pull.status["state"] == "success"
     assert [(a["run"], a["pull_request"], a["waived"]) for a in stage.attempts("green")] == [
@@ -248,7 +248,7 @@ def test_a_run_that_is_early_or_a_draft_is_scored_when_that_is_over(stage, cause
     pull.draft = False
     stage.github.advance(days=1)
     stage.sync()
-    assert "**0.7500**" in stage.comment(pull)
+    assert "**0.750**" in stage.comment(pull)
 
 
 def test_runs_kept_are_counted_on_main_as_it_is_at_the_merge(stage):
@@ -270,7 +270,7 @@ def test_the_ladder_tells_no_score_of_a_run_that_is_no_clear_step(stage):
     stage.configure(splits={"live": {"ladder": True}})
     pulls = [stage.propose(stage.ada, stage.sealed(name=f"r{n}", live=n)) for n in (30, 29)]
     stage.sync()
-    assert "**0.7500**" in stage.comment(pulls[0])
+    assert "**0.750**" in stage.comment(pulls[0])
     assert "does not clearly beat" in stage.comment(pulls[1])
     assert len(stage.attempts()) == 2
     assert stage.leaks("0.725") == []

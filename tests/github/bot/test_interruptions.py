@@ -69,8 +69,8 @@ def test_no_attempt_is_lost_doubled_or_shown_unrecorded(
         first, by_hand = stage.repository.pulls
         assert [len(stage.attempts(team)) for team in ("red", "green")] == [1, 1], call
         assert first.merge_commit == stage.repository.head()
-        assert "**0.7500**" in stage.comment(first)
-        assert "**0.2500**" in stage.comment(by_hand)
+        assert "**0.750**" in stage.comment(first)
+        assert "**0.250**" in stage.comment(by_hand)
         assert first.status["state"] == "success"
         assert b"red/first" in stage.repository.read("quiz/standings/live.json", "results")
         assert told_to_publish or stage.outputs["changed"] == "true"

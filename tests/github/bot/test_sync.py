@@ -42,7 +42,7 @@ def test_only_a_maintainer_admits_and_only_the_team_that_was_shown(stage):
     stage.say(stage.owner, pull, "/admit welcome!")
     stage.push(pull, stage.sealed("green", live=20))
     stage.sync()
-    assert "**0.5000**" in stage.comment(pull)
+    assert "**0.500**" in stage.comment(pull)
     assert pull.merge_commit
 
 
@@ -80,7 +80,7 @@ def test_a_change_of_members_waits_for_a_maintainer_but_its_run_does_not(stage):
     early = stage.propose(stage.eve, stage.sealed(name="eves", live=20))
     stage.sync()
     assert "adds `example-eve`" in stage.comment(grown)
-    assert "**0.7500**" in stage.comment(grown)
+    assert "**0.750**" in stage.comment(grown)
     assert [bool(pull.merge_commit) for pull in (grown, titled, early)] == [False, True, False]
     stage.say(stage.owner, grown, "/admit")
     stage.sync()
@@ -242,7 +242,7 @@ def test_a_bot_that_has_lost_its_notes_repeats_no_comment_or_attempt(stage):
     stage.sync()
     stage.repository.commit({"_bot": None}, "results")
     stage.sync()
-    assert "**0.7500**" in stage.comment(pull)
+    assert "**0.750**" in stage.comment(pull)
     assert len(stage.attempts()) == 1
 
 
@@ -314,7 +314,7 @@ def test_a_plain_run_is_taken_where_the_benchmark_allows_it(stage):
     good = stage.propose(stage.ada, {"submissions/red/quiz/a/my run.json": json.dumps(answers(10))})
     bad = stage.propose(stage.ada, {"submissions/red/quiz/b/run.csv": "q00,0\nq00,1\n"})
     stage.sync()
-    assert "**0.2500**" in stage.comment(good)
+    assert "**0.250**" in stage.comment(good)
     assert "b/run.csv, lines 1, 2" in stage.comment(bad)
     assert stage.published().scores() == {"red/a": 0.25}
 
@@ -338,7 +338,7 @@ def test_no_score_answers_pull_requests_and_leaves_main(stage):
     stage.repository.commit(stage.sealed("blue"))
     pull = stage.propose(stage.ada, stage.sealed())
     stage.sync("--no-score")
-    assert "**0.7500**" in stage.comment(pull)
+    assert "**0.750**" in stage.comment(pull)
     assert stage.outputs["outdated"] == "2"
     assert not [path for path in stage.repository.paths("results") if "/scores/" in path]
 
@@ -366,6 +366,6 @@ def test_a_result_that_github_would_refuse_holds_up_no_pull_request(stage, monke
     stage.repository.commit(stage.sealed("blue"))
     pull = stage.propose(stage.ada, stage.sealed())
     assert "over GitHub's limit" in stage.sync(status=1).stderr
-    assert "**0.7500**" in stage.comment(pull)
+    assert "**0.750**" in stage.comment(pull)
     assert len(stage.attempts()) == 1
     assert not [path for path in stage.repository.paths("results") if "/scores/" in path]

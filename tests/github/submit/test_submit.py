@@ -174,7 +174,7 @@ def test_a_large_file_goes_by_git(stage, monkeypatch):
     assert "PUSH sealboard-upload" in stage.github.calls
     assert pull.source.head("sealboard-upload") is None
     stage.sync()
-    assert "**0.5000**" in stage.comment(pull)
+    assert "**0.500**" in stage.comment(pull)
 
 
 def test_in_a_clone_a_maintainer_needs_no_fork_and_the_clone_is_untouched(stage):

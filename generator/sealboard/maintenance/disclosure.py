@@ -1,0 +1,147 @@
+"""How much a team's attempts can reveal of a live split, and the limits that new benchmarks get."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+from sealboard.board.benchmark import Benchmark, Split
+from sealboard.errors import Report, SealboardError, suggestion
+from sealboard.metrics.base import Metric
+from sealboard.results.grid import WIDEST_SCALE, live_scores, score_grid
+from sealboard.results.standings import read_standings, shown_metrics, shows_intervals
+from sealboard.tasks.base import AnyTask, Files
+from sealboard.words import plural
+
+ATTEMPTS_TOTAL = 50
+"""How many attempts a new benchmark gives each team."""
+
+WHAT_IS_COUNTED = (
+    "A bit is one yes-or-no answer, or whether one item is live. The bound counts every score and "
+    "interval, from which the ranks follow. It leaves out breakdowns, runs that fail, teams that "
+    "pool their attempts, and scores that a correction or a changed setting shows anew."
+)
+
+
+def most_bits(benchmark: Benchmark, split: Split, attempts: int) -> int:
+    """Return the most that so many attempts can tell under `live-scores`, whatever the runs are.
+
+    That is the logarithm of the number of different things that they can show.
+    """
+    bits = 0.0
+    for metric in shown_metrics(benchmark, split):
+        grid = score_grid(benchmark, split, metric)
+        values = grid.count(metric)
+        if split.ladder:  # The shown score only rises, so the order of its values tells nothing.
+            bits += math.log2(math.comb(attempts + values, attempts))
+        else:
+            spreads = len(grid.spreads(0)) + 1 if shows_intervals(benchmark, split) else 1
+            bits += attempts * math.log2(values * spreads)
+    return math.ceil(bits)
+
+
+def describe_disclosure(benchmark: Benchmark) -> str:
+    """Say what a team can learn of the live split, if there is a bound. This needs no key."""
+    split, attempts = _secret_live(benchmark), benchmark.settings.rules.attempts_total
+    if not (split and attempts and live_scores(benchmark, split)):
+        return ""
+    bits, items = most_bits(benchmark, split, attempts), _live_size(benchmark, split)
+    text = f"A team's {plural(attempts, 'attempt')} can reveal at most {bits:,} bits of the live"
+    if items is None:
+        return f"{text} split. If that is near its number of items, {_remedies(benchmark, split)}."
+    text += f" split, which has {plural(items, benchmark.task.item)}."
+    if bits < items:
+        return text
+    return f"{text} That could be all of it: {_remedies(benchmark, split)}."
+
+
+def check_disclosure(benchmark: Benchmark, report: Report) -> None:
+    """Warn of settings that leave no useful bound on what a team can learn of the live split."""
+    if not (split := _secret_live(benchmark)):
+        return
+    file, limits = benchmark.settings_file, live_scores(benchmark, split)
+    if benchmark.settings.rules.attempts_total is None:
+        what = "attempts have no total, so in time a team can read all of the live split"
+        report.warn(what, f"Set 'attempts-total: {ATTEMPTS_TOTAL}' under 'rules'.", file=file)
+    if limits is None:
+        report.warn(
+            "live scores are shown in full, so a run that is built for it can reveal hundreds of "
+            "answers in one attempt",
+            "Add 'live-scores: {digits: 3}'. No run is scored again.",
+            file=file,
+        )
+        return
+    if limits.breakdowns and not split.ladder:
+        what = "each group of a live breakdown tells a team about as much as one more attempt"
+        report.warn(what, "Set 'breakdowns: false' under 'live-scores'.", file=file)
+    metrics = {metric.name: metric for metric in benchmark.metrics}
+    for name, worst in limits.worst.items():
+        if name not in metrics:
+            what = f"live-scores.worst names '{name}', which is not one of the metrics"
+            report.warn(what, suggestion(name, metrics), file=file)
+        elif not metrics[name].bounds[0] < worst < metrics[name].bounds[1]:
+            what = f"live-scores.worst has a value at or beyond the bounds of {name}"
+            report.error(what, "Give a score that is far worse than a constant guess.", file=file)
+    for metric in shown_metrics(benchmark, split):
+        low, high = metric.bounds
+        # Where no bound is declared, a score that should be high is taken to be a share.
+        is_error = (
+            math.isinf(high) if metric.lower_is_better else math.isinf(low) and high < math.inf
+        )
+        if is_error and metric.name not in limits.worst:
+            report.warn(
+                f"a run can make its {metric.name} as bad as it likes, and read answers from that",
+                f"Add 'worst: {{{metric.name}: X}}' under 'live-scores', where X is about twice as "
+                "bad as a constant guess.",
+                file=file,
+            )
+
+
+def worst_scores(task: AnyTask, metrics: Sequence[Metric], files: Files) -> dict[str, float]:
+    """Return a round score, at least twice as bad as a constant guess, for each wide metric.
+
+    `files` are the live split's. The values are published, so there are only three to a decade.
+    """
+    wide = [metric for metric in metrics if metric.bounds[1] - metric.bounds[0] > WIDEST_SCALE]
+    constant = task.constant_scores(task.read_reference(files, wide), wide) if wide else {}
+    found = {}
+    for metric in wide:
+        score, best = constant.get(metric.name, math.nan), metric.bounds[not metric.lower_is_better]
+        if not math.isfinite(score):
+            continue
+        if math.isfinite(best):
+            gap = 2 * abs(score - best)
+        elif metric.lower_is_better and score > 0:  # An error whose bounds are not declared.
+            best, gap = 0, 2 * score
+        else:
+            best, gap = 0, max(2 * abs(score), 1)
+        if 0 < gap < 1e300:
+            worst = best - metric.sign * _round_up(gap)
+            if metric.bounds[0] < worst < metric.bounds[1]:
+                found[metric.name] = worst
+    return found
+
+
+def _round_up(size: float) -> float:
+    power = math.floor(math.log10(size))
+    values = (float(f"{factor}e{power}") for factor in (1, 2, 5, 10))
+    return next(value for value in values if value >= size * (1 - 1e-9))
+
+
+def _secret_live(benchmark: Benchmark) -> Split | None:
+    return next((s for s in benchmark.scored_splits if s.kind == "live" and s.secret), None)
+
+
+def _live_size(benchmark: Benchmark, split: Split) -> int | None:
+    """Return the live split's size, if it is public. A scoring program's split is all one item."""
+    items = split.reference.items
+    with suppress(SealboardError):  # `score` makes damaged standings again.
+        if items is None and (standings := read_standings(benchmark, split)):
+            items = standings.items
+    return items if items and items > 1 else None
+
+
+def _remedies(benchmark: Benchmark, split: Split) -> str:
+    ways = "lower 'attempts-total'" + ("" if split.ladder else " or set 'ladder: true'")
+    if all(other.kind != "final" for other in benchmark.splits):
+        return f"{ways} in benchmark.yml, and decide the winner on a final split"
+    return f"{ways} in benchmark.yml, unless only the final split counts"

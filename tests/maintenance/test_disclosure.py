@@ -1,0 +1,84 @@
+"""What `benchmark add` and `check` say of how much a team can learn."""
+
+import math
+
+import pytest
+
+from tests.boards import Sandbox
+
+OWN = """
+from sealboard.plugin import task
+
+@task(lower_is_better=True)
+def error(truth: {kind}, prediction: {kind}) -> float:
+    return {body}
+"""
+
+
+def add(tmp_path, task, truths, *flags):
+    box = Sandbox.empty(tmp_path)
+    task = box.file("task.py", task) if "\n" in task else task
+    reference = box.file("truths.json", {f"i{n}": truth for n, truth in enumerate(truths)})
+    said = box.run(
+        "benchmark", "add", "b", "--task", task, "--ref", f"reference={reference}", *flags
+    )
+    return box, said
+
+
+def test_add_and_check_set_the_bound_against_the_size_of_the_live_split(tmp_path):
+    box, added = add(tmp_path, "classification", [0, 1] * 150, "--metric", "accuracy")
+    bits = math.ceil(50 * math.log2(1002 * 22))  # Scores 0.000 to 1.000 or none; 21 errors or none.
+    for said in (added, box.run("check")):
+        assert f"50 attempts can reveal at most {bits} bits" in said.stdout
+        assert "which has 300 items" in said.stdout
+        assert "lower 'attempts-total'" in said.stdout
+        assert "warning" not in said.stderr
+
+    box.configure({"splits": {"live": {"ladder": True}}, "rules": {"attempts-total": 100}}, "b")
+    said = box.run("check").stdout
+    assert f"at most {math.ceil(math.log2(math.comb(202, 100)))} bits" in said
+    assert "attempts-total" not in said
+
+
+def test_the_size_of_a_final_split_is_not_written_down(quiz):
+    references = quiz.board.benchmark("quiz").ledger.references
+    assert (references["live"][0].items, references["final"][0].items) == (40, None)
+
+
+@pytest.mark.parametrize(
+    ("settings", "warning"),
+    [
+        ({"live-scores": None}, "live scores are shown in full"),
+        ({"rules": {"attempts-per-day": 5}}, "attempts have no total"),
+        ({"live-scores": {"digits": 3}}, "make its log-loss as bad as it likes"),
+        ({"live-scores": {"worst": {"logloss": 2}}}, "Did you mean 'log-loss'"),
+        ({"live-scores": {"breakdowns": True}}, "each group of a live breakdown"),
+    ],
+)
+def test_check_warns_of_settings_that_leave_no_useful_bound(tmp_path, settings, warning):
+    box, _ = add(tmp_path, "classification", [0, 1] * 5)
+    box.configure(settings, "b")
+    assert warning in box.run("check").stderr
+
+
+def test_a_limit_that_no_score_can_beat_is_an_error(quiz):
+    quiz.configure({"live-scores": {"worst": {"accuracy": 50}}})
+    assert "beyond the bounds of accuracy" in quiz.run("check", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("task", "truths", "worst"),
+    [
+        ("classification", ["a", "b"] * 5, {"log-loss": 2}),
+        ("classification", list(range(10)), {"log-loss": 5}),
+        ("regression", [1e6, 1e6 + 6] * 5, {"rmse": 10, "mae": 10, "r2": -1}),
+        ("regression", [0, 0.0004] * 5, {"rmse": 0.0005, "mae": 0.0005, "r2": -1}),
+        ("regression", [0, 8e12] * 5, {"rmse": 1e13, "mae": 1e13, "r2": -1}),
+        (OWN.format(kind="float", body="abs(truth - prediction)"), [0, 40] * 5, {"error": 50}),
+        (OWN.format(kind="int", body="abs(truth - prediction)"), [0, 0, 10], {"error": 10}),
+        (OWN.format(kind="str", body="9.0 * (truth != prediction)"), list("aab"), {"error": 10}),
+    ],
+)
+def test_the_limit_is_a_round_score_twice_as_bad_as_a_constant_guess(tmp_path, task, truths, worst):
+    box, _ = add(tmp_path, task, truths)
+    assert box.board.benchmark("b").settings.live_scores.worst == worst
