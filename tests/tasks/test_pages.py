@@ -58,6 +58,14 @@ def test_the_tutorial_leads_from_a_function_to_a_leaderboard(tmp_path, monkeypat
     assert live_scores(site, "animals")["word-overlap"] == 0.667
 
 
+@pytest.mark.slow
+def test_the_page_on_text_leads_from_two_references_to_a_leaderboard(tmp_path):
+    assert "nrefs:2" in follow("text.md", tmp_path)[0]
+    # Of the n-grams of each line, 8 of 8, 6 of 7, 3 of 6 and 1 of 5 are in a reference.
+    bleu = 100 * (6 / 7 * 3 / 6 * 1 / 5) ** (1 / 4)
+    assert live_scores(tmp_path / "news/_site", "de-en")["bleu"] == pytest.approx(bleu, abs=0.05)
+
+
 @pytest.mark.parametrize(
     ("page", "board", "slug", "metric", "whole"),
     [

@@ -10,7 +10,16 @@ from sealboard.board.keys import board_key
 from sealboard.board.ledger import KINDS, Kind
 from sealboard.board.repository import Board
 from sealboard.cli.boards import now, open_board, trust_option
-from sealboard.cli.common import key_option, note, pairs, say, warn
+from sealboard.cli.common import (
+    Pairs,
+    all_pairs,
+    key_option,
+    note,
+    pairs,
+    reference_keys,
+    say,
+    warn,
+)
 from sealboard.errors import Report, fault, suggestion
 from sealboard.maintenance.authoring import (
     Draft,
@@ -22,6 +31,7 @@ from sealboard.maintenance.disclosure import WHAT_IS_COUNTED, check_disclosure, 
 from sealboard.maintenance.division import Request
 from sealboard.reading.files import load_one
 from sealboard.reading.source import Source
+from sealboard.tasks.registry import open_task
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
 
@@ -29,7 +39,7 @@ references_option = click.option(
     "--ref",
     "references",
     multiple=True,
-    callback=pairs,
+    callback=all_pairs,
     metavar="[SPLIT:]ROLE=FILE",
     help="A file of the split open, live (the default) or final. Live and final are sealed.",
 )
@@ -80,7 +90,7 @@ def command() -> None:
 def add(
     slug: str,
     task: str,
-    references: dict[str, str],
+    references: Pairs,
     public: dict[str, str],
     options: dict[str, str],
     metrics: tuple[str, ...],
@@ -94,7 +104,9 @@ def add(
     With no --ref, it takes runs and leaves their scores pending until references are added.
     """
     board = Board.find()
-    splits = _load_splits(board, references, _kind)
+    splits = _load_splits(
+        board, reference_keys(references, lambda: open_task(task, options)), _kind
+    )
     draft = Draft(slug, task, splits, _load(public), options, metrics, settings, final_share)
     added = add_benchmark(board, draft, now())
     benchmark = added.benchmark
@@ -133,7 +145,7 @@ def add(
 @trust_option
 def update(
     slug: str,
-    references: dict[str, str],
+    references: Pairs,
     public: dict[str, str],
     reason: str,
     final_share: float | None,
@@ -150,8 +162,10 @@ def update(
         raise click.UsageError("Give --ref or --public.")
     board = open_board(trust_task, [slug])
     key = board_key(board.keyring, key_file, required=False)
-    splits = _load_splits(board, references, board.benchmark(slug).kind_of)
-    request = Request(final_share, all(":" in name for name in references), allow_overlap)
+    before = board.benchmark(slug)
+    files = reference_keys(references, lambda: before.task)
+    splits = _load_splits(board, files, before.kind_of)
+    request = Request(final_share, all(":" in name for name in files), allow_overlap)
     change = correct_references(
         board, slug, splits, request, public=_load(public), reason=reason, key=key, now=now()
     )

@@ -258,9 +258,14 @@ def _memo(version: Version, files: Files) -> Path:
 
 def _completed(benchmark: Benchmark, kind: Kind, files: Files, key: Key) -> Files:
     versions = benchmark.ledger.references.get(kind)
-    if not versions or set(versions[-1].roles) <= set(files):
+    roles = (role for role in benchmark.task.roles if role.name in files)
+    stored = set(versions[-1].roles) if versions else set()
+    # A role that repeats is replaced as a whole, or none of its files could be dropped.
+    kept = stored - set(files) - {name for role in roles for name in stored if role.has(name)}
+    if not (versions and kept):
         return files
-    return {**open_references(benchmark, kind, versions[-1], key).files, **files}
+    old = open_references(benchmark, kind, versions[-1], key).files
+    return {**{name: old[name] for name in sorted(kept)}, **files}
 
 
 def _outgrow(benchmark: Benchmark, splits: Splits, roles: set[str]) -> bool:
@@ -303,12 +308,12 @@ def _check_given(task: AnyTask, splits: Splits, public: Files) -> None:
         file.data
         for kind, files in splits.items()
         for role, file in files.items()
-        if kind != "open" and role in roles and roles[role].holds_answers
+        if kind != "open" and task.holds_answers(role)
     ]
     for name, file in public.items():
-        if name not in roles:
+        if not task.role(name):
             report.error(f"{task.name} has no role '{name}'", suggestion(name, roles))
-        elif roles[name].holds_answers or file.data in secret:
+        elif task.holds_answers(name) or file.data in secret:
             remedy = "Give answers with --ref. For public answers, use --ref open:ROLE=FILE."
             report.error("this file holds answers, so it cannot be public", remedy, file=file.name)
     for kind, files in splits.items():

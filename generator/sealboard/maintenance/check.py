@@ -131,9 +131,9 @@ def _check_benchmark(benchmark: Benchmark, report: Report) -> None:
 
 def _check_no_answers(benchmark: Benchmark, report: Report) -> None:
     """Report a plain file in a benchmark's folder that is named after a role with answers."""
-    roles = {role.name for role in benchmark.task.roles if role.holds_answers}
     for name in Folder(benchmark.root, benchmark.folder):
-        if role_of(name.removeprefix("public/")) in roles and not name.endswith((".md", ".py")):
+        role = role_of(name.removeprefix("public/"))
+        if benchmark.task.holds_answers(role) and not name.endswith((".md", ".py")):
             report.error(
                 "this file is named as answers, but it is not sealed and nothing is scored on it",
                 "Move it out of the board, and give it to `sealboard benchmark update --ref`.",
