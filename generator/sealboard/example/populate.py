@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Team, TeamSettings
 from sealboard.example.digits import digits_benchmark
+from sealboard.example.notices import Notices
 from sealboard.example.synthetic import Broadcasts, Quiz, Scenes
 from sealboard.maintenance.authoring import Draft, add_benchmark, update_references
 from sealboard.maintenance.lifecycle import reveal
@@ -19,7 +21,7 @@ from sealboard.reading.source import Source
 
 ABOUT = {
     "title": "Example leaderboards",
-    "description": "Four benchmarks that show what a board can do. The teams are made up, "
+    "description": "Benchmarks that show what a board can do. The teams are made up, "
     "and so are all the data but the digits.",
 }
 
@@ -65,6 +67,14 @@ _SCENE_RUNS = (
     ("hazel", "open-vocabulary", 0.90, 238),
     ("larch", "prototypes", 0.84, 262),
 )
+_NOTICE_RUNS = (
+    ("baselines", "untranslated", 0.0, 45),
+    ("birch", "phrase-table", 0.58, 74),
+    ("cedar", "small-transformer", 0.72, 122),
+    ("alder", "multilingual", 0.80, 171),
+    ("birch", "back-translation", 0.83, 215),
+    ("rowan", "reranked", 0.90, 254),
+)
 
 _SYNTHETIC = (
     "This is an example. Its references were drawn at random, and each run was simulated from "
@@ -82,6 +92,8 @@ def fill_board(board: Board) -> None:
     _add_speakers(board, Broadcasts(rng))
     _add_scenes(board, Scenes(rng))
     _add_digits(board)
+    if find_spec("sacrebleu"):  # Whoever makes the example must be able to score all of it.
+        _add_notices(board, Notices(rng))
 
 
 def _add_quiz(board: Board, quiz: Quiz) -> None:
@@ -162,6 +174,24 @@ def _add_digits(board: Board) -> None:
     for number, (name, description, run) in enumerate(runs):
         team = "baselines" if number == 0 else _TEAMS[number % (len(_TEAMS) - 1)]
         _submit(board, "digits", team, name, run, _details(31 * number, description))
+
+
+def _add_notices(board: Board, notices: Notices) -> None:
+    settings = {
+        "title": "Harbour notices",
+        "summary": "German to English against two references, scored by sacrebleu as WMT is.",
+        "precision": 2,
+    }
+    about = (
+        "This is an example. A language model wrote the notices and both translations for it. Each "
+        "run was simulated by putting German words into a reference: no model was trained.\n"
+    )
+    public, references = notices.public(), notices.references()
+    draft = Draft("harbour-notices", "translation", {"live": references}, public, settings=settings)
+    _add(board, draft, about)
+    for team, name, skill, day in _NOTICE_RUNS:
+        details = _details(day, f"A simulated system that gets about {skill:.0%} of words right.")
+        _submit(board, "harbour-notices", team, name, notices.run(skill), details)
 
 
 def _add(board: Board, draft: Draft, about: str = _SYNTHETIC) -> None:
