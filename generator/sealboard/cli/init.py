@@ -1,5 +1,6 @@
 """`sealboard init`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -77,6 +78,8 @@ def command(
     for path in kept:
         warn(f"{path} was there already, and is kept. `sealboard upgrade` would replace it.")
     key = key_file.resolve() if key_file else DEMO_KEY_FILE
+    if example and not find_spec("sacrebleu"):
+        note("The example's translation benchmark is left out, as it needs sealboard[text].")
     if example:
         note(f"Next, in that folder: sealboard score --key-file {key} && sealboard serve")
     else:
