@@ -14,18 +14,33 @@ import pytest
 from sealboard.board.run import SEALED_RUN, Run, RunSettings
 from sealboard.board.sealing import Content, Label, decrypt, pack, seal
 from sealboard.board.submission import run_label, write_run
-from sealboard.cli.app import COMMANDS
+from sealboard.cli.app import COMMANDS, main
+from sealboard.tasks.registry import task_names
 from tests.boards import Sandbox
 from tests.github.stage import Stage, team_text
 from tests.leaks import leaks, public_files
+from tests.tasks.driver import npy
+from tests.tasks.program.support import need_sandbox, write
 
 ANSWER, GUESS = "zqxanswer", "zqxguess"
 IDS = [f"q{number}" for number in range(70)]
 
-# These show a person their own plain files, on their own machine, and touch no board.
-PRIVATE = {"eval", "convert", "judge"}
-# These never open a sealed file. `serve` shows what `build` writes.
-KEYLESS = {"ci", "init", "tasks", "serve", "doctor", "upgrade"}
+ON_EVERY_TASK = {
+    *("benchmark add", "benchmark update", "team add", "submit", "check", "doctor", "score"),
+    *("keys list", "keys new", "keys add", "keys remove", "keys reseal", "keys rotate", "upgrade"),
+    *("tasks", "ci programs", "pool", "disqualify", "reveal", "build", "audit", "retire"),
+}
+THROUGH_THE_BOT = {"sync", "ci check"}
+EXEMPT = {
+    "eval": "It shows a person their own plain files, and touches no board.",
+    "convert": "It rewrites a person's own plain run, and touches no board.",
+    "judge": "It shows a judge their packet. tests/judging searches what it sends.",
+    "logs": "It shows a key holder a program's secret output, on purpose.",
+    "init": "There is nothing sealed yet.",
+    "serve": "It shows what `build` writes, and has no key.",
+    "ci gather": "It copies the files that `score` wrote, and has no key.",
+    "ci deploy": "It uploads what `build` wrote, and has no key.",
+}
 
 LOOSE_TASK = """
 import ctypes, logging, os, sys, warnings
@@ -104,6 +119,17 @@ FAILURES = [
 ]
 
 
+PROGRAM = """
+import sys
+truth, run = (open(path).read() for path in sys.argv[1:])
+print(truth, run, file=sys.stderr)
+assert "crash" not in run, truth + run
+print('{"score": 0.5, "%s": "%s"}' % (truth, run))
+"""
+COMMAND = "python score.py {reference} {run}"
+IMAGE = {"file_name": ANSWER, "relations": [[0, 1, 0]], "neg_relations": [[1, 0, 0]]}
+
+
 def lines(pattern, ids=IDS):
     return "".join(pattern.format(id=id, n=n, odd=n % 2) + "\n" for n, id in enumerate(ids))
 
@@ -113,7 +139,7 @@ def paragraph(id):
     return {"context": ANSWER, "qas": [question]}
 
 
-# For each task: references, a valid run, and an invalid one.
+# For each task: its reference, a valid run and an invalid one. A dictionary has several files.
 CASES = {
     "classification": (
         "id,label\n" + lines("{id}," + ANSWER + "{odd}"),
@@ -160,7 +186,35 @@ CASES = {
         lines("tv video {n} " + GUESS + " 0.5") * 2,
         lines("tv video {n} " + GUESS + " " + GUESS),
     ),
+    "person-discovery-2015": (
+        {"reference": lines("video {n} " + ANSWER), "evidence": f"video 1 {ANSWER} image\n"},
+        {
+            f"{GUESS}.label": lines("video {n} " + GUESS + " 0.5"),
+            f"{GUESS}.evidence": f"{GUESS} video 1 image\n",
+        },
+        lines("video {n} " + GUESS + " " + GUESS),
+    ),
+    "haystack": (
+        json.dumps(
+            {"predicate_classes": ["on", "by"], "data": [IMAGE | {"image_id": n} for n in range(5)]}
+        ),
+        {f"{GUESS}.npy": npy([[n, 0, 1, 0.5, 0.5] for n in range(5)]).data},
+        GUESS,
+    ),
+    "program": (ANSWER, GUESS, f"{GUESS} crash"),
 }
+FLAGS = {
+    "person-discovery-2015": {"--public=shots": lines("video {n} 0.0 1.0 0 25")},
+    "program": {"--option=program": {"score.py": PROGRAM, "metadata": f"command: {COMMAND}"}},
+}
+
+
+def leaves(name):
+    inner = getattr(main.get_command(None, name), "commands", {})
+    return [f"{name} {word}" for word in inner] or [name]
+
+
+LEAVES = {leaf for name in COMMANDS for leaf in leaves(name)}
 
 
 class Log:
@@ -172,7 +226,7 @@ class Log:
     def __call__(self, *arguments, key=True, status=0):
         result = self.box.run(*arguments, key=key, status=status)
         self.text += result.output
-        self.commands.add(arguments[0])
+        self.commands |= {arguments[0], f"{arguments[0]} {arguments[1:] and arguments[1]}"} & LEAVES
         return result
 
     def leaks(self, *secrets):
@@ -188,11 +242,25 @@ def sealed_unchecked(box, slug, name, text):
     return Run(slug, "red", name, RunSettings(), stored)
 
 
+def saved(box, name, content):
+    """Write a file, or a folder of several, outside the board."""
+    if isinstance(content, dict):
+        return write(box.outside / name, content)
+    return write(box.outside, {f"{name}.txt": content}) / f"{name}.txt"
+
+
 def add(log, slug, task, reference):
-    file = log.box.file(f"{ANSWER}.txt", reference)
-    splits = "--ref", f"reference={file}", "--ref", f"final:reference={file}"
-    log("benchmark", "add", slug, "--task", task, *splits, key=False)
-    return file
+    """Add a benchmark, and return the flags that give its live references."""
+    box, roles = log.box, reference if isinstance(reference, dict) else {"reference": reference}
+    files = [
+        f"{role}={saved(box, f'{slug}/{ANSWER}-{role}', text)}" for role, text in roles.items()
+    ]
+    flags = [
+        f"{flag}={saved(box, f'{slug}/own', text)}" for flag, text in FLAGS.get(slug, {}).items()
+    ]
+    splits = [f"--ref={split}{file}" for split in ("", "final:") for file in files]
+    log("benchmark", "add", slug, "--task", task, *splits, *flags, key=False)
+    return splits[: len(files)]
 
 
 @pytest.fixture
@@ -225,24 +293,46 @@ def test_the_search_sees_through_archives_and_encodings():
     assert leaks([ANSWER], hidden | {"other": "zqx answer"}) == [(name, ANSWER) for name in hidden]
 
 
+def test_every_task_has_a_case_and_every_command_a_test_or_a_reason():
+    assert set(task_names()) == set(CASES)
+    assert sorted([*ON_EVERY_TASK, *THROUGH_THE_BOT, *EXEMPT]) == sorted(LEAVES)
+
+
 @pytest.mark.slow
-def test_no_command_brings_a_marker_out_of_a_built_in_task(log):
+@pytest.mark.parametrize("tasks", [sorted(CASES.keys() - {"program"}), ["program"]], ids=len)
+def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypatch):
     box = log.box
-    for task, (reference, valid, invalid) in CASES.items():
-        file = add(log, task, task, reference)
-        log("benchmark", "update", task, "--ref", f"reference={file}")
-        box.submit("red", "valid", box.file(f"{GUESS}.txt", valid), slug=task)
+    if "program" in tasks:
+        need_sandbox()
+    monkeypatch.setenv("SEALBOARD_TRUST_TASK", "1")
+    for task in tasks:
+        reference, valid, invalid = CASES[task]
+        flags = add(log, task, task, reference)
+        log("benchmark", "update", task, *flags, key=False, status=None)
+        log("benchmark", "update", task, *flags)
+        box.submit("red", "valid", saved(box, f"{task}/{GUESS}", valid), slug=task)
         write_run(box.board, sealed_unchecked(box, task, "invalid", invalid))
     log.commands.add("submit")  # Its warnings quote a run to its owner, before it is sealed.
     for name, data in box.files().items():
         if name.endswith(".age"):
             assert leaks([ANSWER, GUESS], {"": decrypt(data, box.key, file=name)}), name
 
-    assert f"Scored {len(CASES)} runs, {len(CASES)} failed" in log("score", status=1).stdout
-    log("check")
-    log("pool", "ranking", status=1)
-    log("reveal", "ranking", "--early", status=1)
-    log("disqualify", "regression", "red/valid", "--reason", "An example.")
+    # The invalid runs make every command that scores end with status 1.
+    assert f"{len(tasks)} failed" in log("score", status=1).stdout
+    assert all(box.scores(slug=task).keys() == {"red/valid"} for task in tasks)
+    for words in ("check", "tasks", "keys list", "ci programs"):
+        log(*words.split())
+    log("doctor", "--local", status=None)
+    log("upgrade", "--yes", "--install", "git+https://example.org/sealboard@v2")
+    for task in tasks:
+        log("pool", task, status=None)
+        log("reveal", task, "--early", status=1)
+    log("disqualify", tasks[-1], "red/valid", "--reason", "An example.")
+    second = log("keys", "new", box.outside / "second.key").stdout.strip()
+    with monkeypatch.context() as patch:  # They are scored once, after the last change of keys.
+        patch.setattr("sealboard.cli.keys.score_and_tell", lambda *_: None)
+        for words in (f"add Second {second}", "reseal", "remove Second"):
+            log("keys", *words.split())
     log("keys", "rotate", "--new-key-file", box.outside / "new.key", status=1)
     log("score", status=1)  # With the old key.
     assert log.leaks(ANSWER, GUESS) == []
@@ -252,12 +342,12 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log):
     log("audit", "--json", key=False, status=1)
     assert log.leaks(ANSWER, GUESS) == []
 
-    log("retire", "classification", "--early", status=1)
+    log("retire", tasks[0], "--early", status=1)
     log("build")
     assert log.leaks(GUESS) == []
     found = [place for place, _ in log.leaks(ANSWER)]
-    assert found and all("classification/references/" in Path(place).as_posix() for place in found)
-    assert set(COMMANDS) - log.commands == PRIVATE | KEYLESS | {"sync"}
+    assert found and all(f"{tasks[0]}/references/" in Path(place).as_posix() for place in found)
+    assert log.commands == ON_EVERY_TASK
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -294,7 +384,7 @@ def test_nor_does_it_through_an_audit_a_site_or_its_references(loose, monkeypatc
     assert log.leaks(ANSWER, GUESS) == []
 
 
-def test_nor_does_it_through_the_bot(loose, github, tmp_path, capfd):
+def test_nor_does_it_through_the_bot(loose, github, tmp_path, capfd, monkeypatch):
     log, runs = loose
     stage, user = Stage(github, log.box, tmp_path), github.user("example-ada")
     stage.repository.commit(log.box.files() | {"submissions/red/team.yml": team_text(user)})
@@ -303,6 +393,14 @@ def test_nor_does_it_through_the_bot(loose, github, tmp_path, capfd):
         for run in runs
         if run.name in ("fine", "refuse-reading", "crash-scoring")
     ]
+    clone = Log(Sandbox(stage.repository.clone(tmp_path / "check"), log.box.outside))
+    monkeypatch.setenv("GH_TOKEN", stage.token)
+    for pull in pulls:
+        clone(
+            "ci", "check", pull.head, "--repo", stage.repository.full_name, key=False, status=None
+        )
+    assert "in order" in clone.text
+    stage.log += clone.text
     stage.sync(status=None)
     stage.log += "".join(capfd.readouterr())
     assert "**0.375**" in stage.comment(pulls[0])
