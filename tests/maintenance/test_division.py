@@ -153,6 +153,14 @@ def test_final_items_come_into_the_live_split_only_when_asked_for(box):
     assert "shares 1 item" in box.run("audit", key=True, status=None).output
 
 
+def test_a_final_split_that_an_update_has_put_into_the_live_one_is_taken_out_again(box):
+    add(box, labels(range(40), None), "--final-share=0.5")
+    before = members(box)
+    update(box, labels(range(40), 7), "--allow-overlap")  # As the first release did.
+    update(box, labels(range(40), 7))
+    assert members(box) == before
+
+
 def test_one_split_can_be_corrected_alone(box):
     add(box, labels(range(40), None), "--final-share=0.5")
     before = members(box)
@@ -210,7 +218,7 @@ SOLUTION = "id,label,Usage\n" + "".join(
 PARTS = [set(map(str, range(start, 90, 3))) for start in (0, 1)]
 
 
-@pytest.mark.parametrize("task", ["classification"])
+@pytest.mark.parametrize("task", ["classification", "multiple-choice"])
 def test_usage_divides_a_solution_file_and_is_never_published(box, task):
     add(box, SOLUTION, task=task)
     assert members(box) == PARTS

@@ -9,6 +9,7 @@ from sealboard.audit.findings import Findings
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.records import RESULTS
+from sealboard.board.renames import every_path, first_slug, present_id
 from sealboard.board.rules import Rules
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX
@@ -21,7 +22,9 @@ _RESTORE = "Attempts are only ever added. Restore it from the history of the res
 def audit_attempts(benchmark: Benchmark, runs: Sequence[Run], findings: Findings) -> list[Attempt]:
     """Check a benchmark's attempts, and return those that can be read."""
     history, everything = History(benchmark), []
-    settings = past.revisions(BenchmarkSettings, benchmark.root, benchmark.settings_file)
+    settings = past.revisions(
+        BenchmarkSettings, benchmark.root, *every_path(benchmark, "benchmark.yml")
+    )
     for team in subfolders(history.folder / "attempts"):
         attempts = _audit_chain(history, team, findings)
         for count, attempt in enumerate(attempts):
@@ -31,7 +34,7 @@ def audit_attempts(benchmark: Benchmark, runs: Sequence[Run], findings: Findings
                 rules = [benchmark.settings.rules, *then]
                 _audit_limits(history, attempt, attempts[:count], rules, findings)
         everything += attempts
-    _audit_receipts(history, runs, findings)
+    _audit_receipts(benchmark, runs, findings)
     _audit_commits(benchmark, findings)
     findings.checked.attempts += len(everything)
     return everything
@@ -93,11 +96,11 @@ def _breach(
     return ""
 
 
-def _audit_receipts(history: History, runs: Sequence[Run], findings: Findings) -> None:
+def _audit_receipts(benchmark: Benchmark, runs: Sequence[Run], findings: Findings) -> None:
     """A team's last attempt has no next one to vouch for it, but its receipt does."""
-    received = set()
+    history, received = History(benchmark), set()
     for path in sorted(history.folder.glob("receipts/*/*.json")):
-        team = path.parent.name
+        team = present_id(benchmark, path.parent.name)
         received.add(f"{team}/{path.stem.rpartition('.')[0]}")
         with findings.checking("attempt"):
             if number := Receipt.read(path).attempt:
@@ -120,7 +123,7 @@ def _audit_commits(benchmark: Benchmark, findings: Findings) -> None:
             file=checkout,
         )
     if (checkout / ".git").exists():
-        pattern = f"{benchmark.slug}/attempts/*/*.json"
+        pattern = f"{first_slug(benchmark)}/attempts/*/*.json"
         for file, commit in past.changed_since_added(checkout, pattern).items():
             if _is_there(checkout / file, findings):
                 what = f"this attempt is not as commit {commit} added it"

@@ -39,6 +39,7 @@ SECTIONS = {
         "pool": "Share out what needs judging, and make references from the judgments.",
         "audit": "Prove the results, or name each difference.",
         "disqualify": "Take a run out of the ranking, with a public reason.",
+        "rename": "Rename a team or a benchmark, with its runs, attempts and URLs.",
         "reveal": "Publish the scores of a benchmark's final split.",
         "retire": "Close a benchmark and publish its references.",
         "ci": "Steps that the board's workflows run.",

@@ -79,9 +79,9 @@ class Checkout:
             found += self._runs[slug, state]
         return found
 
-    def commit_aside(self, folder: str, message: str) -> str:
-        """Return a commit of what was written into a folder, without moving main to it."""
-        self.git.run("add", "--all", "--", folder)
+    def commit_aside(self, folders: Iterable[str], message: str) -> str:
+        """Return a commit of what was written into downloaded folders, without moving main."""
+        self.git.run("add", "--all", "--sparse", "--", *folders)
         return self.git.run(
             "commit-tree", "-p", self.commit, "-m", message, self.git.run("write-tree")
         )

@@ -94,6 +94,10 @@ def divide_again(
     strays = intruders(benchmark, key)
     live = current_ids(benchmark, "live", key) - strays
     final = current_ids(benchmark, "final", key) | strays
+    # An update by the first release could put the whole final split into the live one.
+    first = benchmark.ledger.references["live"][0] if live and final <= live else None
+    if first and not final & stored_ids(benchmark, "live", first, key):
+        live -= final
     if blind and (live & final or not new <= live):  # Its ids may not tell the splits apart.
         task.select({**public, **files}, live)
     if whole and _defines(task, "select") and _has_most(new, final - live) and _has_most(new, live):

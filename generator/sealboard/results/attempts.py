@@ -5,12 +5,14 @@ cannot be changed or taken from the middle unseen.
 """
 
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from pydantic import AwareDatetime
 
 from sealboard.board.benchmark import Benchmark
-from sealboard.board.records import RESULTS, Record
+from sealboard.board.records import Record
+from sealboard.board.renames import first_name, results_folder
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.results.grid import Grid
@@ -69,16 +71,17 @@ class History:
     """One benchmark's attempts and receipts."""
 
     def __init__(self, benchmark: Benchmark) -> None:
-        self.folder = benchmark.root / RESULTS / benchmark.slug
+        self.folder = results_folder(benchmark)
+        self._kept_as = partial(first_name, benchmark)
 
     def attempts(self, team: str) -> list[Attempt]:
         """Return a team's attempts, oldest first."""
-        paths = (self.folder / "attempts" / team).glob("[0-9]*.json")
+        paths = (self.folder / "attempts" / self._kept_as(team)).glob("[0-9]*.json")
         return sorted(map(Attempt.read, paths), key=lambda attempt: attempt.number)
 
     def attempt_file(self, team: str, number: int, suffix: str = ".json") -> Path:
         """Return an attempt's record, or with another suffix the sealed Result of its step."""
-        return self.folder / "attempts" / team / f"{number:05}{suffix}"
+        return self.folder / "attempts" / self._kept_as(team) / f"{number:05}{suffix}"
 
     def next_link(self, team: str) -> tuple[int, str | None]:
         """Return the `number` and the `previous` of a team's next attempt."""
@@ -96,7 +99,7 @@ class History:
 
     def receipt_place(self, team: str, run: str, digest: str) -> Path:
         """Return the place of the receipt for the files that a run had with this digest."""
-        return self.folder.joinpath("receipts", team, f"{run}.{digest[:16]}.json")
+        return self.folder.joinpath("receipts", self._kept_as(team), f"{run}.{digest[:16]}.json")
 
     def carry_receipt(self, old: Run, new: Run) -> None:
         """Keep a run's provenance when its content is about to be stored in another form."""

@@ -48,6 +48,12 @@ class Recorder:
         slug = valid.run.benchmark
         return PendingRun(self._main.board, self._scorer(slug), valid, self._main.runs(slug))
 
+    def fingerprints(self, valid: ValidRun, team: str = "") -> list[str]:
+        """Return a run's fingerprint on each split, as its own team's or as another's."""
+        return [
+            split.fingerprint(valid, team) for split in self._scorer(valid.run.benchmark).splits
+        ]
+
     def record(
         self,
         pending: PendingRun,

@@ -6,6 +6,7 @@ from pathlib import Path
 from sealboard._version import __version__
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.judging import judging_folder
+from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.site import KEYS_FILE
 from sealboard.board.storage import Folder, sha256
@@ -60,7 +61,7 @@ def _inputs_digest(main: Checkout, benchmark: Benchmark) -> str:
     settings = [KEYS_FILE, benchmark.folder, *map(team_file, board.team_names)]
     paths = [*(board.root / name for name in settings), *_input_folders(board, benchmark.slug)]
     blobs = (f"{n} {entry.blob}" for path in paths for n, entry in main.index.under(path).items())
-    pool = Folder(judging_folder(main.results.folder, benchmark.slug), "")
+    pool = Folder(judging_folder(main.results.folder, first_slug(benchmark)), "")
     return sha256(__version__, *blobs, *(f"{name} {pool.checksum(name)}" for name in pool))
 
 
@@ -70,31 +71,34 @@ def _update(context: BotContext, benchmark: Benchmark, report: Report) -> bool:
     main.worktree.fetch(_input_folders(main.board, benchmark.slug))
     try:
         made = update_pool(main.board, benchmark.slug, context.key, now=context.github.now())
-        commit = main.commit_aside(benchmark.folder, made.summary) if made.main else None
+        commit = main.commit_aside([benchmark.folder], made.summary) if made.main else None
     finally:
         main.discard(benchmark.folder)  # Only what GitHub has taken is scored against.
     report.warnings += made.warnings
     if commit:
         # The pool remembers which items are live, so it is stored before its references are.
         context.recorder.push(made.summary)
-        if not main.git.attempt(
-            "push", main.git.url, f"{commit}:refs/heads/{main.branch}"
-        ).returncode:
-            main.advance(commit)
-        elif not main.refresh():
-            main.advance(_by_pull_request(context, benchmark.slug, commit, made.summary))
+        take_to_main(context, commit, made.summary, f"references/{benchmark.slug}")
     return commit is not None
 
 
-def _by_pull_request(context: BotContext, slug: str, commit: str, title: str) -> str:
+def take_to_main(context: BotContext, commit: str, title: str, branch: str) -> bool:
+    """Push a commit to main, or merge it from `branch`. Return False if main has moved on."""
+    main = context.main
+    if not main.git.attempt("push", main.git.url, f"{commit}:refs/heads/{main.branch}").returncode:
+        return main.advance(commit)
+    return not main.refresh() and main.advance(_by_pull_request(context, branch, commit, title))
+
+
+def _by_pull_request(context: BotContext, branch: str, commit: str, title: str) -> str:
     """Take a commit to a protected main, and return main's new commit."""
-    github, main, branch = context.github, context.main, f"references/{slug}"
+    github, main = context.github, context.main
     try:
         if not (listed := pull_of_branch(github, github.repository.partition("/")[0], branch)):
             main.git.run("push", "--quiet", main.git.url, f"+{commit}:refs/heads/{branch}")
             listed = github.call("pulls.create", title=title, head=branch, base=main.branch)
         pull = Pull.parse(listed)
-        status = {"state": "success", "context": CONTEXT, "description": "New references"}
+        status = {"state": "success", "context": CONTEXT, "description": "Made by the bot"}
         github.call("repos.create_commit_status", sha=pull.head, repeatable=True, **status)
         return str(merge(github, pull, title))
     except Unavailable:
@@ -103,5 +107,5 @@ def _by_pull_request(context: BotContext, slug: str, commit: str, title: str) ->
         remedy = f"Merge the branch '{branch}', or let workflows open and merge pull requests."
         if is_temporary(error):
             remedy = f"The next Sync tries again. You can also merge the branch '{branch}'."
-        what = f"the new references of {slug} did not reach main: {error.message}"
+        what = f"the bot's branch '{branch}' did not reach main: {error.message}"
         raise fault(what, remedy) from None

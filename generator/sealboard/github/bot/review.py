@@ -11,7 +11,9 @@ from sealboard.board.team import Team, team_file
 from sealboard.errors import Report, fault
 from sealboard.github.bot.attempts import score_if_allowed
 from sealboard.github.bot.context import PullReview
+from sealboard.github.bot.disqualified import disqualified_twin
 from sealboard.github.bot.failures import as_board_error, collect_team_errors
+from sealboard.github.bot.key_changes import keep_time, read_and_note
 from sealboard.github.bot.markdown import code, plain
 from sealboard.github.bot.verdict import Verdict
 from sealboard.github.pulls import User
@@ -201,6 +203,8 @@ def _validate_runs(
     on_main = {run.name: run for run in review.board.runs(benchmark.slug, Report(), team=team.name)}
     ranking = [c for c in changes.values() if _affects_ranking(c, on_main.get(c.name))]
     end = review.missed_close(benchmark) if ranking else None
+    if end and keep_time(review, ranking, end):
+        end = None
     if any(change.run for change in ranking):
         if end:
             raise too_late(benchmark, end)
@@ -227,7 +231,11 @@ def _validate_runs(
             continue
         with collect_team_errors(report):
             check_stored(benchmark, change.run)
-            valid.runs.append(review.context.recorder.read(change.run).run)
+            opened = read_and_note(review, change.run)
+            valid.runs.append(opened.run)
+            if (twin := disqualified_twin(review.context, benchmark, opened)) not in (None, id):
+                same = f"{name} is the same as {code(str(twin))}, which is disqualified."
+                valid.exceptions.append(same)
 
 
 def _affects_ranking(change: RunChange, before: Run | None) -> bool:

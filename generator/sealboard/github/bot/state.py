@@ -24,12 +24,25 @@ class _Notes(Record):
         return super().model_dump_json(**options, by_alias=True)
 
 
+class Arrival(Part):
+    """A run that a pull request brought in time. A rotation can make it be sent again."""
+
+    time: AwareDatetime
+    digest: str
+    primary: bool
+    key: str = ""
+    """A digest of the public key that opened it, if any did."""
+    fingerprints: list[str] = Field([])
+
+
 class PullNotes(_Notes):
     """What is known of one pull request."""
 
     head: str = ""
     arrived: AwareDatetime | None = None
     """The earliest time at which GitHub is known to have had `head`."""
+    arrivals: dict[str, Arrival] = Field({})
+    """By the folder of each run."""
     watched: list[str] = Field([])
     """The paths on main that the last verdict depends on."""
     inputs_digest: str = Field(default="", alias="basis")
@@ -87,6 +100,8 @@ class SyncNotes(_Notes):
     """After a crash, the pull request that is being checked."""
     published: str = ""
     """A digest of main and the results when Publish was last told of a change."""
+    sealed_for_all: str | None = None
+    """Up to this commit, the runs on main are sealed to every key holder."""
     pools: dict[str, str] = Field({})
     """By benchmark, a digest of a judging pool and its inputs after its last round."""
 

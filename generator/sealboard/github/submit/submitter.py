@@ -44,7 +44,13 @@ class Submitter:
         """Return the pull request for a run, which registers the team if it is new."""
         benchmark, now, report = self._benchmark, self._main.github.now(), Report()
         if (end := closes(benchmark)) and now > end:
-            raise too_late(benchmark, end)
+            if not (self._user and find_pull(self._main, self._user.login, self._branch)):
+                raise too_late(benchmark, end)
+            report.warn(
+                f"{benchmark.slug} closed at {when(end)}",
+                "Your pull request keeps its time only if the board's key has been rotated since, "
+                "and this is the same run. Otherwise the bot refuses it.",
+            )
         if (opens := benchmark.settings.rules.opens) and now < opens:
             report.warn(f"{benchmark.slug} opens at {when(opens)}", "The run will be scored then.")
         before = self._own_team()

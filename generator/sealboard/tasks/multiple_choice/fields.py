@@ -77,6 +77,15 @@ class QuestionRecords:
             lines, unit = range(1, len(self.ids) + 1), "record"
         return {"file": self.file, "lines": lines, "unit": unit}
 
+    def only(self, rows: Sequence[int]) -> "QuestionRecords":
+        """Return some of the records."""
+
+        def take(values: Sequence[Any]) -> list[Any]:
+            return [values[row] for row in rows if values]
+
+        ids, fields = take(self.ids), take(self.rows)
+        return replace(self, ids=ids, rows=fields, locate=lambda: take(self.locate()))
+
     def first_rows(self, answers: Sequence[object], report: Report) -> dict[str, int]:
         """Return the first row of each id. Two different answers for one are an error."""
         rows = {key: row for row, key in enumerate(self.ids)}

@@ -29,6 +29,7 @@ from sealboard.tasks.multiple_choice.labels import LETTERS, NO_CHOICE, Reading
 from sealboard.tasks.multiple_choice.logs import Fields
 from sealboard.tasks.multiple_choice.option_texts import fold_option
 from sealboard.tasks.records import field_name
+from sealboard.tasks.usage import ALL_IGNORED, IGNORED, PUBLISHED, REPEATED, UNKNOWN, usage_word
 
 _OPTION_LISTS = (
     "options",
@@ -140,6 +141,8 @@ def refuse_answers(source: Source, report: Report) -> None:
             file=source.name,
             examples=names,
         )
+    if any(usage_word(row.get("usage")) for row in records.rows):
+        report.error(*PUBLISHED, file=source.name)
     bare = (row.get(BARE) for row in records.rows)
     if not _is_list_of_ids(records) and any(map(_could_be_answer, bare)):
         report.error(
@@ -245,6 +248,8 @@ class Reference:
 
     questions: dict[str, Question]
     answers: dict[str, int]
+    usage: dict[str, str]
+    """The Usage of every id in a Kaggle solution file, even of those that are not scored."""
 
     def write(self, ids: list[str]) -> Source:
         """Return some of the questions as a reference of their own."""
@@ -260,6 +265,11 @@ class Reference:
 def read_reference(source: Source, listed: Questions, *, base: int, count: int) -> Reference:
     """Read the answers. Numbers count from 0, unless `base` is 1 and they seem to count from 1."""
     records, report = read_question_records(source, listed), Report()
+    usage = read_usage(records)
+    if IGNORED in usage.values():
+        records = records.only(
+            [row for row, key in enumerate(records.ids) if usage[key] != IGNORED]
+        )
     questions = [
         _merge(listed.get(key, Question()), question_in(fields), count)
         for key, fields in zip(records.ids, records.rows, strict=True)
@@ -292,7 +302,24 @@ def read_reference(source: Source, listed: Questions, *, base: int, count: int) 
     return Reference(
         {key: questions[row] for key, row in first.items()},
         {key: choice for key, row in first.items() if (choice := choices[row]) is not None},
+        usage,
     )
+
+
+def read_usage(records: QuestionRecords) -> dict[str, str]:
+    """Return each id's Usage, if the records are those of a Kaggle solution file."""
+    words = [usage_word(row.get("usage")) for row in records.rows if "usage" in records.fields]
+    if not any(words):
+        return {}
+    usage, report = dict(zip(records.ids, words, strict=True)), Report()
+    if unknown := [row for row, word in enumerate(words) if not word]:
+        report.error(*UNKNOWN, **records.place(unknown))
+    if twice := [row for row, key in enumerate(records.ids) if usage[key] != words[row]]:
+        report.error(*REPEATED, **records.place(twice))
+    if set(words) == {IGNORED}:
+        report.error(*ALL_IGNORED, file=records.file)
+    report.check()
+    return usage
 
 
 def _merge(listed: Question, own: Question, count: int) -> Question:

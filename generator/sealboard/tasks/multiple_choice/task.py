@@ -182,7 +182,10 @@ class MultipleChoice(Task[Questions, Reference, Run]):
         for files in splits:
             questions = {**self.read_public(files), **questions}
             if "reference" in files:
-                questions |= self.read_reference(files, self.metrics).questions
+                reference = self.read_reference(files, self.metrics)
+                # An Ignored question is listed like any other, or the list would tell which it is.
+                some = next(iter(reference.questions.values()), Question())
+                questions = dict.fromkeys(reference.usage, some) | questions | reference.questions
         return {"questions": write_questions(questions)} if questions else {}
 
     def check_public(self, files: Files, report: Report) -> None:
@@ -208,6 +211,10 @@ class MultipleChoice(Task[Questions, Reference, Run]):
     def select(self, files: Files, ids: Set[str]) -> Files:
         reference = self.read_reference(files, self.metrics)
         return _part(files, reference, (key for key in reference.answers if key in ids))
+
+    def usage(self, files: Files) -> Mapping[str, str]:
+        reference = self.read_reference(files, self.metrics)
+        return {key: word for key, word in reference.usage.items() if key in reference.answers}
 
 
 def _part(files: Files, reference: Reference, ids: Iterable[str]) -> Files:

@@ -44,6 +44,7 @@ from sealboard.tasks.tabular.sheets import (
     write_sheet,
 )
 from sealboard.tasks.tabular.usage import read_usage, without_ignored
+from sealboard.tasks.usage import PUBLISHED
 
 TRUTH, PREDICTION = "truth", "prediction"
 
@@ -223,8 +224,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
             what = "the list of items seems to have a column of answers"
             report.error(what, "Remove that column, or rename it.", file=table.name)
         if read_usage(replace(table, report=Report())):
-            what = "the list of items has a Usage column, which tells each item's split"
-            report.error(what, "Keep that column in the reference only.", file=table.name)
+            report.error(*PUBLISHED, file=table.name)
 
     def sample_run(self, public: ItemList | None) -> list[Source]:
         rows = ((key, self.sample_prediction()) for key in (public.rows if public else "123"))

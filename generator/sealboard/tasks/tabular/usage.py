@@ -1,22 +1,12 @@
-"""The `Usage` column of a Kaggle solution file, which says what each row is for."""
+"""Reading a table's `Usage` column."""
 
 import numpy as np
 
 from sealboard.errors import fault
 from sealboard.reading.columns import Codes
 from sealboard.reading.tables import Table
-from sealboard.tasks.base import PRIVATE, PUBLIC
 from sealboard.tasks.tabular.sheets import find_name
-
-_IGNORED = "Ignored"
-_SPELLINGS = {
-    "public": PUBLIC,
-    "publictest": PUBLIC,
-    "private": PRIVATE,
-    "privatetest": PRIVATE,
-    "ignored": _IGNORED,
-    "ignore": _IGNORED,
-}
+from sealboard.tasks.usage import ALL_IGNORED, IGNORED, REPEATED, UNKNOWN, usage_word
 
 
 def read_usage(table: Table) -> Codes | None:
@@ -25,11 +15,10 @@ def read_usage(table: Table) -> Codes | None:
     if name is None:
         return None
     written = table.codes(name)
-    usage = written.renamed([_SPELLINGS.get(text.lower(), "") for text in written.labels])
+    usage = written.renamed(list(map(usage_word, written.labels)))
     if not any(usage.labels):
         return None
-    remedy = "Write one of these in every row, or rename the column if it means something else."
-    table.error("the Usage is not Public, Private or Ignored", remedy, ~usage.apply(bool), name)
+    table.error(*UNKNOWN, ~usage.apply(bool), name)
     return usage
 
 
@@ -40,8 +29,8 @@ def without_ignored(table: Table) -> Table:
     seen: dict[str, str] = {}
     rows = zip(table.text("id"), usage, strict=True)
     twice = [seen.setdefault(key, used) != used for key, used in rows]
-    table.error("an id is repeated with another Usage", "Keep one of its rows.", twice, "id")
-    scored = np.flatnonzero(usage.apply(_IGNORED.__ne__))
+    table.error(*REPEATED, twice, "id")
+    scored = np.flatnonzero(usage.apply(IGNORED.__ne__))
     if not len(scored):
-        raise fault("every row is Ignored", "Make some Public or Private.", file=table.name)
+        raise fault(*ALL_IGNORED, file=table.name)
     return table if len(scored) == len(table) else table.take(scored)
