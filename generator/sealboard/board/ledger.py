@@ -56,6 +56,9 @@ class Ledger(SettingsFile):
     disqualified: dict[str, Prose] = Field(
         default={}, description="The reason for each `team/run`."
     )
+    fingerprints: dict[str, str] = Field(
+        default={}, description="The disqualified run that each belongs to, should it come again."
+    )
     names: list[Name] = Field(
         default=[], description="If the benchmark was renamed, its names from first to present."
     )

@@ -6,12 +6,14 @@ from sealboard.board.benchmark import Benchmark, named_by_role
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Version, version_folder
 from sealboard.board.references import open_references
+from sealboard.board.renames import present_id
 from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run
 from sealboard.board.storage import write_folder
 from sealboard.board.submission import open_run, plain_run
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.results.attempts import History
+from sealboard.results.standings import read_standings
 from sealboard.words import when
 
 
@@ -24,7 +26,15 @@ def disqualify(board: Board, slug: str, run_id: str, reason: str | None) -> Benc
         reasons[board.run(slug, team, name).id] = reason
     elif reasons.pop(run_id, None) is None:
         raise fault("this run is not disqualified", "Check its name.", examples=[run_id])
-    return benchmark.record(disqualified=dict(sorted(reasons.items())))
+    known = {mark: present_id(benchmark, id) for mark, id in benchmark.ledger.fingerprints.items()}
+    for split in benchmark.scored_splits:
+        with Report().collecting():
+            if (standings := read_standings(benchmark, split)) and run_id in standings.entries:
+                known[standings.entries[run_id].fingerprint] = run_id
+    return benchmark.record(
+        disqualified=dict(sorted(reasons.items())),
+        fingerprints={mark: id for mark, id in known.items() if id in reasons},
+    )
 
 
 def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> Benchmark:

@@ -67,7 +67,7 @@ def test_a_run_that_a_rotation_outdates_keeps_its_time(stage, seen, again, taken
     stage.github.advance(7200)
     assert "keeps its time" in send(stage, again).stderr
     stage.sync()
-    assert ("**0.7500**" if taken else "closed at") in stage.comment(pull)
+    assert ("✅ Scored" if taken else "closed at") in stage.comment(pull)
     assert len(stage.attempts()) == 1
 
 

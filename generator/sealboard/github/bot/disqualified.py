@@ -15,7 +15,9 @@ def disqualified_twin(context: BotContext, benchmark: Benchmark, valid: ValidRun
     ledger, history = benchmark.ledger, History(benchmark)
     for id in ledger.disqualified:
         team, _, name = id.partition("/")
-        known = {mark for mark, run in dict[str, str]().items() if present_id(benchmark, run) == id}
+        known = {
+            mark for mark, run in ledger.fingerprints.items() if present_id(benchmark, run) == id
+        }
         known |= {attempt.fingerprint for attempt in history.attempts(team) if attempt.run == name}
         if known.intersection(context.recorder.fingerprints(valid, team)):
             return id
