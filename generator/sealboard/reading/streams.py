@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import re
 import zlib
@@ -13,7 +14,7 @@ from typing import IO, cast
 
 from sealboard.errors import fault
 from sealboard.reading import kinds
-from sealboard.reading.limits import too_large, too_long
+from sealboard.reading.limits import too_deep, too_large, too_long
 from sealboard.reading.source import MIB, Limits
 
 Opener = Callable[[], IO[bytes]]
@@ -58,6 +59,8 @@ def measure(name: str, stream: IO[bytes], most: int, limits: Limits) -> int:
     longest = 4 * limits.line_bytes  # In any encoding.
     chunks = iter(lambda: stream.read(4 * max(limits.line_bytes, MIB) + 4), b"")
     head = next(chunks, b"")
+    if kinds.is_json(head):
+        _check_opening(name, head.replace(b"\0", b"").decode("latin-1").lstrip(), limits)
     total, breaks = 0, _breaks(head)
     for chunk in chain([head], chunks):
         if breaks and len(chunk) > longest and not any(mark in chunk for mark in breaks):
@@ -78,6 +81,18 @@ def undamaged(name: str, *also: type[Exception]) -> Iterator[None]:
             "Pack or download it again.",
             file=name,
         ) from None
+
+
+def _check_opening(name: str, text: str, limits: Limits) -> None:
+    """Refuse JSON that opens with endless nesting or an endless string."""
+    try:
+        json.JSONDecoder().raw_decode(text)
+    except RecursionError:
+        raise too_deep(name, limits) from None
+    except ValueError as error:  # It is only the opening, so most errors mean nothing.
+        rest = text[getattr(error, "pos", len(text)) :]
+        if len(rest) > 2 * limits.line_bytes and rest.rfind('"') == 0:
+            raise too_long(name, limits) from None
 
 
 def _breaks(head: bytes) -> tuple[bytes, ...]:
