@@ -144,7 +144,7 @@ def test_a_table_of_answers_becomes_a_benchmark_that_keeps_its_classes_secret(tm
     metrics = "--metric", "accuracy", "--metric", "sklearn.f1_score(average=macro)"
     box.run(
         *("benchmark", "add", "pets", "--task", "classification", *metrics),
-        *("--ref", f"reference={answers}", "--final-share", "0.5"),
+        *("--ref", f"reference={answers}", "--final-share", "0.5", "--option", "classes="),
     )
     box.run("team", "add", "red", "--member", "red-one:101")
     box.submit("red", "same", box.file("run.csv", table("Species", truths[:1] * 40)), slug="pets")

@@ -112,6 +112,8 @@ def add(
     benchmark = added.benchmark
     say(f"Added {benchmark.folder}. Its rules and dates are in benchmark.yml.")
     _describe(benchmark)
+    for line in added.notes:
+        say(line)
     warn(*added.warnings)
     _describe_disclosure(benchmark)
     if benchmark.task.settings.get("strict") is False:

@@ -98,6 +98,10 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
     splits = division.splits
     derived = task.derive_public(draft.public, list(draft.splits.values())) if splits else {}
     public = {**draft.public, **derived}
+    suggested = task.public_options([{**public, **files} for files in splits.values()])
+    if published := {name: value for name, value in suggested.items() if name not in draft.options}:
+        task = open_task(draft.task, options := {**draft.options, **published})
+        settings = settings.model_copy(update={"options": options})
     live_items = _check_splits(task, settings, splits, public)
 
     metrics, live = task.choose_metrics(settings.metrics), splits.get("live")
@@ -121,7 +125,14 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
         files[code.name] = code.read_bytes()
         trust(code)
     write_folder(board.root / folder, files)
-    return Change(board.benchmark(draft.slug), overlaps(task, splits, draft.public))
+    notes, slips = _review(task, draft.splits, draft.public)
+    notes += [
+        f"The option '{name}' is set from the references, so its value is public. It tells "
+        f"nothing of any item. To keep it secret, add the benchmark with --option {name}= instead."
+        for name in published
+    ]
+    warnings = [*slips, *overlaps(task, splits, draft.public)]
+    return Change(board.benchmark(draft.slug), warnings, notes)
 
 
 def correct_references(
@@ -159,7 +170,12 @@ def correct_references(
     if "live" in old and "final" not in old and "final" in splits and division.how:
         what = "the final split is made of items that were live until now"
         warnings.append(Problem(what, "Any live score shown so far has told of their answers."))
-    return Change(after, warnings, division.notes)
+    # Files that were carried over are sealed, and a review could quote them.
+    complete = {
+        kind: files for kind, files in changes.items() if files.keys() == whole[kind].keys()
+    }
+    notes, slips = _review(task, complete, given)
+    return Change(after, [*slips, *warnings], [*division.notes, *notes])
 
 
 def update_references(
@@ -299,6 +315,16 @@ def _derive_again(
     except SealboardError as error:  # It may quote sealed files.
         raise error.redacted() if kept else error from None
     return derived
+
+
+def _review(task: AnyTask, splits: Splits, public: Files) -> tuple[list[str], list[Problem]]:
+    """Return a summary of references that the organiser has just given, and warnings of slips."""
+    notes, report = [], Report()
+    for kind, files in splits.items():
+        task.note_encodings([*files.values(), *public.values()], report)
+        lines = task.review_reference({**public, **files}, report)
+        notes += [f"  {kind + ': ' if len(splits) > 1 else ''}{line}" for line in lines]
+    return notes, list(dict.fromkeys(report.warnings))
 
 
 def _check_given(task: AnyTask, splits: Splits, public: Files) -> None:
