@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -227,7 +228,9 @@ class Log:
 
     def __call__(self, *arguments, key=True, status=0):
         result = self.box.run(*arguments, key=key, status=status)
-        self.text += result.output
+        # These commands show their organiser the classes of the file that was just given to them.
+        shown = r"(?m)^  (\w+: )?\d+ classes: .*" if arguments[0] == "benchmark" else r"\Z"
+        self.text += re.sub(shown, "", result.output)
         self.commands |= {arguments[0], f"{arguments[0]} {arguments[1:] and arguments[1]}"} & LEAVES
         return result
 
@@ -261,7 +264,8 @@ def add(log, slug, task, reference):
         f"{flag}={saved(box, f'{slug}/own', text)}" for flag, text in FLAGS.get(slug, {}).items()
     ]
     splits = [f"--ref={split}{file}" for split in ("", "final:") for file in files]
-    log("benchmark", "add", slug, "--task", task, *splits, *flags, key=False)
+    secret = ["--option=classes="] if task == "classification" else []
+    log("benchmark", "add", slug, "--task", task, *splits, *flags, *secret, key=False)
     return splits[: len(files)]
 
 
