@@ -38,7 +38,12 @@ class Regression(ScikitTask[Estimates]):
     name = "regression"
     title = "Regression"
     version = 2
-    changes = MappingProxyType({2: "A first row that is an item is not taken for a header."})
+    changes = MappingProxyType(
+        {
+            2: "A first row that is an item is not taken for a header. Rows whose Usage is Ignored "
+            "are not scored."
+        }
+    )
     metrics = (RMSE, MAE, R2, SPEARMAN)
     numeric_truth = numeric_prediction = True
     run_format = """\

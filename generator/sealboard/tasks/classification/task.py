@@ -65,7 +65,7 @@ class Classification(ScikitTask[ClassificationRun]):
     changes = MappingProxyType(
         {
             2: "A first row that is an item is not taken for a header, and real-valued scores "
-            "for two classes are not taken for classes."
+            "for two classes are not taken for classes. Rows whose Usage is Ignored are not scored."
         }
     )
     more_metrics = (

@@ -75,7 +75,8 @@ class MultipleChoice(Task[Questions, Reference, Run]):
         {
             2: "Of log-likelihoods and probabilities the highest wins, not the lowest. Options "
             "that a run shuffled are matched by their text. Unfinished working makes no choice, "
-            "and what a reply says after it has left its question is ignored."
+            "and what a reply says after it has left its question is ignored. Rows whose Usage is "
+            "Ignored are not scored."
         }
     )
     metrics = (ACCURACY,)
@@ -213,6 +214,9 @@ class MultipleChoice(Task[Questions, Reference, Run]):
         return _part(files, reference, (key for key in reference.answers if key in ids))
 
     def usage(self, files: Files) -> Mapping[str, str]:
+        data = files["reference"].data
+        if data.isascii() and b"\0" not in data and b"usage" not in data.lower():
+            return {}  # This saves reading most references twice.
         reference = self.read_reference(files, self.metrics)
         return {key: word for key, word in reference.usage.items() if key in reference.answers}
 

@@ -80,7 +80,7 @@ class FunctionTask(TabularTask[Run]):
     changes = MappingProxyType(
         {
             2: "The functions get text as it was written, not trimmed. A first row that is an item "
-            "is not taken for a header."
+            "is not taken for a header. Rows whose Usage is Ignored are not scored."
         }
     )
 
