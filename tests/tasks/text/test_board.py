@@ -55,6 +55,11 @@ def test_references_are_added_corrected_and_dropped(board):
     assert published(board)["rows"][0]["scores"]["bleu"] == 100
     assert "Nothing changes" in sealboard(*update, *BOTH, cwd=board).stdout
 
+    sealboard("retire", "news", "--early", KEY, cwd=board)
+    assert (board / "benchmarks/news/references/live-v3/reference-2.json").is_file()
+    assert published(board)["rows"][0]["scores"]["bleu"] == 100
+    sealboard("check", cwd=board)
+
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_correction_keeps_each_item_in_its_split(board, name):

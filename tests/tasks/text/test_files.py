@@ -140,6 +140,7 @@ def test_a_list_of_paths_is_several_references_and_a_list_of_sentences_is_one(tm
         b"u2 c x\nu1 a b\n\nu3\n",
         b"u1\ta b\nu2\tc x\nu3\t\n",
         b"u1,a b\nu2,c x\nu3,\n",
+        b"sep=,\nid,text\nu1,a b\nu2,c x\nu3,\n",
         b"id,said\nu1,a b\nu2,c x\nu3,\n",
         b"id,text\nu1,a b\nu2,c x\nu3,\n",
         b"utt_id\tduration\ttranscript\nu1\t1.5\ta b\nu2\t2\tc x\nu3\t1\t\n",
@@ -232,3 +233,10 @@ def test_eval_says_when_no_type_is_spelled_as_in_the_reference():
 def test_a_part_from_a_later_version_is_refused():
     part = Source("r", b'{"sealboard-text-references": 2, "items": {}}')
     assert "Upgrade" in refused("translation", b"a\n", part)
+
+
+def test_domains_and_categories_break_a_score_down():
+    task, (_, files) = find_task("translation"), CASES["translation"]
+    items = text("i", ["id,category", *(f"{n},{'xy'[n % 2]}" for n in range(12, 0, -1))])
+    found = task.division_items({**files, "items": items}).attributes
+    assert found == {"domain": list("aaaaaabbbbbb"), "category": list("yx" * 6)}

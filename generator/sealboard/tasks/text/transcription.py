@@ -144,14 +144,19 @@ def _structure(source: Source) -> str | None:
         return "lines"
     if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
         return "table"
-    first = read_lines(source)[0].strip()
+    first, *below = (line.strip() for line in read_lines(source)[:10])
     if whole_json(source) is not None or re.match(r'\[?\s*(\{\s*"|\{$)|\[$', first):
         return "table"
-    cells = [cell.strip('" ').lower() for cell in re.split(r"[,;\t]", first)]
-    if cells[1:] and _HEADINGS & set(cells) and not re.search(r"[\d ]", cells[0]):
+    if _headings(first) or any(_headings(line) > 1 for line in below):  # A title may come first.
         return "table"
     starts = [_ID_AND_COMMA.match(word) for word in _first_words(source)]
     return "table" if starts[1:] and all(s and _LIKE_ID.search(s[0]) for s in starts) else None
+
+
+def _headings(line: str) -> int:
+    """Return how many known names of columns a line has, if it could be a header."""
+    cells = [cell.strip('" ').lower() for cell in re.split(r"[,;\t]", line)]
+    return len(_HEADINGS & set(cells)) if cells[1:] and not re.search(r"[\d ]", cells[0]) else 0
 
 
 def _first_words(source: Source) -> list[str]:
