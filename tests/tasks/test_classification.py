@@ -392,6 +392,12 @@ def test_labels_with_no_ids_must_be_as_many_as_the_items_and_these_have_none():
         "classification", "0\n1\n1", "0\n" * 4
     )
     assert "there is no id column" in refusal("classification", "0\n1\n1\n0", SPAM)
+    assert "not in order" in refusal("classification", "a\nb\nc", "id,label\n2,a\n0,b\n1,c")
+
+
+def test_probabilities_and_one_hot_classes_need_no_ids():
+    reference = "cat,dog,eel\n1,0,0\n0,1,0\n0,1,0\n0,0,1\n"
+    assert scores(frame().to_csv(index=False), reference)["accuracy"] == 0.75
 
 
 def test_chosen_classes_have_the_f1_of_scikit_learn():

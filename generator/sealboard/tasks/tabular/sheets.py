@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sealboard.errors import Report, fault
-from sealboard.reading.cells import is_number
+from sealboard.reading.cells import is_number, number
 from sealboard.reading.columns import Cells
 from sealboard.reading.ids import positions
 from sealboard.reading.kinds import kind_of
@@ -138,7 +138,14 @@ def _id_name(columns: Mapping[str, Cells], wanted: Wanted, ids: Sequence[str]) -
             return name
     if "" in columns:
         return ""
-    return None if wanted.by_position and len(substantial) == 1 else next(iter(titled or columns))
+    answers_alone = len(substantial) == 1 or _are_shares([columns[name] for name in substantial])
+    return None if wanted.by_position and answers_alone else next(iter(titled or columns))
+
+
+def _are_shares(columns: Sequence[Cells]) -> bool:
+    """Tell whether the first rows each sum to 1, as probabilities and one-hot classes do."""
+    rows = list(zip(*(map(number, cells.head(SAMPLE)) for cells in columns), strict=True))
+    return bool(rows) and all(None not in r and abs(sum(filter(None, r)) - 1) < 0.05 for r in rows)
 
 
 def _could_be_ids(texts: Sequence[str]) -> bool:

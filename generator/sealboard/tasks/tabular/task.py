@@ -143,15 +143,20 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
 
     def public_from_run(self, files: Files, load: Callable[[], Sequence[Source]]) -> Files:
         table, index, _ = self._answers(files)
-        if "items" in files or table.by_position or not (doubt := _doubt(table)):
+        doubt = None if "items" in files else _doubt(table)
+        shuffled = index.ids[0].as_py() == "0" and (np.diff(index.rows) < 0).any()
+        if table.by_position or not (doubt or shuffled):
             return {}
         try:
             run = self.read_predictions(load(), Report())
         except SealboardError:  # Scoring the run reports it.
             return {}
-        key, own = doubt.examples[0], _doubt(run)
-        if run.by_position:
+        if run.by_position and shuffled:
+            remedy = "The reference's ids are not in order, so start each row with one."
+            raise fault("there is no id column", remedy, file=run.name)
+        if run.by_position or not doubt:
             return {}
+        key, own = doubt.examples[0], _doubt(run)
         if own and own.examples[0] == key:  # A header too, unless it predicts some item's answer.
             is_item = len(table.columns[TRUTH].rows_of(own.examples[1:])) > 0
             if not is_item or own.examples == doubt.examples:
