@@ -17,16 +17,9 @@ MESSAGES = {
     "twin-options": "two options have the text of the answer",
 }
 
-PENDING = {
-    # Kaggle's Usage.
-    "usage-ignored",
-}
-
 
 @pytest.mark.parametrize("name", sorted(case.name for case in CASES.iterdir()))
 def test_a_case_gives_its_expected_value(name):
-    if name in PENDING:
-        pytest.xfail("not mended yet")
     expected = json.loads((CASES / name / "expected.json").read_bytes())
     _, *arguments = shlex.split((CASES / name / "cmd.txt").read_text("utf-8"))
     result = sealboard(*arguments, cwd=CASES / name, status=int(name == "twin-options"))

@@ -49,7 +49,8 @@ class Rows:
         if lengths.all():
             return np.diff(self.starts)
         ends = np.maximum.accumulate(np.arange(1, len(lengths) + 1) * (lengths > 0))
-        return np.maximum(np.append(0, ends)[self.starts[1:]] - self.starts[:-1], 0)
+        widths: Indices = np.append(0, ends)[self.starts[1:]] - self.starts[:-1]
+        return widths.clip(0)
 
     def column(self, rows: Indices, at: int, *, verbatim: bool = False) -> Any:
         """Return the cell at one position of each of these rows, as an Arrow array."""
