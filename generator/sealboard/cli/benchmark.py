@@ -31,6 +31,7 @@ from sealboard.maintenance.disclosure import WHAT_IS_COUNTED, check_disclosure, 
 from sealboard.maintenance.division import Request
 from sealboard.reading.files import load_one
 from sealboard.reading.source import Source
+from sealboard.reading.trees import load_tree
 from sealboard.tasks.registry import open_task
 
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
@@ -59,7 +60,9 @@ def command() -> None:
 
 @command.command("add")
 @click.argument("slug")
-@click.option("--task", required=True, help="A task from `sealboard tasks`, or a Python file.")
+@click.option(
+    "--task", required=True, help="A task from `sealboard tasks`, or a Python file or folder."
+)
 @references_option
 @public_option
 @click.option(
@@ -104,10 +107,12 @@ def add(
     With no --ref, it takes runs and leaves their scores pending until references are added.
     """
     board = Board.find()
-    splits = _load_splits(
-        board, reference_keys(references, lambda: open_task(task, options)), _kind
+    files, verbatim = (
+        reference_keys(references, lambda: open_task(task, options)),
+        task == "program",
     )
-    draft = Draft(slug, task, splits, _load(public), options, metrics, settings, final_share)
+    splits, shared = _load_splits(board, files, _kind, verbatim), _load(public, verbatim)
+    draft = Draft(slug, task, splits, shared, options, metrics, settings, final_share)
     added = add_benchmark(board, draft, now())
     benchmark = added.benchmark
     say(f"Added {benchmark.folder}. Its rules and dates are in benchmark.yml.")
@@ -166,10 +171,11 @@ def update(
     key = board_key(board.keyring, key_file, required=False)
     before = board.benchmark(slug)
     files = reference_keys(references, lambda: before.task)
-    splits = _load_splits(board, files, before.kind_of)
+    splits = _load_splits(board, files, before.kind_of, before.has_program)
+    shared = _load(public, before.has_program)
     request = Request(final_share, all(":" in name for name in files), allow_overlap)
     change = correct_references(
-        board, slug, splits, request, public=_load(public), reason=reason, key=key, now=now()
+        board, slug, splits, request, public=shared, reason=reason, key=key, now=now()
     )
     if not change.changed:
         say(f"Nothing changes: {change.benchmark.folder} has these files already.")
@@ -194,12 +200,13 @@ def _path(name: str, file: str) -> Path:
     return Path(file).expanduser()
 
 
-def _load(files: Mapping[str, str]) -> dict[str, Source]:
-    return {role: load_one(_path(role, file)) for role, file in files.items()}
+def _load(files: Mapping[str, str], verbatim: bool) -> dict[str, Source]:
+    load = load_tree if verbatim else load_one
+    return {role: load(_path(role, file)) for role, file in files.items()}
 
 
 def _load_splits(
-    board: Board, references: Mapping[str, str], kind_of: Callable[[str], Kind]
+    board: Board, references: Mapping[str, str], kind_of: Callable[[str], Kind], verbatim: bool
 ) -> dict[Kind, dict[str, Source]]:
     splits: dict[Kind, dict[str, Source]] = {}
     for name, file in references.items():
@@ -207,7 +214,7 @@ def _load_splits(
         kind = kind_of(split or "live")
         if role in splits.setdefault(kind, {}):
             raise click.UsageError(f"--ref gives '{kind}:{role}' twice.")
-        splits[kind][role] = load_reference(board, kind, _path(name, file))
+        splits[kind][role] = load_reference(board, kind, _path(name, file), verbatim=verbatim)
     return splits
 
 

@@ -31,11 +31,14 @@ from sealboard.maintenance.division import (
     overlaps,
     same_files,
 )
+from sealboard.maintenance.programs import adopt_code, adopt_program, refuse_secrets
 from sealboard.maintenance.scaffold import fill_template
 from sealboard.reading.files import load_one
 from sealboard.reading.source import LIMITS, MIB, Source
+from sealboard.reading.trees import load_tree
 from sealboard.tasks.base import AnyTask, Files
-from sealboard.tasks.registry import open_task
+from sealboard.tasks.program import Program
+from sealboard.tasks.registry import open_task, own_code
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ class Change:
     changed: bool = True
 
 
-def load_reference(board: Board, kind: Kind, path: Path) -> Source:
+def load_reference(board: Board, kind: Kind, path: Path, *, verbatim: bool = False) -> Source:
     """Return a reference file, unless it is secret and lies where git would take it."""
     # Paths cannot be compared as text: on macOS and Windows, letter case does not count.
     places = (path.resolve(), path.parent.resolve())
@@ -74,7 +77,7 @@ def load_reference(board: Board, kind: Kind, path: Path) -> Source:
             "Move the file out of the board, and give its new path.",
             file=path,
         )
-    return load_one(path)
+    return load_tree(path) if verbatim else load_one(path)
 
 
 def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
@@ -84,15 +87,17 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
         remedy = f"To correct its references, use `sealboard benchmark update {draft.slug}`."
         raise fault("the benchmark exists already", remedy, file=folder)
     check_not_given_up(board.benchmarks(Report()), "benchmark", draft.slug)
-    code = Path(draft.task) if draft.task.endswith(".py") else None
-    task = open_task(draft.task, draft.options)
+    task, code = open_task(draft.task, draft.options), own_code(draft.task)
+    name, copied = adopt_code(task, code, draft.splits) if code else (draft.task, {})
     settings = make_settings(
         BenchmarkSettings,
-        task=code.name if code else draft.task,
+        task=name,
         options=draft.options,
         metrics=[metric.name for metric in task.choose_metrics(list(draft.metrics))],
         **{"rules": {"attempts-per-day": 5, "attempts-total": ATTEMPTS_TOTAL}, **draft.settings},
     )
+    if draft.task == "program":
+        task, settings, copied = adopt_program(settings, draft.splits, draft.public)
     _check_splits(task, settings, draft.splits, draft.public)
     division = divide(task, draft.splits, draft.public, draft.final_share)
     splits = division.splits
@@ -122,9 +127,8 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
     )
     files["README.md"] = fill_template("benchmark.md.j2")
     if code:
-        files[code.name] = code.read_bytes()
         trust(code)
-    write_folder(board.root / folder, files)
+    write_folder(board.root / folder, files | copied)
     notes, slips = _review(task, draft.splits, draft.public)
     notes += [
         f"The option '{name}' is set from the references, so its value is public. It tells "
@@ -204,6 +208,8 @@ def _store(
 ) -> Benchmark:
     """Write the splits that `changes` were divided into, and the public files that go with them."""
     splits = division.splits
+    if isinstance(task := benchmark.task, Program):
+        refuse_secrets(task, splits, [task.program, *{**benchmark.public_files, **public}.values()])
     renew = public or _outgrow(benchmark, splits, roles={r for f in changes.values() for r in f})
     undivided = list(changes.values()) if division.how == "usage" else []
     derived = _derive_again(benchmark, splits, undivided, public, key) if renew else {}
@@ -222,7 +228,8 @@ def _store(
     places = {version_folder(kind, ledger.references[kind][-1].version) for kind in splits}
     places |= {f"public/{role}" for role in renewed}
     stored = Folder(board.root, benchmark.folder)
-    old = {name: None for name in stored if {role_of(name), name.rpartition("/")[0]} & places}
+    folders = tuple(f"{place}/" for place in places)
+    old = {name: None for name in stored if role_of(name) in places or name.startswith(folders)}
     change_files(stored.path, {**old, **files, "ledger.yml": ledger.dump()}, durable=True)
     return replace(benchmark, ledger=ledger)
 
