@@ -46,6 +46,7 @@ def test_a_program_takes_a_benchmark_from_its_start_to_its_retirement(sandboxed,
     assert box.files()["benchmarks/words/references/live-v2/reference/a/b.gz"] == b"?"
     assert box.scores("final", "words") == {"red/first": 0.75}
     box.run("check")
+    box.run("build")
     box.run("audit", key=True)
 
 
