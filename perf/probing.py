@@ -37,7 +37,8 @@ def main(seeds: int = 3) -> None:
                     target = Target(Path(folder), metric, limited=limited, ladder=ladder, seed=seed)
                     count = target.recovered(attack(target, attempts))
                     found[limited] = max(found.get(limited, 0), count)
-                    bits = most_bits(target.benchmark, target.split, attempts)
+                    if limited:
+                        bits = most_bits(target.benchmark, target.split, attempts)
         cells = [attack.__name__.replace("_", " "), metric + ", Ladder" * ladder, attempts]
         cells += [f"{found[False]:,}" if compared else "", found[True]]
         cells += [f"{found[True] / attempts:.1f}", f"{bits:,}"]
