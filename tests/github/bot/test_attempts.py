@@ -270,7 +270,7 @@ def test_the_ladder_tells_no_score_of_a_run_that_is_no_clear_step(stage):
     stage.configure(splits={"live": {"ladder": True}})
     pulls = [stage.propose(stage.ada, stage.sealed(name=f"r{n}", live=n)) for n in (30, 29)]
     stage.sync()
-    assert "**0.750**" in stage.comment(pulls[0])
+    assert "**0.75**" in stage.comment(pulls[0])
     assert "does not clearly beat" in stage.comment(pulls[1])
     assert len(stage.attempts()) == 2
-    assert stage.leaks("0.725") == []
+    assert stage.leaks("0.72") == []

@@ -259,15 +259,19 @@ class Fragile(MultipleChoice):
 """
 
 
-def test_a_crash_of_the_task_costs_no_attempt_leaks_nothing_and_stops_no_other(stage):
+@pytest.mark.parametrize(
+    ("limits", "told", "charged"), [(None, "not your fault", 0), ({}, "it used an attempt", 1)]
+)
+def test_a_crash_of_the_task_leaks_nothing_and_stops_no_other(stage, limits, told, charged):
     code = "benchmarks/quiz/task.py"
     stage.repository.commit({code: TASK.format(fails_at=30)})
-    stage.configure(task="task.py")
+    stage.configure(task="task.py", **{"live-scores": limits})
     unlucky = stage.propose(stage.ada, stage.sealed(live=30))
     other = stage.propose(stage.bob, stage.sealed("blue", live=20))
     assert "#1: the task failed" in stage.sync(status=1).stderr
-    assert "not your fault" in stage.comment(unlucky)
-    assert (unlucky.status["state"], stage.attempts()) == ("error", [])
+    assert told in stage.comment(unlucky)
+    assert ("costs no attempt" in stage.comment(unlucky)) == (not charged)
+    assert (unlucky.status["state"], len(stage.attempts())) == ("error", charged)
     assert other.merge_commit
     assert stage.outputs["changed"] == "true"
     assert stage.leaks("marker-raised") == []
