@@ -227,7 +227,7 @@ def named_by_role(files: Files) -> dict[str, bytes]:
 
     A tree is a folder named after its role, in which its files keep their names.
     """
-    stored = {}
+    stored: dict[str, bytes] = {}
     for role, file in sorted(files.items()):
         if isinstance(file, Tree):
             stored |= {f"{role}/{name}": data for name, data in file.files.items()}

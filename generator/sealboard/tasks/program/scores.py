@@ -111,7 +111,8 @@ def _keys_and_values(text: str) -> Any:
 
 def _last_object(text: str) -> Any:
     """Return the last JSON object that starts a line, among whatever else was printed."""
-    found, end, decoder = {}, 0, json.JSONDecoder()
+    found: Any = {}
+    end, decoder = 0, json.JSONDecoder()
     for start in [match.end() - 1 for match in re.finditer(r'(?m)^ *\{(?=\s*")', text)][-1000:]:
         if start >= end:
             with suppress(ValueError):
