@@ -328,6 +328,11 @@ def test_a_first_row_that_the_run_or_the_list_lacks_is_a_header(header, ids):
         assert scores(*files)["accuracy"] == 2 / 3
 
 
+def test_a_header_below_a_run_s_title_is_no_item():
+    rows = "foto,tier\na1,hund\na2,hund\na3,"
+    assert scores(f"Our run, 2nd try\n{rows}hund", f"{rows}katze")["accuracy"] == 2 / 3
+
+
 def test_the_list_of_items_shows_that_a_first_row_is_data():
     rows = "cover,{}\npage1,1\npage2,2\npage3,2\n"
     files, items = (rows.format("none"), rows.format("blank")), "id\ncover\npage1\npage2\npage3"

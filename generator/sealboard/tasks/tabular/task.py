@@ -162,9 +162,10 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
             if not is_item or own.examples == doubt.examples:
                 return {}
         else:
-            is_item = len(run.columns["id"].rows_of([key])) > 0
-            if is_item and own:  # This may be the same header, below a title.
-                return {}
+            rows = run.columns["id"].rows_of([key]).tolist()
+            is_item = bool(rows)
+            if rows and (own or not run.header) and _has_row(run, rows[0], doubt.examples):
+                return {}  # This may be the same header, below a title.
         ids = [*(other for other in index.texts if other != key), *[key] * is_item]
         return {"items": write_ids("items.csv", [IdIndex.of(ids)])}
 
@@ -387,6 +388,10 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
     what, remedy = f"the {column} is too large", f"Keep it within ±{_LARGEST:g}."
     table.error(what, remedy, np.abs(numbers) > _LARGEST, column)
     return numbers
+
+
+def _has_row(table: Table, row: int, cells: Sequence[str]) -> bool:
+    return [column.at(row) for column in table.columns.values()] == list(cells)
 
 
 def _doubt(table: Table) -> Problem | None:
