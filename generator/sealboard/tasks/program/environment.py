@@ -25,6 +25,9 @@ REQUIREMENTS = "requirements.txt"
 USUAL_LIBRARIES = ("numpy", "pandas", "pyyaml", "scikit-learn", "scipy")
 """What programs for CodaLab's default image expect. sealboard has them all."""
 
+STARTING_PYTHON = ("LD_LIBRARY_PATH", "SYSTEMROOT")
+"""The variables without which some installations of Python do not start."""
+
 _NAMES_A_FILE = re.compile(rb"(?m)^\s*[.-]|/|\.(whl|tar|zip)")
 _READY = "ready"
 _INSTALL_SECONDS = 1800
@@ -159,7 +162,7 @@ def _pip(folder: Path, scratch: Path, *, sandboxed: bool) -> str:
         for name, value in os.environ.items()
         if name.upper().startswith("PIP_")
         or name.upper().endswith("_PROXY")
-        or name in (*_CERTIFICATES, "PATH", "SYSTEMROOT")
+        or name in (*_CERTIFICATES, "PATH", *STARTING_PYTHON)
     }
     variables |= {"HOME": str(Path.home()), "TMPDIR": str(scratch), "LANG": "C.UTF-8"}
     runner = Path(pip.__file__).with_name("__pip-runner__.py")

@@ -14,7 +14,7 @@ from sealboard.errors import Problem, fault
 from sealboard.reading.source import MIB, Source
 from sealboard.reading.yamlfile import read_yaml
 from sealboard.tasks.program import sandbox
-from sealboard.tasks.program.environment import Environment, write_files
+from sealboard.tasks.program.environment import STARTING_PYTHON, Environment, write_files
 from sealboard.tasks.program.scores import ITEMS_FILE, SCORE_FILES
 
 Folder = Mapping[str, bytes]
@@ -148,7 +148,7 @@ def _variables(environment: Environment, temporary: PurePath, *, sandboxed: bool
     system = "/usr/local/bin:/usr/bin:/bin" if sandboxed else os.environ.get("PATH", os.defpath)
     return {
         **_SAME_EVERYWHERE,
-        **{name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
+        **{name: os.environ[name] for name in STARTING_PYTHON if name in os.environ},
         "PATH": f"{environment.python.parent}{os.pathsep}{system}",
         "PYTHONPATH": os.pathsep.join(map(str, environment.import_path)),
         "HOME": str(temporary),
