@@ -170,6 +170,7 @@ def test_a_class_is_one_however_its_number_is_written():
 def test_fractions_are_classes_where_the_reference_has_them():
     found = scores(table("label", [0.5, 1, 0.5]), table("label", [0.5, 1, 0]))
     assert found["accuracy"] == 2 / 3 and "roc-auc" not in found
+    assert scores("id;label\ni0;0,5\ni1;1,5\n", table("label", [0.5, 1.5]))["accuracy"] == 1
 
 
 def test_rounded_probabilities_are_taken_as_written_unless_strict():

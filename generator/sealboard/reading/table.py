@@ -201,8 +201,8 @@ def _empty_code(column: str) -> str:
 
 
 def _with_point(text: str) -> str:
-    """Respell a whole number such as `3,0` with a decimal point."""
-    return text.replace(",", ".") if "," in text and re.fullmatch(r"-?\d+,0{1,2}", text) else text
+    """Respell a number such as `3,0` or `0,5` with a decimal point."""
+    return text.replace(",", ".") if "," in text and re.fullmatch(r"-?\d+,\d\d?", text) else text
 
 
 def _whole(text: str, mark: cells.Mark) -> int | None:
