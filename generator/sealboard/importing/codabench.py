@@ -100,7 +100,9 @@ class _Importer:
         self.competition = read_competition(bundle.files[SETTINGS_FILE])
         self.plans = plan_benchmarks(bundle, self.competition, slug, self.left_out)
         references = [bundle.part(task.reference_data) for task in self.competition.tasks]
-        self.answers = Answers(data for files in references for data in files.values())
+        self.answers = Answers(
+            data for files in references for name, data in files.items() if name != "metadata"
+        )
         self.columns = shown_columns(self.competition, self.left_out)
         list_unsupported(self.competition, self.left_out)
 

@@ -45,10 +45,12 @@ class Pages:
         for tag in page.find_all([*_ACTIVE, *_UNSEEN]):
             tag.extract()
         _arrange_headings(page, title, level)
+        images = dict(self.images)
         for tag in page.find_all(["a", "img"]):
             self._relink(tag, file, image_folder)
         body = _converter().convert_soup(page).strip()
         if self._answers.may_be_in(body.encode()):
+            self.images = images
             remedy = "Take them out of it, and add it to the benchmark's README.md."
             self._report.warn("a page that holds references", remedy, examples=[file])
             return ""
