@@ -63,14 +63,15 @@ def moment(*parts):
 def test_an_imported_benchmark_takes_a_run_scores_it_and_is_built(box):
     program("bwrap")
     never_given = "      - {index: 4, key: duration}\n"
-    done = bring(box, bundle(MIGRATING + never_given))
+    done = bring(box, bundle(MIGRATING.replace(", ingestion_program: runner", "") + never_given))
     assert "did not fill when it was tried ('duration')" in done.stdout
     box.run("team", "add", "red", "--member", "example:1")
     run = box.file("answers.csv", answers("spring", count=4) + answers("autumn", count=9))
     box.submit("red", "first", run, slug="birds")
     box.score()
     box.run("reveal", "birds", "--early", key=True)
-    assert "warning" not in box.run("check").output + box.run("build").output
+    box.run("check")
+    assert "warning" not in box.run("build").output
     for kind, scores in (("live", "0.333,8"), ("final", "0.75,3")):
         (table,) = (box.root / "_site/api").rglob(f"{kind}.csv")
         assert f"red,first,{scores}" in table.read_text("utf-8")

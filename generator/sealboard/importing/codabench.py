@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -216,18 +216,17 @@ class _Importer:
         task.consent = self.board.trusted
         columns = self.columns
         for kind, reference in references.items():
-            run = sample or self._solution(plan.splits[kind][1]) or reference.files
-            try:
-                scores = task.score(run, reference.files, ()).scores
-            except SealboardError:  # The run is only a guess, so the program need not be at fault.
-                scores = {}
+            scores: Mapping[str, float] = {}
+            if run := sample or self._guess_run(plan.splits[kind][1], reference):
+                with suppress(SealboardError):  # The run may be at fault, and not the program.
+                    scores = task.score(run, reference.files, ()).scores
             if given := [column for column in columns if look_up(scores, column.key) is not None]:
                 columns = given
             else:
                 self.report.warn(
                     "the scoring program is untried, or gave no score for the run that was at hand",
-                    "Submit a valid run with --local, and score it. If that fails, "
-                    "`sealboard logs` says why.",
+                    "Submit a valid run with --local, and score it. If that fails, `sealboard "
+                    "logs` says why. Take out of 'metrics' any that the program does not give.",
                     examples=[plan.slug],
                 )
         if lacking := [column.key for column in self.columns if column not in columns]:
@@ -236,9 +235,11 @@ class _Importer:
             self.left_out.warn(what, remedy, examples=lacking)
         return columns
 
-    def _solution(self, task: Task) -> Folder:
+    def _guess_run(self, task: Task, reference: Tree) -> Folder:
+        if task.ingestion_program:  # Solutions are code, and the program may wait for its output.
+            return {}
         paths = [s.path for s in self.competition.solutions if task.index in s.tasks]
-        return self.bundle.part(paths[0]) if paths and not task.ingestion_program else {}
+        return (self.bundle.part(paths[0]) if paths else {}) or reference.files
 
     def _advise(self, benchmark: Benchmark, columns: Sequence[Column]) -> None:
         place = [benchmark.slug]
