@@ -254,3 +254,8 @@ def test_a_download_that_is_too_large_for_git_is_listed(box, untried, monkeypatc
     monkeypatch.setattr(codabench, "_LARGEST_DOWNLOAD", 5)
     assert "('kit'). Host them elsewhere" in bring(box, bundle()).stdout
     assert not (box.root / "benchmarks/birds-1/public").exists()
+
+
+def test_a_program_in_python_2_is_named(box, untried):
+    done = bring(box, bundle(**{"scorer/old.py": "if 1:\n\tprint 'a'", "scorer/b.py": "print (1)"}))
+    assert "Python 2, which cannot run here ('old.py')" in done.stderr

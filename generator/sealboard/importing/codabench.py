@@ -39,6 +39,7 @@ from sealboard.words import capital
 _LARGEST_DOWNLOAD = 25 * MIB
 _LONGEST_CALL, _LONGEST_TRIAL = 3600, 60
 _CODE = re.compile(r"(?i)(.*/)?(metadata(\.yaml)?|.*\.(py|sh|pl|r|js|jar))")
+_PYTHON_2 = re.compile(rb"""(?m)^\s*print +["'\w]""")
 _SAMPLE = "sample_result_submission"
 
 
@@ -146,6 +147,9 @@ class _Importer:
         if not kept.keys() & {"metadata", "metadata.yaml"}:
             remedy = "Add one with a line such as 'command: python score.py $input $output'."
             raise fault("the scoring program has no file named metadata", remedy, file=path)
+        if old := [name for name in kept if name.endswith(".py") and _PYTHON_2.search(kept[name])]:
+            what = "this looks like Python 2, which cannot run here"
+            self.report.warn(what, "Port it, in the benchmark's program/.", file=path, examples=old)
         return _tree(path, kept).files
 
     def _references(self, plan: Plan) -> dict[Kind, Tree]:
