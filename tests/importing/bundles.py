@@ -87,10 +87,3 @@ def bundle(settings=VERSION_2, **changes):
         "kit/README.md": "Start here.",
         **changes,
     }
-
-
-def write(folder, files):
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return folder

@@ -17,11 +17,10 @@ from tests.importing.bundles import (
     VERSION_2,
     answers,
     bundle,
-    write,
     zipped,
 )
 from tests.leaks import leaks, public_files
-from tests.support import program
+from tests.tasks.program.support import need_sandbox, write
 
 MIGRATING = VERSION_2.replace("name: Test,", "name: Test, auto_migrate_to_this_phase: true,")
 
@@ -61,7 +60,7 @@ def moment(*parts):
 
 @pytest.mark.slow
 def test_an_imported_benchmark_takes_a_run_scores_it_and_is_built(box):
-    program("bwrap")
+    need_sandbox()
     never_given = "      - {index: 4, key: duration}\n"
     done = bring(box, bundle(MIGRATING.replace(", ingestion_program: runner", "") + never_given))
     assert "did not fill when it was tried ('duration')" in done.stdout

@@ -6,7 +6,7 @@ import click
 
 from sealboard.board.repository import Board
 from sealboard.cli.boards import now, trust_option
-from sealboard.cli.common import PATH, say, warn
+from sealboard.cli.common import PATH, note, say, warn
 from sealboard.importing.codabench import import_bundle
 
 
@@ -41,5 +41,6 @@ def codabench(bundle: Path, slug: str, trust_task: bool) -> None:
     for problem in imported.left_out:
         say(f"  - {problem}")
     warn(*imported.warnings)
+    note("Next, run `sealboard check`: it says how much the quotas let a team learn.")
     if board.keyring.demo:
         warn("this board's key is a public demo key. Run `sealboard keys rotate` before you push.")

@@ -128,11 +128,12 @@ class _Importer:
             [metric_name(column.key) for column in columns],
             benchmark_settings(self.competition, plan.phase, plan.title, summary, columns),
         )
-        added = add_benchmark(Board(aside), draft, self.now).benchmark
-        self._advise(added, columns)
+        added = add_benchmark(Board(aside), draft, self.now)
+        self.report.warnings += added.warnings
+        self._advise(added.benchmark, columns)
         zips = {f"public/{name}.zip": write_zip(files) for name, files in downloads.items()}
-        readme = self._readme(plan, summary, list(zips))
-        return {**StoredFolder(aside, added.folder), **zips, "README.md": readme}
+        readme = self._readme(plan, list(zips))
+        return {**StoredFolder(aside, added.benchmark.folder), **zips, "README.md": readme}
 
     def _program(self, plan: Plan) -> Folder:
         path = plan.task.scoring_program
@@ -264,7 +265,7 @@ class _Importer:
             return ""
         return line
 
-    def _readme(self, plan: Plan, summary: str, downloads: Sequence[str]) -> bytes:
+    def _readme(self, plan: Plan, downloads: Sequence[str]) -> bytes:
         competition = self.competition
         pages, logo, terms = self._pages
         facts = [
@@ -278,7 +279,7 @@ class _Importer:
             if (text := self._text(given))
         ]
         lines += [f"- Download [{posixpath.basename(path)}]({path})" for path in downloads]
-        parts = [logo, escaped(summary), "\n".join([*lines, terms]), *pages]
+        parts = [logo, "\n".join([*lines, terms]), *pages]
         return "\n".join(f"{part.strip()}\n" for part in parts if part.strip()).encode()
 
     @cached_property
