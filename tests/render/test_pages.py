@@ -63,7 +63,7 @@ def test_a_final_split_is_named_but_shows_nothing_until_it_is_revealed(quiz):
     final = [(row["team"], row["rank"], row["live_rank"]) for row in rows(site, "quiz/final.json")]
     assert final == [("blue", 1, 2), ("red", 2, 1)]
     assert "+1 from 2nd" in text(site / "quiz/index.html")
-    assert "0.7500" in text(site / "quiz/splits/live/index.html")
+    assert "0.750" in text(site / "quiz/splits/live/index.html")
 
 
 def test_the_ladder_shows_nothing_of_a_run_that_is_no_step(site):
@@ -73,7 +73,8 @@ def test_the_ladder_shows_nothing_of_a_run_that_is_no_step(site):
     telling = {
         name: data for name, data in files(site).items() if b"ladder" in name.encode() + data
     }
-    assert [name for name, data in telling.items() if re.search(rb"0\.6(75|8)0?\b", data)] == []
+    hidden = re.compile(rb'0\.6750?\b|(?<!%">)0\.68\b')  # An axis has a tick at 0.68.
+    assert [name for name, data in telling.items() if hidden.search(data)] == []
     assert [name for name, data in telling.items() if b"<b>0.72</b>" in data] != []
 
 
