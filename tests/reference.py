@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.run import RunSettings
 from sealboard.board.site import BoardSettings, Keyring
+from sealboard.board.suite import SuiteSettings
 from sealboard.board.team import TeamSettings
 from sealboard.cli import main
 from sealboard.cli.app import SECTIONS
@@ -53,6 +54,7 @@ FILES = {
     "site/board.yml": BoardSettings,
     "site/keys.yml": Keyring,
     "benchmarks/SLUG/benchmark.yml": BenchmarkSettings,
+    "benchmarks/SLUG/suite.yml": SuiteSettings,
     "submissions/TEAM/team.yml": TeamSettings,
     "submissions/TEAM/SLUG/RUN/run.yml": RunSettings,
 }

@@ -72,6 +72,14 @@ class LimitSettings(Settings):
         return Limits(*sizes, members=self.members, line_bytes=self.line_bytes, depth=self.depth)
 
 
+def check_required(rules: Rules, fields: dict[str, RunField]) -> None:
+    """Raise a ValueError if the rules require something that no run can give."""
+    known = [*RUN_DETAILS, *fields]
+    for name in rules.required:
+        if name not in known:
+            raise ValueError(f"rules.required names no field '{name}'. {suggestion(name, known)}")
+
+
 class BenchmarkSettings(SettingsFile):
     """`benchmarks/<slug>/benchmark.yml`."""
 
@@ -110,6 +118,9 @@ class BenchmarkSettings(SettingsFile):
         description="Whether runs stay sealed, are opened on retirement, or are plain.",
     )
     splits: dict[Kind, SplitSettings] = Field(default={}, description="Settings of each split.")
+    suite: Name | None = Field(
+        default=None, description="The suite that it is a part of, which has its rules and fields."
+    )
     rules: Rules = Field(default=Rules(), description="Rules for pull requests.")
     fields: dict[Name, RunField] = Field(
         default={}, description="What to ask about each run, by name."
@@ -130,12 +141,9 @@ class BenchmarkSettings(SettingsFile):
     def _consistent(self) -> Self:
         if self.scores and self.task != "program":
             raise ValueError("Only the task 'program' takes 'scores'")
-        known = [*RUN_DETAILS, *self.fields]
-        for name in self.rules.required:
-            if name not in known:
-                raise ValueError(
-                    f"rules.required names no field '{name}'. {suggestion(name, known)}"
-                )
+        if self.suite and {"rules", "fields"} & self.model_fields_set:
+            raise ValueError(f"Set rules and fields in benchmarks/{self.suite}/suite.yml, not here")
+        check_required(self.rules, self.fields)
         if any(split.ladder for kind, split in self.splits.items() if kind != "live"):
             raise ValueError("Only the live split can have a ladder")
         names = [self.split(kind).name or kind for kind in KINDS]

@@ -9,15 +9,16 @@ from pathlib import Path
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import Ledger
-from sealboard.board.names import check_name
+from sealboard.board.names import check_name, name_fault
 from sealboard.board.renames import check_not_given_up
 from sealboard.board.run import RUN_FILE, Run, parse_run, run_folder
 from sealboard.board.settings import read_settings
 from sealboard.board.site import BOARD_FILE, KEYS_FILE, BoardSettings, Keyring
 from sealboard.board.storage import subfolders, write_file
+from sealboard.board.suite import SHARED, Suite, SuiteSettings, suite_file
 from sealboard.board.team import Team, TeamSettings, team_file
 from sealboard.board.worktree import Worktree
-from sealboard.errors import Report, fault, suggestion
+from sealboard.errors import Report, SealboardError, fault, suggestion
 
 
 class Board:
@@ -33,6 +34,7 @@ class Board:
         self.trusted = trusted
         self.worktree = worktree or Worktree()
         self._benchmarks: dict[str, Benchmark] = {}
+        self._suite_settings: dict[str, SuiteSettings] = {}
         self._teams: dict[str, Team] = {}
 
     @classmethod
@@ -60,8 +62,17 @@ class Board:
 
     @property
     def slugs(self) -> list[str]:
-        """Return the names of the benchmarks."""
-        return subfolders(self.root / "benchmarks")
+        """Return the names of the benchmarks, without the suites."""
+        return [slug for slug in subfolders(self.root / "benchmarks") if not self.is_suite(slug)]
+
+    @property
+    def suite_slugs(self) -> list[str]:
+        """Return the names of the suites."""
+        return list(filter(self.is_suite, subfolders(self.root / "benchmarks")))
+
+    def is_suite(self, slug: str) -> bool:
+        """Return whether a name is a suite's."""
+        return not name_fault(slug) and (self.root / suite_file(slug)).exists()
 
     @cached_property
     def team_names(self) -> list[str]:
@@ -71,17 +82,63 @@ class Board:
     def benchmark(self, slug: str) -> Benchmark:
         """Return a benchmark."""
         if slug not in self._benchmarks:
-            if slug not in self.slugs:
-                remedy = suggestion(slug, self.slugs)
+            if self.is_suite(slug):
+                parts = list(self.suite_settings(slug).parts)
+                raise fault(f"{slug} is a suite", "Name one of its parts.", examples=parts)
+            if slug not in (names := subfolders(self.root / "benchmarks")):
+                remedy = suggestion(slug, names)
                 raise fault("the board has no such benchmark", remedy, examples=[slug])
             folder = f"benchmarks/{slug}"
             check_name(slug, "benchmark", file=folder)
             settings = read_settings(BenchmarkSettings, self.root, f"{folder}/benchmark.yml")
+            settings = self._with_suite(slug, settings)
             ledger = read_settings(Ledger, self.root, f"{folder}/ledger.yml")
             self._benchmarks[slug] = Benchmark(
                 self.root, slug, settings, ledger, self.trusted, self.worktree
             )
         return self._benchmarks[slug]
+
+    def suite_settings(self, slug: str) -> SuiteSettings:
+        """Return a suite's `suite.yml`, without reading its parts."""
+        if slug not in self._suite_settings:
+            self._suite_settings[slug] = read_settings(SuiteSettings, self.root, suite_file(slug))
+        return self._suite_settings[slug]
+
+    def suite(self, slug: str) -> Suite:
+        """Return a suite with its parts."""
+        declared, file = self.suite_settings(slug), suite_file(slug)
+        try:
+            parts = list(map(self.benchmark, declared.parts))
+        except SealboardError as error:
+            raise error.placed(file) from None
+        if strangers := [part.slug for part in parts if part.settings.suite != slug]:
+            remedy = (
+                f"Run `sealboard suite add {slug}` with all its parts, or take it off the list."
+            )
+            raise fault("a part has not joined the suite", remedy, file=file, examples=strangers)
+        ledger = read_settings(Ledger, self.root, f"benchmarks/{slug}/ledger.yml")
+        return Suite.of(self.root, slug, declared, ledger, parts)
+
+    def benchmark_or_suite(self, slug: str) -> Benchmark:
+        """Return whichever a name stands for."""
+        return self.suite(slug) if self.is_suite(slug) else self.benchmark(slug)
+
+    def parts(self, slug: str) -> list[Benchmark]:
+        """Return a suite's parts, or a benchmark alone."""
+        return [*self.suite(slug).parts.values()] if self.is_suite(slug) else [self.benchmark(slug)]
+
+    def _with_suite(self, slug: str, settings: BenchmarkSettings) -> BenchmarkSettings:
+        """Return a benchmark's settings, with those that it takes from its suite."""
+        if not (name := settings.suite):
+            return settings
+        if not self.is_suite(name) or slug not in self.suite_settings(name).parts:
+            raise fault(
+                f"no suite '{name}' has this benchmark among its parts",
+                f"List it in {suite_file(name)}, or replace 'suite' by rules of its own.",
+                file=f"benchmarks/{slug}/benchmark.yml",
+            )
+        shared = {key: getattr(self.suite_settings(name), key) for key in SHARED}
+        return settings.model_copy(update=shared)
 
     def team(self, name: str) -> Team:
         """Return a team."""
@@ -115,6 +172,14 @@ class Board:
                 found.append(self.benchmark(slug))
         return found
 
+    def suites(self, report: Report) -> list[Suite]:
+        """Return the suites that can be read, and report the others."""
+        found = []
+        for slug in self.suite_slugs:
+            with report.collecting():
+                found.append(self.suite(slug))
+        return found
+
     def teams(self, report: Report) -> list[Team]:
         """Return the teams that can be read, and report the others."""
         found = []
@@ -124,7 +189,13 @@ class Board:
         return found
 
     def runs(self, slug: str, report: Report, *, team: str | None = None) -> list[Run]:
-        """Return a benchmark's runs, or one team's, that can be read, and report the others."""
+        """Return a benchmark's runs, or one team's, that can be read, and report the others.
+
+        A suite's runs are its entries.
+        """
+        if self.is_suite(slug):
+            suite = self.suite(slug)
+            return [*suite.join(r for p in suite.parts for r in self.runs(p, report, team=team))]
         found = []
         for owner in [team] if team else self.team_names:
             for name in self.worktree.subfolders(self.root / "submissions" / owner / slug):

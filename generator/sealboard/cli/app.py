@@ -23,6 +23,7 @@ SECTIONS = {
     "Set up a board": {
         "init": "Make a board and its key.",
         "benchmark": "Add a benchmark, or correct its references.",
+        "suite": "Give benchmarks one submission and an overall score.",
         "import": "Add the benchmarks of a Codabench or CodaLab bundle.",
         "team": "Add a team.",
         "keys": "List key holders, add or remove one, or rotate the key.",

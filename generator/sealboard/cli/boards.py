@@ -34,12 +34,16 @@ def open_board(trusted: bool, slugs: Sequence[str] = (), *, start: Path | None =
         return board
     for slug in slugs or board.slugs:
         with Report().collecting():  # The command itself tells of a broken benchmark.
-            code = board.benchmark(slug).task_file
-            if code and not is_trusted(code):
-                note(f"{slug} has its own task code, which would run with all your rights: {code}")
-                if click.confirm("Run it?", err=True):
-                    trust(code)
+            for benchmark in board.parts(slug):
+                _ask_to_trust(benchmark.slug, benchmark.task_file)
     return board
+
+
+def _ask_to_trust(slug: str, code: Path | None) -> None:
+    if code and not is_trusted(code):
+        note(f"{slug} has its own task code, which would run with all your rights: {code}")
+        if click.confirm("Run it?", err=True):
+            trust(code)
 
 
 def score_and_tell(

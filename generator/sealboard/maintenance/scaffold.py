@@ -19,6 +19,7 @@ from sealboard.board.sealing import SUFFIX
 from sealboard.board.settings import SettingsFile, make_settings
 from sealboard.board.site import BOARD_FILE, BUILT_SITE, KEYS_FILE, BoardSettings, Holder, Keyring
 from sealboard.board.storage import write_file
+from sealboard.board.suite import SuiteSettings
 from sealboard.board.team import TeamSettings
 from sealboard.errors import fault
 from sealboard.maintenance.changes import change_files
@@ -32,6 +33,7 @@ board, run `sealboard keys rotate --new-key-file FILE` and delete this file."""
 _SCHEMAS: dict[str, type[SettingsFile]] = {
     "board": BoardSettings,
     "benchmark": BenchmarkSettings,
+    "suite": SuiteSettings,
     "team": TeamSettings,
     "run": RunSettings,
 }

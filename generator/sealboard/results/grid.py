@@ -11,6 +11,7 @@ from typing import Literal
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.benchmark_settings import LiveScores
 from sealboard.board.records import Part
+from sealboard.board.suite import OVERALL, Suite
 from sealboard.metrics.base import Metric
 from sealboard.stats.resampling import Z
 
@@ -117,6 +118,8 @@ def live_scores(benchmark: Benchmark, split: Split) -> LiveScores | None:
 
 def score_grid(benchmark: Benchmark, split: Split, metric: Metric, *, group: bool = False) -> Grid:
     """Return how a split rounds a metric's scores, or those of a `group` in a breakdown."""
+    if isinstance(benchmark, Suite):
+        return _suite_grid(benchmark, split, metric.name)
     decimals, limits = benchmark.settings.precision, live_scores(benchmark, split)
     if limits is None:
         return Grid(decimals=decimals)
@@ -128,6 +131,18 @@ def score_grid(benchmark: Benchmark, split: Split, metric: Metric, *, group: boo
     if width > 0 and (worst is not None or width <= WIDEST_SCALE):
         decimals = min(decimals, digits - math.floor(math.log10(width)))
     return Grid(decimals=decimals, digits=digits, worst=worst, sign=1 if metric.sign > 0 else -1)
+
+
+def _suite_grid(suite: Suite, split: Split, name: str) -> Grid:
+    """Return a part's own grid, or for an overall mean the finest of the parts'."""
+    own = suite.part_splits(split.kind)
+    if name in own:
+        return score_grid(suite.parts[name], own[name], suite.parts[name].metrics[0])
+    if name != OVERALL or not own:
+        return Grid(decimals=suite.settings.precision)
+    if suite.by_rank:
+        return Grid(decimals=2)
+    return Grid(decimals=max(_suite_grid(suite, split, slug).decimals for slug in own))
 
 
 def scale(metric: Metric, worst: float | None) -> tuple[float, float]:

@@ -17,6 +17,7 @@ from sealboard.results.standings import Entry, Standings, read_standings, standi
 from sealboard.scoring.scorer import Scorer, SplitScorer
 from sealboard.scoring.standings import cache_key, make_entry, make_standings
 from sealboard.scoring.store import ResultStore
+from sealboard.scoring.suite import update_suite
 from sealboard.stats.result import Result
 from sealboard.words import plural
 
@@ -77,7 +78,8 @@ def score_board(
     `known` has Results that were made before their runs were merged, by their files' paths.
     """
     tally, report = Tally(), Report()
-    benchmarks = [board.benchmark(slug) for slug in sorted(set(slugs))] or board.benchmarks(report)
+    named = {part.slug: part for slug in sorted(slugs) for part in board.parts(slug)}
+    benchmarks = list(named.values()) or board.benchmarks(report)
     runs = {benchmark.slug: board.runs(benchmark.slug, report) for benchmark in benchmarks}
     secret = any(split.secret for benchmark in benchmarks for split in benchmark.scored_splits)
     if not key and (secret or any(run.sealed for some in runs.values() for run in some)):
@@ -86,6 +88,10 @@ def score_board(
         with report.collecting():
             update = _Update(board, benchmark.slug, key, again=again, known=known)
             update.run(runs[benchmark.slug], shard or Shard(), jobs, tally, progress)
+    suites = {benchmark.settings.suite for benchmark in benchmarks if benchmark.settings.suite}
+    for slug in sorted(suites) if shard is None else ():
+        with report.collecting():
+            update_suite(board, board.suite(slug), key, again=again)
     tally.problems = list(dict.fromkeys([*report.errors, *tally.problems]))
     return tally
 

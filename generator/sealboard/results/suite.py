@@ -1,0 +1,309 @@
+"""A split of a suite as visitors see it, joined from its parts' leaderboards. It needs no key.
+
+Where a part limits its live scores or has a Ladder, every overall figure is worked out here, from
+what the parts show, and so tells nothing more. On other splits `scoring.suite` stores exact ones.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sealboard.board.benchmark import Split
+from sealboard.board.run import Run
+from sealboard.board.storage import sha256
+from sealboard.board.suite import OVERALL, Suite, SuiteRun
+from sealboard.results.grid import live_scores, rounded, score_grid
+from sealboard.results.leaderboard import Leaderboard, Row, leaderboard
+from sealboard.results.standings import (
+    Entry,
+    Interval,
+    Standings,
+    best_first,
+    contenders,
+    read_standings,
+    view_digest,
+)
+from sealboard.stats.comparison import Comparison
+from sealboard.stats.overall import mean_spread, mid_ranks
+from sealboard.stats.resampling import Z
+
+
+@dataclass(frozen=True)
+class SuiteLeaderboard(Leaderboard):
+    """A shown split of a suite. A row that lacks a part has no overall score, and no rank."""
+
+    cells: Mapping[str, Mapping[str, Row]]
+    """By entry and part, the row on the part's leaderboard. On a Ladder it is the team's best."""
+    paired: bool
+    """Whether overall differences are paired, for the leading entries."""
+
+
+class SuiteSplit:
+    """The parts' published rows on one split, by entry.
+
+    Args:
+        suite: The suite.
+        split: One of its splits that is shown.
+        tables: The leaderboard of each part that has this split.
+        runs: The suite's entries.
+    """
+
+    def __init__(
+        self,
+        suite: Suite,
+        split: Split,
+        tables: Mapping[str, Leaderboard],
+        runs: Sequence[SuiteRun],
+    ) -> None:
+        self.suite, self.split, self.tables, self.runs = suite, split, tables, runs
+        self.metric, self.grid = suite.metrics[0], score_grid(suite, split, suite.metrics[0])
+        self._mains = {slug: part.metrics[0] for slug, part in suite.parts.items()}
+        self._grids = {m.name: score_grid(suite, split, m) for m in suite.metrics[1:]}
+        self.by_id = {run.id: run for run in runs if run.id not in suite.ledger.disqualified}
+        self.pending = {run.id for table in tables.values() for run in table.pending}
+        self.cells = self._find_cells()
+        self.complete = [id for id in self.cells if self._has_overall(id)]
+        """The entries that have an overall score."""
+
+    @classmethod
+    def read(cls, suite: Suite, split: Split, runs: Sequence[Run]) -> "SuiteSplit":
+        """Return a split, given the suite's entries as `Board.runs` returns them."""
+        entries = [run for run in runs if isinstance(run, SuiteRun)]
+        tables = {
+            slug: leaderboard(
+                suite.parts[slug], own, [run.parts[slug] for run in entries if slug in run.parts]
+            )
+            for slug, own in suite.part_splits(split.kind).items()
+        }
+        return cls(suite, split, tables, entries)
+
+    @cached_property
+    def field(self) -> np.ndarray:
+        """Return which complete entries the ranks of a mean rank are counted among."""
+        runs = [self.by_id[id] for id in self.complete]
+        any_run = self.suite.settings.ranked != "primary" or self.split.ladder
+        counted = (not self.suite.is_baseline(r) and (any_run or r.settings.primary) for r in runs)
+        return np.fromiter(counted, bool)
+
+    def shown_scores(self, slug: str) -> np.ndarray:
+        """Return the complete entries' published scores on a part."""
+        return np.array([self._score(id, slug) for id in self.complete], float)
+
+    def fingerprint(self, id: str) -> str:
+        """Return a digest of all that a complete entry's overall figures follow from."""
+        return self._field_digest if self.suite.by_rank else self._own_digest(id)
+
+    def entry(self, id: str, score: float, ends: tuple[float, float], spread: float) -> Entry:
+        """Return an entry's overall figures, rounded. NaN stands for one that it does not have."""
+        low, high = (rounded(end, self.grid.decimals) for end in ends)
+        return Entry(
+            digest=self.by_id[id].digest,
+            fingerprint=self.fingerprint(id) if self._has_overall(id) else "",
+            scores={OVERALL: self.grid.round(score)},
+            intervals={OVERALL: None if low is None or high is None else (low, high)},
+            # Half a unit more covers the rounding of the score.
+            spreads={OVERALL: rounded(spread + 10.0**-self.grid.decimals / 2, 12)},
+            breakdowns={},
+        )
+
+    def ranked(self, entries: Mapping[str, Entry]) -> list[str]:
+        """Return the entries that get a rank, best first. With a Ladder, a team has only one."""
+        scored = {id: entry for id, entry in entries.items() if entry.scores[OVERALL] is not None}
+        ranked = contenders(self.suite, self.split, self.runs, scored)
+        best = {self.by_id[id].team: id for id in reversed(ranked)}
+        return [id for id in ranked if not self.split.ladder or id in best.values()]
+
+    def public_entries(self) -> dict[str, Entry]:
+        """Return the complete entries' overall figures, from the parts' published ones alone."""
+        if not self.complete:
+            return {}
+        return self._mean_ranks() if self.suite.by_rank else self._means()
+
+    def leaderboard(self, stored: Standings | None = None) -> SuiteLeaderboard:
+        """Return the split's leaderboard. `stored` stands in for the standings on disk."""
+        suite, split, exact = self.suite, self.split, is_exact(self.suite, self.split)
+        stored = (stored or read_standings(suite, split)) if exact else None
+        kept = stored.entries if stored else {}
+        entries = {
+            id: kept[id]
+            for id in self.complete
+            if id in kept and kept[id].fingerprint == self.fingerprint(id)
+        }
+        current = len(entries) == len(self.complete)
+        if not exact or (suite.by_rank and not current):  # Ranks come from shown scores anyway.
+            entries = self.public_entries()
+        ranked = self.ranked(entries)
+        comparison = Comparison({id: entries[id] for id in ranked}, results={})
+        places = comparison.ranks(self.metric)
+        ranges = {
+            id: spans[OVERALL]
+            for id, spans in (stored.rank_ranges if stored else {}).items()
+            if spans
+        }
+        if not current or ranges.keys() != set(ranked):
+            ranges = comparison.rank_ranges(self.metric)
+
+        order, complete = best_first(self.metric, entries), set(self.complete)
+        order += sorted(self.cells.keys() - complete, key=self._order_of_incomplete)
+        rows = [self._row(id, entries.get(id), places.get(id), ranges.get(id)) for id in order]
+        waiting = (self.pending | complete) - set(order)
+        paired = stored.differences if stored and current else {}
+        return SuiteLeaderboard(
+            suite,
+            split,
+            suite.metrics,
+            self.standings({row.run.id: row.entry for row in rows}, self._differences(paired)),
+            rows,
+            pending=[run for id, run in self.by_id.items() if id in waiting],
+            withheld=[r for i, r in self.by_id.items() if i not in waiting and i not in self.cells],
+            disqualified=[run for run in self.runs if run.id not in self.by_id],
+            cells=self.cells,
+            paired=exact and not suite.declared.shared_items,
+        )
+
+    def standings(
+        self, entries: dict[str, Entry], differences: dict[str, dict[str, dict[str, Interval]]]
+    ) -> Standings:
+        """Return standings of this split, with no rank ranges."""
+        parts = [table.standings for table in self.tables.values() if table.standings]
+        rules = [self.suite.settings.ranked, *self.suite.settings.baselines]
+        return Standings(
+            signature=self.suite.signature(self.split),
+            view=view_digest(self.suite, self.split),
+            basis=sha256(self._field_digest, *rules)[:16],
+            items=sum(part.items for part in parts),
+            entries=entries,
+            withheld={},
+            rank_ranges={},
+            differences=differences,
+            agreement={},
+        )
+
+    def _find_cells(self) -> dict[str, dict[str, Row]]:
+        """Return the rows of each entry that is shown.
+
+        As the Ladder has it, a team's best stands for a run that it hides. Of entries that then
+        have the same rows, only the one that earned the most of them is shown.
+        """
+        cells: dict[str, dict[str, Row]] = {id: {} for id in self.by_id if id not in self.pending}
+        for slug, table in self.tables.items():
+            tops = {row.run.team: row for row in table.rows}
+            hidden = {run.id: tops[run.team] for run in table.withheld if run.team in tops}
+            for id, row in (hidden | {row.run.id: row for row in table.rows}).items():
+                if id in cells:
+                    cells[id][slug] = row
+        if not self.split.ladder:
+            return cells
+        chosen: dict[object, str] = {}
+        for id in sorted(cells, key=lambda id: -sum(r.run.id == id for r in cells[id].values())):
+            chosen.setdefault(tuple((slug, row.run.id) for slug, row in cells[id].items()), id)
+        return {id: cells[id] for id in sorted(chosen.values()) if cells[id]}
+
+    def _score(self, id: str, slug: str) -> float | None:
+        row = self.cells[id].get(slug)
+        return row.entry.scores.get(self._mains[slug].name) if row else None
+
+    def _has_overall(self, id: str) -> bool:
+        """A poor or undefined score has a rank, the last one, but cannot be part of a mean."""
+        if len(self.cells[id]) < len(self.suite.parts):
+            return False
+        scores = {slug: self._score(id, slug) for slug in self.suite.parts}
+        known = (s is not None and not self._grids[p].is_capped(s) for p, s in scores.items())
+        return self.suite.by_rank or all(known)
+
+    def _own_digest(self, id: str) -> str:
+        figures = (
+            f"{row.entry.digest} {row.entry.scores} {row.entry.intervals}"
+            for row in self.cells[id].values()
+        )
+        return sha256(*figures)[:32]
+
+    @cached_property
+    def _field_digest(self) -> str:
+        each = (f"{self._own_digest(id)} {self.by_id[id].settings.primary}" for id in self.complete)
+        return sha256(str(self.field.tolist()), *self.complete, *each)[:32]
+
+    def _means(self) -> dict[str, Entry]:
+        weights, shared, entries = self.suite.weights, self.suite.declared.shared_items, {}
+        scores = sum(weight * self.shown_scores(slug) for slug, weight in weights.items())
+        for id, score in zip(self.complete, np.asarray(scores).tolist(), strict=True):
+            shown = {p: r.entry.spreads.get(self._mains[p].name) for p, r in self.cells[id].items()}
+            spreads = {slug: math.nan if s is None else s for slug, s in shown.items()}
+            spread = mean_spread(weights, spreads, shared=shared)
+            reach = Z * spread + 10.0**-self.grid.decimals / 2  # Rounding must not narrow it.
+            low, high = np.clip([score - reach, score + reach], *self.metric.bounds)
+            entries[id] = self.entry(id, score, (low, high), spread)
+        return entries
+
+    def _mean_ranks(self) -> dict[str, Entry]:
+        """An interval runs from the mean of an entry's best ranks to the mean of its worst."""
+        figures = np.zeros((len(self.complete), 3))
+        counted = [id for id, counts in zip(self.complete, self.field, strict=True) if counts]
+        for slug, weight in self.suite.weights.items():
+            main, shown = self._mains[slug], {id: self.cells[id][slug].entry for id in counted}
+            ranges = Comparison(shown, results={}).rank_ranges(main)
+            ends = [ranges.get(id, (math.nan, math.nan)) for id in self.complete]
+            places = mid_ranks(main, self.shown_scores(slug), self.field)
+            figures += weight * np.column_stack([places, ends])
+        entries = {}
+        for id, (score, *ends) in zip(self.complete, figures.tolist(), strict=True):
+            low, high = np.minimum(ends[0], score), np.maximum(ends[1], score)
+            entries[id] = self.entry(id, score, (low, high), max(score - low, high - score) / Z)
+        return entries
+
+    def _order_of_incomplete(self, id: str) -> tuple[int, list[int], float, str]:
+        """Those with more parts come first. Those with the same parts stay together, best first."""
+        rows, slugs = self.cells[id], list(self.suite.parts)
+        places = sum(row.rank or math.inf for row in rows.values())
+        return -len(rows), [slugs.index(slug) for slug in rows], places, id
+
+    def _row(
+        self, id: str, overall: Entry | None, rank: int | None, span: tuple[int, int] | None
+    ) -> Row:
+        overall = overall or self.entry(id, math.nan, (math.nan, math.nan), math.nan)
+        rows = [(slug, self._mains[slug].name, row) for slug, row in self.cells[id].items()]
+        figures = {
+            kind: getattr(overall, kind)
+            | dict.fromkeys(self.suite.parts)
+            | {slug: getattr(row.entry, kind).get(main) for slug, main, row in rows}
+            for kind in ("scores", "intervals", "spreads")
+        }
+        ranks = {OVERALL: rank} | {slug: row.rank for slug, _, row in rows}
+        ranges = {OVERALL: span} | {slug: row.rank_range for slug, _, row in rows}
+        receipts = [row.receipt for *_, row in rows if row.receipt and row.run.id == id]
+        return Row(
+            run=self.by_id[id],
+            entry=overall.model_copy(update=figures),
+            rank=rank,
+            rank_range=span,
+            ranks={name: place for name, place in ranks.items() if place},
+            rank_ranges={name: ends for name, ends in ranges.items() if ends},
+            baseline=self.suite.is_baseline(self.by_id[id]),
+            receipt=max(receipts, key=lambda receipt: receipt.time, default=None),
+        )
+
+    def _differences(
+        self, overall: Mapping[str, Mapping[str, Mapping[str, Interval]]]
+    ) -> dict[str, dict[str, dict[str, Interval]]]:
+        """Return the overall differences, with those that the parts publish for the same pairs."""
+        joined: dict[str, dict[str, dict[str, Interval]]] = {}
+        for a, others in overall.items():
+            for b, ends in others.items():
+                if a in self.cells and b in self.cells:
+                    joined.setdefault(a, {})[b] = dict(ends) | {
+                        slug: table.difference(
+                            self.cells[a][slug], self.cells[b][slug], self._mains[slug]
+                        )
+                        for slug, table in self.tables.items()
+                        if slug in self.cells[a] and slug in self.cells[b]
+                    }
+        return joined
+
+
+def is_exact(suite: Suite, split: Split) -> bool:
+    """Return whether a split's overall scores may be made from the parts' unrounded Results."""
+    parts = suite.part_splits(split.kind).items()
+    return not any(own.ladder or live_scores(suite.parts[slug], own) for slug, own in parts)

@@ -1,0 +1,108 @@
+"""A suite's exact overall standings, from its parts' Results. Only these need the key."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+from sealboard.board.keys import Key
+from sealboard.board.repository import Board
+from sealboard.board.suite import OVERALL, Suite
+from sealboard.errors import Report, SealboardError
+from sealboard.results.grid import rounded
+from sealboard.results.standings import (
+    Interval,
+    Standings,
+    best_first,
+    by_run,
+    read_standings,
+    standings_file,
+)
+from sealboard.results.suite import SuiteSplit, is_exact
+from sealboard.scoring.scorer import SplitScorer
+from sealboard.scoring.standings import COMPARED, PAIRED
+from sealboard.scoring.store import ResultStore
+from sealboard.stats.comparison import Comparison, unpaired_difference
+from sealboard.stats.overall import Column, mean_rank_results, mean_results, rank_interval
+from sealboard.stats.result import Result
+
+
+def update_suite(board: Board, suite: Suite, key: Key, *, again: bool = False) -> None:
+    """Bring a suite's stored standings up to date with those of its parts."""
+    runs = board.runs(suite.slug, Report())
+    for split in suite.splits:
+        path = standings_file(suite, split)
+        if not (split.shown and is_exact(suite, split)) or suite.lacking(split.kind):
+            path.unlink(missing_ok=True)
+            continue
+        joined = SuiteSplit.read(suite, split, runs)
+        try:
+            old = None if again else read_standings(suite, split)
+        except SealboardError:
+            old = None  # Standings are derived, so damaged ones are simply made again.
+        if old is None or old.basis != joined.standings({}, {}).basis:
+            make_suite_standings(board, joined, key).write(path)
+
+
+def make_suite_standings(
+    board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result] = {}
+) -> Standings:
+    """Return the overall standings of a split that `is_exact`.
+
+    `unstored` has the Results of runs that are not merged yet, by their files' paths.
+    """
+    suite, metric = joined.suite, joined.metric
+    results = _overall_results(board, joined, key, unstored)
+    entries = {}
+    if suite.by_rank and suite.declared.shared_items:
+        entries = joined.public_entries()  # Their intervals hold however the parts are related.
+    for id, result in results.items():
+        score, resamples = result.scores[OVERALL], result.resamples.get(OVERALL)
+        by_rank = suite.by_rank and resamples is not None
+        ends = rank_interval(score, result.resamples[OVERALL]) if by_rank else None
+        spread = result.spreads.get(OVERALL, math.nan)
+        entries.setdefault(id, joined.entry(id, score, ends or result.interval(metric), spread))
+
+    ranked, leading = joined.ranked(entries), best_first(metric, entries)[:COMPARED]
+    shared = suite.declared.shared_items
+    paired = {} if shared else {id: results[id] for id in [*ranked[:PAIRED], *leading]}
+    comparison = Comparison({id: entries[id] for id in ranked}, paired)
+    differences: dict[str, dict[str, dict[str, Interval]]] = {}
+    for a, b in combinations(leading, 2):
+        if shared:
+            gap = unpaired_difference(metric, entries[a], entries[b]) or (math.nan, math.nan)
+        else:
+            gap = comparison.difference(metric, a, b)[1:]
+        low, high = (rounded(end, joined.grid.decimals) for end in gap)
+        interval = None if low is None or high is None else (low, high)
+        differences.setdefault(a, {})[b] = {OVERALL: interval}
+    ranges = by_run(ranked, [metric], comparison.rank_ranges)
+    return joined.standings(entries, differences).model_copy(update={"rank_ranges": ranges})
+
+
+def _overall_results(
+    board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result]
+) -> dict[str, Result]:
+    suite = joined.suite
+    if not joined.complete:
+        return {}
+
+    def columns() -> Iterator[Column]:
+        for slug, part in suite.parts.items():
+            scorer = SplitScorer(part, suite.part_splits(joined.split.kind)[slug], key)
+            store = ResultStore(scorer, board.keyring.recipients)
+            runs = [joined.cells[id][slug].run for id in joined.complete]
+            stored = [run for run in runs if store.path(run) not in unstored]
+            read = {run.id: result for run, result in store.results(stored)}
+            results = [read.get(run.id) or unstored[store.path(run)] for run in runs]
+            if not part.settings.intervals:
+                results = [replace(result, resamples={}) for result in results]
+            yield Column(part.metrics[0], suite.weights[slug], results)
+
+    if suite.by_rank:
+        shown = zip(columns(), map(joined.shown_scores, suite.parts), strict=True)
+        overall = mean_rank_results(OVERALL, shown, joined.field)
+    else:
+        overall = mean_results(OVERALL, columns(), shared=suite.declared.shared_items)
+    return dict(zip(joined.complete, overall, strict=True))
