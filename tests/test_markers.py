@@ -30,7 +30,7 @@ ON_EVERY_TASK = {
     *("benchmark add", "benchmark update", "team add", "submit", "check", "doctor", "score"),
     *("keys list", "keys new", "keys add", "keys remove", "keys reseal", "keys rotate", "upgrade"),
     *("tasks", "ci programs", "pool", "disqualify", "reveal", "build", "audit", "retire"),
-    "rename",
+    *("rename", "suite add"),
 }
 THROUGH_THE_BOT = {"sync", "ci check"}
 EXEMPT = {
@@ -335,6 +335,8 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
         log("reveal", task, "--early", status=1)
     for old, new in (("red", "rose"), ("rose", "red")):
         log("rename", "team", old, new)
+    log("suite", "add", "most", *(f"--part={task}" for task in tasks[1:]), "--overall=mean-rank")
+    log("reveal", "most", "--early", status=1)
     log("disqualify", tasks[-1], "red/valid", "--reason", "An example.")
     second = log("keys", "new", box.outside / "second.key").stdout.strip()
     with monkeypatch.context() as patch:  # They are scored once, after the last change of keys.

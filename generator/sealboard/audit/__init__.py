@@ -6,6 +6,7 @@ from sealboard.audit.recompute import recompute
 from sealboard.audit.references import audit_references
 from sealboard.audit.results import audit_results
 from sealboard.audit.site import audit_site
+from sealboard.audit.suites import audit_suite
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.repository import Board
@@ -20,9 +21,14 @@ def audit_board(board: Board, key: Key, progress: Advance = unwatched) -> Findin
     """Check all that the key allows. An empty key still checks all that is public."""
     findings = Findings(board.root)
     findings.add("board", check_board(board).report.errors)
+    proved = set()
     for benchmark in board.benchmarks(Report()):
+        before = len(findings.differences)
         with findings.checking("board"):
             _audit_benchmark(board, benchmark, key, findings, progress)
+        proved |= {benchmark.slug} if len(findings.differences) == before else set()
+    for suite in board.suites(Report()):
+        audit_suite(board, suite, key if proved.issuperset(suite.parts) else Key(), findings)
     return findings
 
 

@@ -1,6 +1,6 @@
 """Were attempts only ever added, and were the limits kept?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from sealboard.board.rules import Rules
 from sealboard.board.run import Run
 from sealboard.board.sealing import SUFFIX
 from sealboard.board.storage import sha256, subfolders
+from sealboard.board.suite import SuiteSettings, suite_file
 from sealboard.results.attempts import Attempt, History, Receipt
 
 _RESTORE = "Attempts are only ever added. Restore it from the history of the results branch."
@@ -22,22 +23,36 @@ _RESTORE = "Attempts are only ever added. Restore it from the history of the res
 def audit_attempts(benchmark: Benchmark, runs: Sequence[Run], findings: Findings) -> list[Attempt]:
     """Check a benchmark's attempts, and return those that can be read."""
     history, everything = History(benchmark), []
-    settings = past.revisions(
-        BenchmarkSettings, benchmark.root, *every_path(benchmark, "benchmark.yml")
-    )
+    rules_at = _past_rules(benchmark)
     for team in subfolders(history.folder / "attempts"):
         attempts = _audit_chain(history, team, findings)
         for count, attempt in enumerate(attempts):
             # Rules can be tightened later, so an attempt may also have kept those of its time.
-            then = [revision.settings.rules for revision in past.since(settings, attempt.time)[:1]]
             with findings.checking("attempt"):
-                rules = [benchmark.settings.rules, *then]
+                rules = [benchmark.settings.rules, *rules_at(attempt.time)]
                 _audit_limits(history, attempt, attempts[:count], rules, findings)
         everything += attempts
     _audit_receipts(benchmark, runs, findings)
     _audit_commits(benchmark, findings)
     findings.checked.attempts += len(everything)
     return everything
+
+
+def _past_rules(benchmark: Benchmark) -> Callable[[datetime], list[Rules]]:
+    """Return a function that gives the rules of a time, if git knows them: its own or a suite's."""
+    root = benchmark.root
+    own = past.revisions(BenchmarkSettings, root, *every_path(benchmark, "benchmark.yml"))
+    names = {revision.settings.suite for revision in own if revision.settings.suite}
+    suites = {name: past.revisions(SuiteSettings, root, suite_file(name)) for name in names}
+
+    def rules_at(time: datetime) -> list[Rules]:
+        for revision in past.since(own, time)[:1]:
+            if name := revision.settings.suite:
+                return [then.settings.rules for then in past.since(suites[name], time)[:1]]
+            return [revision.settings.rules]
+        return []
+
+    return rules_at
 
 
 def _audit_chain(history: History, team: str, findings: Findings) -> list[Attempt]:

@@ -18,7 +18,7 @@ from sealboard.scoring.standings import make_entry, make_standings
 from sealboard.scoring.store import ResultStore
 from sealboard.stats.result import Result
 
-_AGAIN = "Find out who changed it, then run `sealboard score --again`."
+AGAIN = "Find out who changed it, then run `sealboard score --again`."
 
 
 def recompute(
@@ -77,7 +77,7 @@ class _SplitAudit:
                         f"this is not the Result of {run.id}",
                         store.path(run),
                     )
-                    self._findings.differ("score", what, _AGAIN, file=file)
+                    self._findings.differ("score", what, AGAIN, file=file)
         entry = self._standings.entries.get(run.id) if self._standings else None
         if entry and entry.digest == run.digest:
             fresh = self._entries[run.id] = make_entry(scorer.benchmark, scorer.split, run, result)
@@ -96,8 +96,8 @@ class _SplitAudit:
 
     def _compare(self, published: Any, fresh: Any, where: str) -> None:
         file = standings_file(self._scorer.benchmark, self._scorer.split)
-        for what in _disagreements(published, fresh, where):
-            self._findings.differ("score", what, _AGAIN if self._current else RESCORE, file=file)
+        for what in disagreements(published, fresh, where):
+            self._findings.differ("score", what, AGAIN if self._current else RESCORE, file=file)
 
 
 def _same(stored: Result, fresh: Result) -> bool:
@@ -120,7 +120,7 @@ def _numbers(result: Result) -> dict[tuple[str, ...], Any]:
     return numbers
 
 
-def _disagreements(published: Any, fresh: Any, where: str) -> Iterator[str]:
+def disagreements(published: Any, fresh: Any, where: str) -> Iterator[str]:
     """Say where two JSON values differ."""
     if published == fresh:
         return
@@ -130,6 +130,6 @@ def _disagreements(published: Any, fresh: Any, where: str) -> Iterator[str]:
     for name in {**published, **fresh}:
         inner = f"{where}.{name}".lstrip(".")
         if name in published and name in fresh:
-            yield from _disagreements(published[name], fresh[name], inner)
+            yield from disagreements(published[name], fresh[name], inner)
         else:
             yield f"{inner} {'is missing' if name in fresh else 'should not be there'}"

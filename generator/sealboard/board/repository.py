@@ -91,8 +91,8 @@ class Board:
             folder = f"benchmarks/{slug}"
             check_name(slug, "benchmark", file=folder)
             settings = read_settings(BenchmarkSettings, self.root, f"{folder}/benchmark.yml")
-            settings = self._with_suite(slug, settings)
             ledger = read_settings(Ledger, self.root, f"{folder}/ledger.yml")
+            settings = self._with_suite(slug, settings, ledger)
             self._benchmarks[slug] = Benchmark(
                 self.root, slug, settings, ledger, self.trusted, self.worktree
             )
@@ -127,11 +127,14 @@ class Board:
         """Return a suite's parts, or a benchmark alone."""
         return [*self.suite(slug).parts.values()] if self.is_suite(slug) else [self.benchmark(slug)]
 
-    def _with_suite(self, slug: str, settings: BenchmarkSettings) -> BenchmarkSettings:
+    def _with_suite(
+        self, slug: str, settings: BenchmarkSettings, ledger: Ledger
+    ) -> BenchmarkSettings:
         """Return a benchmark's settings, with those that it takes from its suite."""
         if not (name := settings.suite):
             return settings
-        if not self.is_suite(name) or slug not in self.suite_settings(name).parts:
+        listed = self.suite_settings(name).parts if self.is_suite(name) else {}
+        if not listed.keys() & {slug, *ledger.names}:  # A rename may be under way.
             raise fault(
                 f"no suite '{name}' has this benchmark among its parts",
                 f"List it in {suite_file(name)}, or replace 'suite' by rules of its own.",
@@ -179,6 +182,10 @@ class Board:
             with report.collecting():
                 found.append(self.suite(slug))
         return found
+
+    def benchmarks_and_suites(self) -> list[Benchmark]:
+        """Return all of either kind that can be read. They share one set of names."""
+        return [*self.benchmarks(Report()), *self.suites(Report())]
 
     def teams(self, report: Report) -> list[Team]:
         """Return the teams that can be read, and report the others."""

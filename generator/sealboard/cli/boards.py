@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.repository import Board
 from sealboard.board.trust import is_trusted, trust
@@ -44,6 +45,11 @@ def _ask_to_trust(slug: str, code: Path | None) -> None:
         note(f"{slug} has its own task code, which would run with all your rights: {code}")
         if click.confirm("Run it?", err=True):
             trust(code)
+
+
+def ledgers(changed: Sequence[Benchmark]) -> str:
+    """Name the ledgers that a command has changed, for the maintainer to commit."""
+    return f"{changed[0].folder}/ledger.yml" if len(changed) == 1 else "the parts' ledgers together"
 
 
 def score_and_tell(

@@ -3,6 +3,7 @@
 import click
 
 from sealboard.board.repository import Board
+from sealboard.cli.boards import ledgers
 from sealboard.cli.common import note, say
 from sealboard.maintenance.lifecycle import disqualify
 
@@ -19,6 +20,6 @@ def command(slug: str, run: str, reason: str | None, undo: bool) -> None:
         raise click.UsageError("Give either --reason or --undo.")
     if "/" not in run:
         raise click.UsageError("Name the run with its team, as TEAM/RUN.")
-    benchmark = disqualify(Board.find(), slug, run, reason)
+    changed = disqualify(Board.find(), slug, run, reason)
     say(f"{run} is {'ranked again' if undo else 'disqualified'}.")
-    note(f"Commit and push {benchmark.folder}/ledger.yml to publish it.")
+    note(f"Commit and push {ledgers(changed)} to publish it.")

@@ -23,10 +23,10 @@ def command(slug: str, early: bool, key_file: Path | None, trust_task: bool) -> 
     """
     board = open_board(trust_task, [slug])
     key = board_key(board.keyring, key_file)
-    benchmark = retire(board, slug, key, now(), report := Report(), early=early)
+    retired = retire(board, slug, key, now(), report := Report(), early=early)
     say(f"{slug} is retired.")
-    if benchmark.scored_splits:
-        say(f"Its answers are now plain files in {benchmark.folder}/references.")
+    if folders := [f"{one.folder}/references" for one in retired if one.scored_splits]:
+        say(f"Its answers are now plain files in {', '.join(folders)}.")
     warn(*report.warnings)
     note("Commit and push to publish that.")
     score_and_tell(board, key, [slug])

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sealboard.board.keys import board_key
-from sealboard.cli.boards import now, open_board, score_and_tell, trust_option
+from sealboard.cli.boards import ledgers, now, open_board, score_and_tell, trust_option
 from sealboard.cli.common import key_option, note, say
 from sealboard.maintenance.lifecycle import reveal
 
@@ -22,8 +22,8 @@ def command(slug: str, early: bool, key_file: Path | None, trust_task: bool) -> 
     """
     board = open_board(trust_task, [slug])
     key = board_key(board.keyring, key_file, required=False)
-    benchmark = reveal(board.benchmark(slug), now(), early=early)
+    revealed = reveal(board.benchmark_or_suite(slug), now(), early=early)
     say(f"The final split of {slug} is revealed.")
-    note(f"Commit and push {benchmark.folder}/ledger.yml to publish it.")
+    note(f"Commit and push {ledgers(revealed)} to publish it.")
     if key:
         score_and_tell(board, key, [slug])

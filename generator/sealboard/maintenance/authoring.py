@@ -86,7 +86,7 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
     if (board.root / folder).exists():
         remedy = f"To correct its references, use `sealboard benchmark update {draft.slug}`."
         raise fault("the benchmark exists already", remedy, file=folder)
-    check_not_given_up(board.benchmarks(Report()), "benchmark", draft.slug)
+    check_not_given_up(board.benchmarks_and_suites(), "benchmark", draft.slug)
     task, code = open_task(draft.task, draft.options), own_code(draft.task)
     name, copied = adopt_code(task, code, draft.splits) if code else (draft.task, {})
     settings = make_settings(

@@ -20,6 +20,7 @@ from sealboard.errors import Report, suggestion
 from sealboard.maintenance.disclosure import check_disclosure, describe_disclosure
 from sealboard.maintenance.renaming import check_moves
 from sealboard.maintenance.rotation import lacks_holders
+from sealboard.maintenance.suites import check_suite
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ def check_board(board: Board) -> Checked:
             check_disclosure(benchmark, report)
             if bound := describe_disclosure(benchmark):
                 disclosure[benchmark.slug] = bound
+    for suite in board.suites(report):
+        check_suite(suite, report)
     report.errors = list(dict.fromkeys(report.errors))
     return Checked(len(benchmarks), len(teams), count, report, disclosure)
 

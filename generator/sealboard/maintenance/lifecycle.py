@@ -11,19 +11,33 @@ from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run
 from sealboard.board.storage import write_folder
 from sealboard.board.submission import open_run, plain_run
+from sealboard.board.suite import Suite
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.results.attempts import History
 from sealboard.results.standings import read_standings
 from sealboard.words import when
 
 
-def disqualify(board: Board, slug: str, run_id: str, reason: str | None) -> Benchmark:
-    """Take `team/run` out of the ranking for a public reason, or with None put it back."""
-    benchmark = board.benchmark(slug)
+def disqualify(board: Board, slug: str, run_id: str, reason: str | None) -> list[Benchmark]:
+    """Take `team/run` out of the ranking for a public reason, or with None put it back.
+
+    Return the benchmarks whose ledgers changed: of a suite, each part that has the run.
+    """
+    parts = board.parts(slug)
+    concerned = [
+        part
+        for part in parts
+        if run_id in part.ledger.disqualified
+        or (reason and any(run.id == run_id for run in board.runs(part.slug, Report())))
+    ]
+    return [_disqualify(board, part, run_id, reason) for part in concerned or parts[:1]]
+
+
+def _disqualify(board: Board, benchmark: Benchmark, run_id: str, reason: str | None) -> Benchmark:
     reasons = dict(benchmark.ledger.disqualified)
     if reason is not None:
         team, _, name = run_id.partition("/")
-        reasons[board.run(slug, team, name).id] = reason
+        reasons[board.run(benchmark.slug, team, name).id] = reason
     elif reasons.pop(run_id, None) is None:
         raise fault("this run is not disqualified", "Check its name.", examples=[run_id])
     known = {mark: present_id(benchmark, id) for mark, id in benchmark.ledger.fingerprints.items()}
@@ -37,28 +51,42 @@ def disqualify(board: Board, slug: str, run_id: str, reason: str | None) -> Benc
     )
 
 
-def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> Benchmark:
-    """Mark the final split as shown. The next scoring publishes its standings."""
-    if "final" not in benchmark.ledger.references:
+def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> list[Benchmark]:
+    """Mark the final split as shown, on all parts of a suite. The next scoring publishes it.
+
+    Return the benchmarks whose ledgers say so. A part with no final split closes with the others.
+    """
+    _check_not_a_part(benchmark, "reveal")
+    if not _has_final(benchmark):
         remedy = "Add one with `sealboard benchmark update --ref final:ROLE=FILE`."
         raise fault("there is no final split to reveal", remedy, file=benchmark.folder)
-    if benchmark.ledger.revealed:
-        return benchmark
     _check_over(benchmark, now, early=early)
-    return benchmark.record(revealed=now.replace(microsecond=0))
+    parts = benchmark.parts.values() if isinstance(benchmark, Suite) else [benchmark]
+    time = now.replace(microsecond=0)
+    return [part if part.ledger.revealed else part.record(revealed=time) for part in parts]
 
 
 def retire(
     board: Board, slug: str, key: Key, now: datetime, report: Report, *, early: bool
-) -> Benchmark:
+) -> list[Benchmark]:
     """Publish every version of the references with its salt, and the runs that agreed to it.
 
     The ledger is written first, so no answer is ever plain on a benchmark that still takes runs.
     If it is interrupted, running it again finishes it. `report` warns of runs that stay sealed.
+    Return the benchmarks that are retired: of a suite, all its parts.
     """
-    benchmark = board.benchmark(slug)
+    benchmark, parts = board.benchmark_or_suite(slug), board.parts(slug)
+    _check_not_a_part(benchmark, "retire")
     if not benchmark.ledger.retired:
         _check_over(benchmark, now, early=early)
+    if isinstance(benchmark, Suite) and _has_final(benchmark):
+        parts = reveal(benchmark, now, early=True)
+    return [_retire(board, part, key, now, report) for part in parts]
+
+
+def _retire(
+    board: Board, benchmark: Benchmark, key: Key, now: datetime, report: Report
+) -> Benchmark:
     references: dict[Kind, list[Version]] = {}
     folders: dict[str, dict[str, bytes]] = {}
     for kind, versions in benchmark.ledger.references.items():
@@ -73,7 +101,7 @@ def retire(
     benchmark = benchmark.record(references=references, retired=retired, revealed=revealed)
     for folder, files in folders.items():
         write_folder(board.root / benchmark.folder / folder, files)
-    for run in board.runs(slug, Report()) if benchmark.settings.runs != "sealed" else ():
+    for run in board.runs(benchmark.slug, Report()) if benchmark.settings.runs != "sealed" else ():
         try:
             _publish_run(benchmark, run, key)
         except SealboardError:
@@ -90,6 +118,16 @@ def _publish_run(benchmark: Benchmark, run: Run, key: Key) -> None:
         details = benchmark.root / run.folder / RUN_FILE
         kept = {RUN_FILE: details.read_bytes()} if details.is_file() else {}
         write_folder(benchmark.root / run.folder, {**plain.stored, **kept})
+
+
+def _has_final(benchmark: Benchmark) -> bool:
+    return any(split.kind == "final" for split in benchmark.scored_splits)
+
+
+def _check_not_a_part(benchmark: Benchmark, command: str) -> None:
+    if suite := benchmark.settings.suite:
+        what = f"{benchmark.slug} is a part of a suite, whose parts close together"
+        raise fault(what, f"Run `sealboard {command} {suite}`.")
 
 
 def _check_over(benchmark: Benchmark, now: datetime, *, early: bool) -> None:

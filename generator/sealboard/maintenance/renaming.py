@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import yaml
 
 from sealboard.board.benchmark import Benchmark
+from sealboard.board.ledger import Ledger
 from sealboard.board.names import check_name
 from sealboard.board.records import RESULTS
 from sealboard.board.renames import (
@@ -22,8 +23,10 @@ from sealboard.board.renames import (
     team_names,
 )
 from sealboard.board.repository import Board
+from sealboard.board.settings import read_settings
 from sealboard.board.site import KEYS_FILE
 from sealboard.board.storage import subfolders, write_file
+from sealboard.board.suite import suite_file
 from sealboard.board.team import team_file
 from sealboard.errors import Report, fault, suggestion
 from sealboard.git import ask_git
@@ -45,7 +48,10 @@ class Move:
 
 def rename(board: Board, move: Move) -> None:
     """Give a team or a benchmark another name, or finish a move that was made by hand."""
-    benchmarks = list(map(board.benchmark, board.slugs))
+    if move.kind == "benchmark" and _is_suite(board, move):
+        _rename_suite(board, move.old, move.new)
+        return
+    benchmarks = [*map(board.benchmark, board.slugs), *board.suites(Report())]
     parent = board.root / _FOLDERS[move.kind]
     present = subfolders(parent)
     check_name(move.new, move.kind)
@@ -62,7 +68,7 @@ def rename(board: Board, move: Move) -> None:
         check_not_given_up(benchmarks, move.kind, move.new)
         _check_no_attempts(board, benchmarks, move)
     if move.kind == "team":
-        _rename_team(board, benchmarks, move.old, move.new)
+        _rename_team(board, [*map(board.benchmark, board.slugs)], move.old, move.new)
     else:
         _rename_benchmark(board, move.old if move.old in present else move.new, move.old, move.new)
     if move.old in present:
@@ -78,7 +84,7 @@ def check_moves(board: Board, report: Report) -> None:
             f"Run `sealboard rename {move.kind} {move.old} {move.new}`, or move it back.",
             file=f"{_FOLDERS[move.kind]}/{move.new}",
         )
-    benchmarks = board.benchmarks(Report())
+    benchmarks = board.benchmarks_and_suites()
     for kind, folder in _FOLDERS.items():
         for old, new in former_names(benchmarks, kind).items():
             if (board.root / folder / old).is_dir():
@@ -92,7 +98,7 @@ def check_moves(board: Board, report: Report) -> None:
 
 def moves_by_hand(board: Board) -> list[Move]:
     """Return the moves that no ledger knows of, as far as git and the results show them."""
-    benchmarks = board.benchmarks(Report())
+    benchmarks = board.benchmarks_and_suites()
     seen = {*_moves_in_git(board), *_moves_in_results(board, benchmarks)}
     seen |= {Move("benchmark", first_slug(b), b.slug) for b in benchmarks}
     found = set()
@@ -183,8 +189,33 @@ def _rename_benchmark(board: Board, folder: str, old: str, new: str) -> None:
     benchmark.record(names=_ending_in(names, new))
     for team in teams:
         _replace_values(board, team_file(team), ["accepts"], lambda s: new if s == old else s)
+    if suite := benchmark.settings.suite:
+        _replace_values(board, suite_file(suite), ["parts"], lambda s: new if s == old else s)
     for place in places:
         (place / old).rename(place / new)
+
+
+def _is_suite(board: Board, move: Move) -> bool:
+    moved = not (board.root / "benchmarks" / move.old).exists()
+    return board.is_suite(move.new if moved else move.old)
+
+
+def _rename_suite(board: Board, old: str, new: str) -> None:
+    """Its parts cannot be read while this is under way, so it reads none."""
+    parent, present = board.root / "benchmarks", old if board.is_suite(old) else new
+    ledger = read_settings(Ledger, board.root, f"benchmarks/{present}/ledger.yml")
+    if present == old and (parent / check_name(new, "suite")).exists():
+        raise fault(f"the benchmark '{new}' exists already", "Choose another name.")
+    if new not in ledger.names:
+        check_not_given_up(board.benchmarks_and_suites(), "benchmark", new)
+    intact = [suite.slug for suite in board.suites(Report())]
+    if present == new and old not in ledger.names and new in intact:
+        raise fault("the board has no such benchmark", "Check its name.", examples=[old])
+    names = ledger.model_copy(update={"names": _ending_in(ledger.names or [old], new)})
+    write_file(parent / present / "ledger.yml", names.dump(), durable=True)
+    for part in board.suite_settings(present).parts:
+        _replace_values(board, f"benchmarks/{part}/benchmark.yml", ["suite"], lambda _: new)
+    (parent / present).rename(parent / new)
 
 
 def _ending_in(names: Sequence[str], new: str) -> list[str]:
@@ -213,5 +244,7 @@ def _scalars(node: yaml.Node | None, keys: Sequence[str]) -> Iterator[yaml.Scala
     elif isinstance(node, yaml.MappingNode) and keys:
         for key, value in node.value:
             yield from _scalars(value, keys[1:]) if key.value == keys[0] else ()
+    elif isinstance(node, yaml.MappingNode):
+        yield from (key for key, _ in node.value)
     elif isinstance(node, yaml.ScalarNode) and not keys:
         yield node

@@ -38,7 +38,7 @@ def add_suite(
     folder = f"benchmarks/{check_name(slug, 'suite')}"
     if slug in board.slugs:
         raise fault("a benchmark has this name", "Give the suite another.", file=folder)
-    check_not_given_up([*board.benchmarks(Report()), *board.suites(Report())], "benchmark", slug)
+    check_not_given_up(board.benchmarks_and_suites(), "benchmark", slug)
     existing = board.suite_settings(slug) if slug in board.suite_slugs else None
     parts = [board.benchmark(name) for name in weights]
     for part in parts:

@@ -303,6 +303,11 @@ class SuiteSplit:
         return joined
 
 
+def is_stored(suite: Suite, split: Split) -> bool:
+    """Return whether a split has overall standings in `results/`."""
+    return split.shown and is_exact(suite, split) and not suite.lacking(split.kind)
+
+
 def is_exact(suite: Suite, split: Split) -> bool:
     """Return whether a split's overall scores may be made from the parts' unrounded Results."""
     parts = suite.part_splits(split.kind).items()

@@ -19,7 +19,7 @@ from sealboard.results.standings import (
     read_standings,
     standings_file,
 )
-from sealboard.results.suite import SuiteSplit, is_exact
+from sealboard.results.suite import SuiteSplit, is_stored
 from sealboard.scoring.scorer import SplitScorer
 from sealboard.scoring.standings import COMPARED, PAIRED
 from sealboard.scoring.store import ResultStore
@@ -33,7 +33,7 @@ def update_suite(board: Board, suite: Suite, key: Key, *, again: bool = False) -
     runs = board.runs(suite.slug, Report())
     for split in suite.splits:
         path = standings_file(suite, split)
-        if not (split.shown and is_exact(suite, split)) or suite.lacking(split.kind):
+        if not is_stored(suite, split):
             path.unlink(missing_ok=True)
             continue
         joined = SuiteSplit.read(suite, split, runs)
@@ -48,7 +48,7 @@ def update_suite(board: Board, suite: Suite, key: Key, *, again: bool = False) -
 def make_suite_standings(
     board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result] = {}
 ) -> Standings:
-    """Return the overall standings of a split that `is_exact`.
+    """Return the overall standings of a split that `is_stored`.
 
     `unstored` has the Results of runs that are not merged yet, by their files' paths.
     """
