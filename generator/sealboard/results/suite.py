@@ -249,8 +249,8 @@ class SuiteSplit:
             places = mid_ranks(main, self.shown_scores(slug), self.field)
             figures += weight * np.column_stack([places, ends])
         entries = {}
-        for id, (score, *ends) in zip(self.complete, figures.tolist(), strict=True):
-            low, high = np.minimum(ends[0], score), np.maximum(ends[1], score)
+        for id, (score, best, worst) in zip(self.complete, figures.tolist(), strict=True):
+            low, high = min(best, score), max(worst, score)  # NaN stays, as it comes first.
             entries[id] = self.entry(id, score, (low, high), max(score - low, high - score) / Z)
         return entries
 
