@@ -73,7 +73,7 @@ def test_the_ladder_shows_nothing_of_a_run_that_is_no_step(site):
     telling = {
         name: data for name, data in files(site).items() if b"ladder" in name.encode() + data
     }
-    hidden = re.compile(rb'0\.6750?\b|(?<!%">)0\.68\b')  # An axis has a tick at 0.68.
+    hidden = re.compile(rb'0\.6750?\b|(?<!%">)(?<!")0\.68\b')  # An axis has a tick at 0.68.
     assert [name for name, data in telling.items() if hidden.search(data)] == []
     assert [name for name, data in telling.items() if b"<b>0.72</b>" in data] != []
 
