@@ -305,7 +305,7 @@ def test_every_task_has_a_case_and_every_command_a_test_or_a_reason():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("tasks", [sorted(CASES.keys() - {"program"})], ids=len)
+@pytest.mark.parametrize("tasks", [sorted(CASES.keys() - {"program"}), ["program"]], ids=len)
 def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypatch):
     box = log.box
     if "program" in tasks:
@@ -323,19 +323,21 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
         if name.endswith(".age"):
             assert leaks([ANSWER, GUESS], {"": decrypt(data, box.key, file=name)}), name
 
-    # The invalid runs make every command that scores end with status 1.
+    # An invalid run fails each command that scores. A program's failure is kept until a rescoring.
+    failing = int("program" not in tasks)
     assert f"{len(tasks)} failed" in log("score", status=1).stdout
-    assert all(box.scores(slug=task).keys() == {"red/valid"} for task in tasks)
+    assert all(box.scores(slug=task)["red/valid"] is not None for task in tasks)
     for words in ("check", "tasks", "keys list", "ci programs"):
         log(*words.split())
     log("doctor", "--local", status=None)
     log("upgrade", "--yes", "--install", "git+https://example.org/sealboard@v2")
     for task in tasks:
         log("pool", task, status=None)
-        log("reveal", task, "--early", status=1)
+        log("reveal", task, "--early", status=failing)
     for old, new in (("red", "rose"), ("rose", "red")):
         log("rename", "team", old, new)
-    log("suite", "add", "most", *(f"--part={task}" for task in tasks[1:]), "--overall=mean-rank")
+    parts = [f"--part={task}" for task in tasks[1:]]  # One task alone makes no suite.
+    log("suite", "add", "most", *parts, "--overall=mean-rank", status=0 if parts else 2)
     log("reveal", "most", "--early", status=1)
     log("disqualify", tasks[-1], "red/valid", "--reason", "An example.")
     second = log("keys", "new", box.outside / "second.key").stdout.strip()
@@ -348,15 +350,17 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
     assert log.leaks(ANSWER, GUESS) == []
     (box.outside / "new.key").replace(box.key_file)
     log("build")
-    log("audit", status=1)
-    log("audit", "--json", key=False, status=1)
+    log("audit", status=failing)
+    log("audit", "--json", key=False, status=failing)
     assert log.leaks(ANSWER, GUESS) == []
 
     log("retire", tasks[0], "--early", status=1)
     log("build")
     assert log.leaks(GUESS) == []
     found = [place for place, _ in log.leaks(ANSWER)]
-    assert found and all(f"{tasks[0]}/references/" in Path(place).as_posix() for place in found)
+    # A program's references keep their own names, by which its page links to them once retired.
+    public = rf"/{tasks[0]}/references/|/_site/program/about/"
+    assert found and all(re.search(public, Path(place).as_posix()) for place in found)
     assert log.commands == ON_EVERY_TASK
 
 

@@ -179,6 +179,7 @@ def update(
     )
     if not change.changed:
         say(f"Nothing changes: {change.benchmark.folder} has these files already.")
+        warn(*change.warnings)
         return
     say(f"Updated {change.benchmark.folder}.")
     _describe(change.benchmark)

@@ -161,15 +161,16 @@ def correct_references(
     splits = {k: _completed(before, k, files, key) for k, files in division.splits.items()}
     # Both splits get a version if either does, or the ledger would tell which had the correction.
     stored = all(_is_stored(before, kind, files, request, key) for kind, files in splits.items())
-    if stored and same_files(given, given_files(before)):
-        return Change(before, changed=False)
     kept = current_references(before, key, without=splits) if key else {}
+    warnings = overlaps(task, {**kept, **splits}, given)
+    if stored and same_files(given, given_files(before)):
+        return Change(before, warnings, changed=False)
     division = replace(division, splits={} if stored else splits)
     after = _store(board, before, division, changes, public, reason, key, now)
     for kind, files in division.splits.items():
         with suppress(OSError):
             write_file(_memo(after.ledger.references[kind][-1], files), b"")
-    warnings = [*overlaps(task, {**kept, **splits}, given), *_changed_item_lists(before, after)]
+    warnings += _changed_item_lists(before, after)
     old = before.ledger.references
     if "live" in old and "final" not in old and "final" in splits and division.how:
         what = "the final split is made of items that were live until now"

@@ -32,7 +32,7 @@ class Arrival(Part):
     primary: bool
     key: str = ""
     """A digest of the public key that opened it, if any did."""
-    fingerprints: list[str] = Field([])
+    fingerprints: list[str] = Field(default=[])
 
 
 class PullNotes(_Notes):
