@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 import pyrage
 
+from sealboard.board.home import home
 from sealboard.board.site import KEYS_FILE, Keyring
 from sealboard.errors import SealboardError, fault
 from sealboard.git import ask_git
@@ -17,6 +19,7 @@ KEY_VARIABLE = "SEALBOARD_KEY"
 
 _AGE_SECRET = re.compile(r"AGE-SECRET-KEY-1[0-9A-Z]+")
 _OTHER_SECRET = re.compile("AGE-PLUGIN-|AGE-SECRET-KEY-PQ-|PRIVATE KEY|PuTTY-User-Key")
+_SSH_KEYS = ("id_ed25519", "id_rsa")
 _KINDS = (
     "Use an age key, as `sealboard keys new` makes, or an ssh-ed25519 or ssh-rsa key "
     "with no passphrase."
@@ -103,6 +106,20 @@ def board_key(keyring: Keyring, file: Path | None, *, required: bool = True) -> 
             file=key.origin,
         )
     return key
+
+
+def member_key_file() -> Path:
+    """Return where this person's own key is kept. They have one, for every board."""
+    return home() / "member.key"
+
+
+def personal_key() -> Key:
+    """Return the key that `submit` made for this person, with their usual SSH keys."""
+    secrets = load_key(member_key_file()).secrets if member_key_file().exists() else ()
+    for name in _SSH_KEYS:
+        with suppress(SealboardError, OSError):
+            secrets += load_key(Path.home() / ".ssh" / name).secrets
+    return Key(secrets, "your own key")
 
 
 def new_key() -> Key:

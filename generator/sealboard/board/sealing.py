@@ -3,10 +3,16 @@
 `age -d -i KEY x.zip.age > x.zip` opens one without sealboard. The archive holds `sealed.json`,
 which says what the file is, and its content under `files/`. It opens only as what it says it
 is, so that nobody can pass off the references, or a rival's run, as a run of their own.
+
+A team's file is also sealed to its *readers*, the keys that the members had then. They are listed
+inside it, so sealing it again keeps them, and no edit of a `team.yml` can add one.
 """
 
+import io
 import json
-from collections.abc import Mapping, Sequence
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from typing import Any
@@ -23,6 +29,8 @@ SUFFIX = ".zip.age"
 WRONG_KEY = "wrong-key"
 
 _MANIFEST = "sealed.json"
+_READERS = "readers"
+_MOST_READERS = 200
 _CONTENT = "files/"
 _AGE_HEADERS = (b"age-encryption.org/v1", b"-----BEGIN AGE ENCRYPTED FILE-----")
 
@@ -50,12 +58,39 @@ class Content:
     files: Mapping[str, bytes] = field(repr=False)
     notes: Mapping[str, str] = field(default_factory=dict, repr=False)
 
+    @property
+    def readers(self) -> list[str]:
+        """Return the team's keys that it was sealed to."""
+        return _usable(str(self.notes.get(_READERS, "")).splitlines()[:_MOST_READERS])
+
 
 def seal(
-    label: Label, content: Content, recipients: Sequence[str], *, compress: bool = True
+    label: Label,
+    content: Content,
+    recipients: Sequence[str],
+    *,
+    readers: Sequence[str] = (),
+    compress: bool = True,
 ) -> bytes:
-    """Return a sealed file. Do not `compress` content whose size would give something away."""
-    return encrypt(pack(label, content, compress=compress), recipients)
+    """Return a file sealed to the key holders, `recipients`, and to a team's keys, `readers`.
+
+    Do not `compress` content whose size would give something away.
+    """
+    if readers := _usable(readers):
+        content = replace(content, notes={**content.notes, _READERS: "\n".join(readers)})
+    archive = pack(label, content, compress=compress)
+    return encrypt(archive, list(dict.fromkeys([*recipients, *readers])))
+
+
+def recipients_of(archive: bytes, holders: Sequence[str]) -> list[str]:
+    """Return the keys to seal an archive to again: the holders', and its own readers'."""
+    notes = {}
+    # A team can seal anything, and that must not stop a rotation.
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+        if zipped.getinfo(_MANIFEST).compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            with zipped.open(_MANIFEST) as manifest:
+                notes = _manifest(manifest.read(MIB), "")["notes"]
+    return list(dict.fromkeys([*holders, *Content({}, notes).readers]))
 
 
 def unseal(
@@ -147,10 +182,24 @@ def recipient(text: str) -> Any:
     """Return a public key as pyrage takes it, or refuse it."""
     kind = pyrage.ssh if text.startswith("ssh-") else pyrage.x25519
     try:
-        return kind.Recipient.from_str(text)
-    except pyrage.RecipientError:
+        parsed = kind.Recipient.from_str(text)
+        pyrage.encrypt(b"", [parsed])  # A key such as all zeros parses, and makes age panic here.
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:
         remedy = "Copy it again: an age public key starts with age1."
         raise fault("a public key is not valid", remedy, examples=[text[:16] + "…"]) from None
+    return parsed
+
+
+def _usable(keys: Iterable[str]) -> list[str]:
+    """Return the keys that age can seal to, so that one member's bad key stops nobody else."""
+    usable = []
+    for key in dict.fromkeys(keys):
+        with suppress(SealboardError):
+            recipient(key)
+            usable.append(key)
+    return usable
 
 
 def _manifest(data: bytes, file: str) -> dict[str, Any]:

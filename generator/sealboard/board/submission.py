@@ -28,6 +28,8 @@ class OpenedRun:
     may_open: bool = True
     named: bool = False
     """Whether even the name of a lone file can decide its score."""
+    readers: Sequence[str] = ()
+    """The team's keys that it was sealed to."""
 
     @property
     def content_digest(self) -> str:
@@ -51,9 +53,18 @@ def validate(benchmark: Benchmark, files: Sequence[Source]) -> tuple[Any, list[P
 
 
 def prepare_run(
-    board: Board, slug: str, team: str, name: str, files: Sequence[Source], settings: RunSettings
+    board: Board,
+    slug: str,
+    team: str,
+    name: str,
+    files: Sequence[Source],
+    settings: RunSettings,
+    readers: Sequence[str] = (),
 ) -> tuple[Run, list[Problem]]:
-    """Validate a run and its details, and return it ready to store, with any warnings."""
+    """Validate a run and its details, and return it ready to store, with any warnings.
+
+    It is sealed to the key holders and to `readers`, which are the team's keys.
+    """
     benchmark, report = board.benchmark(slug), Report()
     run = Run(slug, check_name(team, "team"), check_name(name, "run"), settings, {})
     check_details(run, benchmark.settings.fields, benchmark.settings.rules, report)
@@ -64,7 +75,8 @@ def prepare_run(
     if benchmark.settings.runs != "plain":
         consent = "open" if benchmark.settings.runs == "sealed-until-retired" else "keep sealed"
         content = Content(stored, {"on-retirement": consent})
-        stored = {SEALED_RUN: seal(run_label(run), content, board.keyring.recipients)}
+        sealed = seal(run_label(run), content, board.keyring.recipients, readers=readers)
+        stored = {SEALED_RUN: sealed}
     run = replace(run, stored=stored)
     check_stored(benchmark, run)
     return run, report.warnings
@@ -100,7 +112,9 @@ def open_run(benchmark: Benchmark, run: Run, key: Key) -> OpenedRun:
         data = run.stored[SEALED_RUN]
         content = unseal(data, run_label(run), key, file=file, limits=limits, former=former)
         files = [Source(name, data, limits) for name, data in content.files.items()]
-        return OpenedRun(files, content.notes.get("on-retirement") == "open", named)
+        return OpenedRun(
+            files, content.notes.get("on-retirement") == "open", named, content.readers
+        )
     if named:
         return OpenedRun([Source(name, data) for name, data in run.stored.items()], named=True)
     files = []

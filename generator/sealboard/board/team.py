@@ -31,8 +31,11 @@ class Member(Settings):
         default=None, gt=0, description="Their numeric GitHub id, without which they cannot submit."
     )
     key: PublicKey | None = Field(
-        default=None, description="An age or SSH public key, for a judge."
+        default=None,
+        description="Their age or SSH public key. The team's runs and private scores are sealed "
+        "to it.",
     )
+    judge: bool = Field(default=True, description="Whether a member with a key is asked to judge.")
 
 
 class TeamSettings(SettingsFile):
@@ -70,6 +73,11 @@ class Team:
     def ids(self) -> set[int]:
         """Return the GitHub ids of the members."""
         return {member.id for member in self.settings.members if member.id}
+
+    @property
+    def keys(self) -> list[str]:
+        """Return the members' public keys, to which the team's files are sealed as `readers`."""
+        return list(dict.fromkeys(member.key for member in self.settings.members if member.key))
 
 
 def team_file(team: str) -> str:

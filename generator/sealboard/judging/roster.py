@@ -52,7 +52,7 @@ def roster(board: Board, benchmark: Benchmark, report: Report) -> list[Judge]:
 
 def _members(benchmark: Benchmark, team: Team, organisers: bool, report: Report) -> Iterator[Judge]:
     for member in {member.login.lower(): member for member in team.settings.members}.values():
-        if member.key:
+        if member.key and member.judge:
             with report.collecting(file=team_file(team.name)):
                 recipient(member.key)
                 name = f"{first_name(benchmark, team.name)}/{member.login.lower()}"

@@ -21,6 +21,7 @@ from sealboard.board.sealing import (
     decrypt,
     encrypt,
     recipient,
+    recipients_of,
 )
 from sealboard.board.site import KEYS_FILE, Holder, Keyring
 from sealboard.board.storage import is_litter, write_file
@@ -105,10 +106,15 @@ def reseal(board: Board, key: Key) -> Resealed:
     return _reseal(board, board.keyring.holders, key)
 
 
-def lacks_holders(board: Board, run: Run) -> bool:
-    """Return whether a run is sealed to fewer keys than the board has."""
-    count = count_recipients(run.stored[SEALED_RUN]) if run.sealed else None
-    return count is not None and count < len(board.keyring.holders)
+def lacks_holders(board: Board, run: Run, key: Key | None = None) -> bool:
+    """Return whether a run is sealed to fewer keys than it should be.
+
+    Only with the `key` are its team's keys known. Without, one of them can pass for a holder's.
+    """
+    if not run.sealed or (count := count_recipients(run.stored[SEALED_RUN])) is None:
+        return False
+    archive = decrypt(run.stored[SEALED_RUN], key, file=run.folder) if key else b""
+    return count < len(recipients_of(archive, board.keyring.recipients))
 
 
 def reseal_run(board: Board, run: Run, key: Key) -> None:
@@ -187,7 +193,7 @@ def _reseal(board: Board, holders: Sequence[Holder], key: Key) -> Resealed:
 
 
 def _replace(board: Board, name: str, plain: bytes, keyring: Keyring) -> None:
-    sealed = encrypt(plain, keyring.recipients)
+    sealed = encrypt(plain, recipients_of(plain, keyring.recipients))
     _carry_receipt(board, name, sealed)
     write_file(board.root / name, sealed, durable=not name.startswith(RESULTS))
 

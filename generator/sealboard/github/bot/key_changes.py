@@ -71,7 +71,7 @@ def reseal_late_runs(context: BotContext, report: Report) -> None:
     folders = []
     for team, slug, name in places:
         with Report().collecting():  # Scoring reports a run that does not open.
-            if lacks_holders(main.board, run := main.board.run(slug, team, name)):
+            if lacks_holders(main.board, run := main.board.run(slug, team, name), context.key):
                 reseal_run(main.board, run, context.key)
                 folders.append(run.folder)
     if folders:

@@ -6,13 +6,12 @@ from typing import Literal
 from pydantic import ValidationError
 
 from sealboard.board.home import home
-from sealboard.board.keys import Key, load_key
+from sealboard.board.keys import Key, load_key, personal_key
 from sealboard.board.storage import write_file
-from sealboard.errors import SealboardError, fault
+from sealboard.errors import fault
 from sealboard.judging.items import Record
 
 _FILE = "binding.json"
-_SSH_KEYS = ("id_ed25519", "id_rsa")
 
 
 class JudgeConfig(Record):
@@ -55,18 +54,10 @@ def save_config(slug: str, config: JudgeConfig) -> None:
 
 
 def judge_key(config: JudgeConfig) -> Key:
-    """Return the key that was named, or that of the environment, or the user's SSH keys."""
-    if key := load_key(config.key_file):
-        return key
-    secrets: list[str] = []
-    for name in _SSH_KEYS:
-        try:
-            secrets += load_key(Path.home() / ".ssh" / name).secrets
-        except SealboardError:
-            continue
-    if not secrets:
+    """Return the key that was named, or that of the environment, or the user's own."""
+    if not (key := load_key(config.key_file) or personal_key()):
         raise fault(
             "this needs your own key, to open your packet",
             "Pass --key-file FILE once: an age key, or an SSH key that has no passphrase.",
         )
-    return Key(tuple(secrets), "your SSH key")
+    return key
