@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from sealboard.reading.spreadsheet import write_csv
-from sealboard.render.catalogue import BenchmarkView, Catalogue
+from sealboard.render.catalogue import BenchmarkView, Catalogue, SuiteView
 from sealboard.render.splits import Line, SplitView
 from sealboard.words import stamp
 
@@ -31,8 +31,17 @@ def index_json(site: Catalogue) -> str:
         }
         for view in site.benchmarks
     ]
+    suites = [
+        {
+            "suite": view.slug,
+            "title": view.title,
+            "parts": list(view.parts),
+            "splits": {split.name: f"{view.slug}/{split.name}.json" for split in view.published},
+        }
+        for view in site.suites.values()
+    ]
     about = {"format": FORMAT, "title": site.settings.title, "demo": site.keyring.demo}
-    return to_json({**about, "benchmarks": benchmarks}) + "\n"
+    return to_json({**about, "benchmarks": benchmarks, "suites": suites}) + "\n"
 
 
 def split_json(view: BenchmarkView, split: SplitView) -> str:
@@ -55,6 +64,7 @@ def split_json(view: BenchmarkView, split: SplitView) -> str:
         "precision": split.precision,
         "ladder": split.split.ladder,
         "metrics": metrics,
+        **(_overall(view) if isinstance(view, SuiteView) else {}),
         "rows": [_row(view, split, line) for line in split.lines],
     }
     return to_json(data) + "\n"
@@ -87,6 +97,10 @@ def split_csv(view: BenchmarkView, split: SplitView) -> str:
         for line in split.lines
     )
     return write_csv([header, *rows])
+
+
+def _overall(view: SuiteView) -> dict[str, object]:
+    return {"overall": view.suite.declared.overall, "weights": view.suite.declared.parts}
 
 
 def _capped(line: Line) -> list[str]:

@@ -32,7 +32,7 @@ class Site:
         self._report = Report()
         self.catalogue = read_catalogue(board, self._report)
         self._pages = Pages(board.root, self.catalogue, self._report)
-        self._redirects = Redirects([view.benchmark for view in self.catalogue.benchmarks])
+        self._redirects = Redirects([view.benchmark for view in self.catalogue.views])
 
     @property
     def warnings(self) -> list[Problem]:

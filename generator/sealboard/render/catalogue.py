@@ -6,16 +6,21 @@ from datetime import UTC, datetime
 
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.judging import Progress, read_progress
+from sealboard.board.ledger import Kind
 from sealboard.board.records import RESULTS
 from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
 from sealboard.board.site import BoardSettings, Keyring
+from sealboard.board.suite import Suite
 from sealboard.board.team import Team
-from sealboard.errors import Report
+from sealboard.errors import Report, fault
 from sealboard.render.splits import FieldValue, SplitView, field_values
+from sealboard.render.suites import SuiteSplitView
 from sealboard.results.attempts import History, Receipt
-from sealboard.results.leaderboard import leaderboard
+from sealboard.results.leaderboard import Leaderboard, leaderboard
+from sealboard.results.suite import SuiteSplit
+from sealboard.tasks.base import AnyTask
 
 _NO_SPLIT = Split("live", "live", versions=(), shown=True, secret=True, ladder=False)
 
@@ -23,15 +28,18 @@ _NO_SPLIT = Split("live", "live", versions=(), shown=True, secret=True, ladder=F
 class BenchmarkView:
     """A benchmark as its pages show it. `main` is the split that a visitor sees first."""
 
+    parts: Mapping[str, "BenchmarkView"] = {}
+    """Only a suite has any."""
+
     def __init__(
         self, board: Board, benchmark: Benchmark, teams: Mapping[str, Team], report: Report
     ) -> None:
-        self.benchmark, self.task, self.metrics = benchmark, benchmark.task, benchmark.metrics
+        self.benchmark, self.metrics = benchmark, benchmark.metrics
         self.slug, self.title = benchmark.slug, benchmark.title
         self.settings, self.ledger = benchmark.settings, benchmark.ledger
         self.page = f"{self.slug}/index.html"
 
-        found = {team: board.runs(self.slug, report, team=team) for team in teams}
+        found = {team: self._read_runs(board, team, report) for team in teams}
         self.runs_of = {team: runs for team, runs in found.items() if runs}
         self.runs = [run for runs in self.runs_of.values() for run in runs]
 
@@ -54,6 +62,16 @@ class BenchmarkView:
                 self.progress = read_progress(board.root / RESULTS, first_slug(benchmark))
         self.receipts = self._receipts(report)
 
+    @property
+    def task(self) -> AnyTask:
+        """Return the benchmark's task."""
+        return self.benchmark.task
+
+    @property
+    def subject(self) -> str:
+        """Say what it is, where it has no summary."""
+        return self.task.title
+
     def status(self, run: Run) -> str:
         """Say in a word or two why the main split has no row for a run."""
         if run.id in self.ledger.disqualified:
@@ -72,6 +90,9 @@ class BenchmarkView:
         titles = (field.title or name for name, field in self.settings.fields.items())
         return list(zip(titles, field_values(self.benchmark, run), strict=True))
 
+    def _read_runs(self, board: Board, team: str, report: Report) -> Sequence[Run]:
+        return board.runs(self.slug, report, team=team)
+
     def _receipts(self, report: Report) -> dict[str, Receipt | None]:
         receipts = {line.run.id: line.row.receipt for line in self.main.lines}
         for run in self.runs:
@@ -84,17 +105,66 @@ class BenchmarkView:
         """Return the shown splits. If there is none, an unscored one still lists the runs."""
         shown = [split for split in self.benchmark.splits if split.shown]
         shown = shown or self.sealed or [_NO_SPLIT]
-        main = next((split for split in reversed(shown) if split.versions), shown[0])
-        tables = {split.kind: leaderboard(self.benchmark, split, self.runs) for split in shown}
-        return [
-            SplitView(
-                tables[split.kind],
-                self.slug if split is main else f"{self.slug}/splits/{split.name}",
-                titles,
-                tables.get("live") if split.kind == "final" else None,
-            )
-            for split in shown
-        ]
+        main = self._main_split(shown)
+        views: dict[Kind, SplitView] = {}
+        for split in shown:
+            folder = self.slug if split is main else f"{self.slug}/splits/{split.name}"
+            live = views["live"].table if split.kind == "final" and "live" in views else None
+            views[split.kind] = self._split_view(split, folder, titles, live)
+        return list(views.values())
+
+    def _main_split(self, shown: Sequence[Split]) -> Split:
+        return next((split for split in reversed(shown) if split.versions), shown[0])
+
+    def _split_view(
+        self, split: Split, folder: str, titles: Mapping[str, str], live: Leaderboard | None
+    ) -> SplitView:
+        return SplitView(leaderboard(self.benchmark, split, self.runs), folder, titles, live)
+
+
+class SuiteView(BenchmarkView):
+    """A suite as its pages show it, given the `views` of the board's benchmarks."""
+
+    def __init__(
+        self,
+        board: Board,
+        suite: Suite,
+        views: Mapping[str, BenchmarkView],
+        teams: Mapping[str, Team],
+        report: Report,
+    ) -> None:
+        if broken := [slug for slug in suite.parts if slug not in views]:
+            raise fault("a part cannot be shown", "Correct it first.", examples=broken)
+        self.suite, self.parts = suite, {slug: views[slug] for slug in suite.parts}
+        super().__init__(board, suite, teams, report)
+        for team in teams:  # The part with the most attempts is the one that limits the suite.
+            if most := max((part.attempts.get(team, []) for part in self.parts.values()), key=len):
+                self.attempts[team] = most
+
+    @property
+    def subject(self) -> str:
+        """Say what it is, where it has no summary."""
+        return f"A suite of {len(self.parts)} benchmarks"
+
+    def _read_runs(self, board: Board, team: str, report: Report) -> Sequence[Run]:
+        return self.suite.join(r for p in self.parts.values() for r in p.runs_of.get(team, ()))
+
+    def _main_split(self, shown: Sequence[Split]) -> Split:
+        whole = [split for split in shown if not self.suite.lacking(split.kind)]
+        return super()._main_split(whole or shown)
+
+    def _split_view(
+        self, split: Split, folder: str, titles: Mapping[str, str], live: Leaderboard | None
+    ) -> SplitView:
+        own = {
+            slug: view
+            for slug in self.suite.part_splits(split.kind)
+            for view in self.parts[slug].splits
+            if view.split.kind == split.kind
+        }
+        tables = {slug: view.table for slug, view in own.items()}
+        table = SuiteSplit(self.suite, split, tables, self.runs).leaderboard()
+        return SuiteSplitView(self.suite, table, folder, titles, live, own)
 
 
 @dataclass(frozen=True)
@@ -106,6 +176,18 @@ class Catalogue:
     teams: Mapping[str, Team]
     benchmarks: Sequence[BenchmarkView]
     unavailable: Sequence[str]
+    suites: Mapping[str, SuiteView]
+
+    @property
+    def listed(self) -> list[BenchmarkView]:
+        """Return the suites, and the benchmarks that are no part of one, by name."""
+        alone = [view for view in self.benchmarks if view.settings.suite not in self.suites]
+        return sorted([*alone, *self.suites.values()], key=lambda view: view.slug)
+
+    @property
+    def views(self) -> list[BenchmarkView]:
+        """Return all benchmarks and suites."""
+        return [*self.benchmarks, *self.suites.values()]
 
 
 def read_catalogue(board: Board, report: Report) -> Catalogue:
@@ -118,5 +200,9 @@ def read_catalogue(board: Board, report: Report) -> Catalogue:
             views[benchmark.slug] = BenchmarkView(board, benchmark, teams, report)
     if board.slugs and not views:
         report.check()
-    unavailable = [slug for slug in board.slugs if slug not in views]
-    return Catalogue(settings, keyring, teams, list(views.values()), unavailable)
+    suites = {}
+    for suite in board.suites(report):
+        with report.collecting(file=suite.folder):
+            suites[suite.slug] = SuiteView(board, suite, views, teams, report)
+    unavailable = sorted({*board.slugs, *board.suite_slugs} - {*views, *suites})
+    return Catalogue(settings, keyring, teams, list(views.values()), unavailable, suites)

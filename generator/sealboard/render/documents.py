@@ -58,7 +58,7 @@ class Documents:
         self.home = self._read("site/index.md", "index.html")
         self.pages = self._read_pages()
         self._links |= {page.source: page.page for page in self.pages}
-        for view in site.benchmarks:
+        for view in site.views:
             self._links[view.benchmark.folder] = view.page
             self._links[f"{view.benchmark.folder}/README.md"] = f"{view.slug}/about/index.html"
             self._add_downloads(view)

@@ -21,7 +21,7 @@ def atom(site: Catalogue) -> str:
     """Return a feed of the newest results."""
     results = (
         (_published(view, split, line), view, split, line)
-        for view in site.benchmarks
+        for view in site.listed
         for split in view.published
         for line in split.lines
     )
@@ -60,6 +60,8 @@ def _entry(
     site: Catalogue, time: datetime, view: BenchmarkView, split: SplitView, line: Line
 ) -> str:
     main = line.cells[0]
+    if view.parts:  # An entry that lacks parts has no overall score to tell.
+        main = next((cell for cell in line.cells if cell.score is not None), main)
     title = f"{line.team} / {line.run.name}: {heading(main.column.metric)} {main.text}"
     title += f" on {view.title} ({split.name})"
     scores = ", ".join(f"{heading(cell.column.metric)} {cell.text}" for cell in line.cells)

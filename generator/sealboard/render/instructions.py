@@ -20,7 +20,7 @@ def submit_command(view: BenchmarkView, board: BoardSettings) -> str:
     settings = view.settings
     lines = [
         *board.launcher.replace(" --from ", "\n--from ").removesuffix("sealboard").splitlines(),
-        f"sealboard submit {view.slug} YOUR-RUN-FILE",
+        f"sealboard submit {view.slug} {'YOUR-FOLDER' if view.parts else 'YOUR-RUN-FILE'}",
         "--team your-team --name your-run",
     ]
     lines += [

@@ -32,9 +32,7 @@ class Pages:
         self._accents = colour.accents(chosen)
         self._assets = assets(self._documents.assets(), chosen)
         self._data = {
-            split: scripts.data_scripts(view, split)
-            for view in site.benchmarks
-            for split in view.splits
+            split: scripts.data_scripts(view, split) for view in site.views for split in view.splits
         }
         self._data_links = {
             split: {name: versioned(f"{split.folder}/{name}", text) for name, text in data.items()}
@@ -61,6 +59,8 @@ class Pages:
             yield self._page("page.html", page.page, document=page, text=documents.html(page))
         for view in self._site.benchmarks:
             yield from self._benchmark(view)
+        for view in self._site.suites.values():
+            yield from self._suite(view)
         yield from documents.copies()
         yield "api/v1/index.json", api.index_json(self._site)
         yield "feed.xml", feeds.atom(self._site)
@@ -69,7 +69,7 @@ class Pages:
     def page_jobs(self) -> list[Job]:
         """Return a job for each file whose number grows with the runs. They can run in parallel."""
         jobs: list[Job] = [partial(self._team, team) for team in self._site.teams.values()]
-        for view in self._site.benchmarks:
+        for view in self._site.views:
             for split in view.splits:
                 later = range(2, _page_count(split) + 1)
                 jobs += [partial(self._leaderboard, view, split, number) for number in later]
@@ -82,7 +82,7 @@ class Pages:
 
     def _team(self, team: Team) -> File:
         entered = []
-        for view in self._site.benchmarks:
+        for view in self._site.listed:
             if team.name in view.runs_of or team.name in view.attempts:
                 lines = view.main.lines_of.get(team.name, [])
                 entered.append((view, lines, charts.timeline(view.main, lines, 0)))
@@ -90,12 +90,13 @@ class Pages:
 
     def _run(self, view: BenchmarkView, run: Run) -> File:
         entry = citing.bibtex(self._site, view, run)
-        return self._page("run.html", paths.run_page(run), view=view, run=run, bibtex=entry)
+        template = "suite_run.html" if view.parts else "run.html"
+        return self._page(template, paths.run_page(run), view=view, run=run, bibtex=entry)
 
     def _badge(self, view: BenchmarkView, run: Run) -> File:
         return paths.run_badge(run), citing.run_badge(view, run, self._accents[0])
 
-    def _benchmark(self, view: BenchmarkView) -> Iterator[File]:
+    def _results(self, view: BenchmarkView) -> Iterator[File]:
         for split in view.splits:
             yield from self._split(view, split)
         for split in view.published:
@@ -104,6 +105,15 @@ class Pages:
             yield f"{split.api}.tex", citing.latex_table(view, split)
         yield f"badges/{view.slug}.svg", citing.benchmark_badge(view, self._accents[0])
 
+    def _suite(self, view: BenchmarkView) -> Iterator[File]:
+        yield from self._results(view)
+        text = self._documents.html(self._documents.readme(view))
+        yield self._page("suite_about.html", f"{view.slug}/about/index.html", view=view, text=text)
+        command, page = submit_command(view, self._site.settings), f"{view.slug}/submit/index.html"
+        yield self._page("submit.html", page, view=view, command=command, agreement="")
+
+    def _benchmark(self, view: BenchmarkView) -> Iterator[File]:
+        yield from self._results(view)
         documents, folder = self._documents, view.benchmark.folder
         samples = documents.samples(view)
         yield from samples.items()
@@ -152,7 +162,7 @@ class Pages:
         yield self._page(
             "compare.html", compare, gaps=charts.leading_gaps(split), data=data, **context
         )
-        for index, metric in enumerate(view.metrics):
+        for index, metric in enumerate(() if view.parts else view.metrics):
             shown = index < len(split.columns) and split.lines
             figures = _metric_figures(split, index) if shown else None
             page = split.metric_page(metric)
@@ -160,7 +170,7 @@ class Pages:
 
     def _leaderboard(self, view: BenchmarkView, split: SplitView, number: int) -> File:
         return self._page(
-            "leaderboard.html",
+            "suite.html" if view.parts else "leaderboard.html",
             paths.leaderboard_page(split.folder, number),
             view=view,
             split=split,

@@ -51,7 +51,7 @@ _FILTERS = {
 _SPECIAL = re.compile("[&<>\"']").search
 _CALLABLE_MODULES = (
     *("builtins", "datetime", "jinja2", "markupsafe"),
-    *(f"sealboard.render.{name}" for name in ("catalogue", "paths", "scales", "splits")),
+    *(f"sealboard.render.{name}" for name in ("catalogue", "paths", "scales", "splits", "suites")),
 )
 
 

@@ -15,6 +15,7 @@ from sealboard.board.benchmark import Split
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
 from sealboard.board.suite import OVERALL, Suite, SuiteRun
+from sealboard.metrics.base import Metric
 from sealboard.results.grid import live_scores, rounded, score_grid
 from sealboard.results.leaderboard import Leaderboard, Row, leaderboard
 from sealboard.results.standings import (
@@ -26,7 +27,7 @@ from sealboard.results.standings import (
     read_standings,
     view_digest,
 )
-from sealboard.stats.comparison import Comparison
+from sealboard.stats.comparison import Comparison, unpaired_difference
 from sealboard.stats.overall import mean_spread, mid_ranks
 from sealboard.stats.resampling import Z
 
@@ -39,6 +40,10 @@ class SuiteLeaderboard(Leaderboard):
     """By entry and part, the row on the part's leaderboard. On a Ladder it is the team's best."""
     paired: bool
     """Whether overall differences are paired, for the leading entries."""
+
+    def difference(self, a: Row, b: Row, metric: Metric) -> tuple[float, float] | None:
+        """Return the 95 % interval of a − b: a paired one if there is any, or else a wider one."""
+        return super().difference(a, b, metric) or unpaired_difference(metric, a.entry, b.entry)
 
 
 class SuiteSplit:
@@ -56,7 +61,7 @@ class SuiteSplit:
         suite: Suite,
         split: Split,
         tables: Mapping[str, Leaderboard],
-        runs: Sequence[SuiteRun],
+        runs: Sequence[Run],
     ) -> None:
         self.suite, self.split, self.tables, self.runs = suite, split, tables, runs
         self.metric, self.grid = suite.metrics[0], score_grid(suite, split, suite.metrics[0])
@@ -64,6 +69,7 @@ class SuiteSplit:
         self._grids = {m.name: score_grid(suite, split, m) for m in suite.metrics[1:]}
         self.by_id = {run.id: run for run in runs if run.id not in suite.ledger.disqualified}
         self.pending = {run.id for table in tables.values() for run in table.pending}
+        self.pending |= set() if tables else self.by_id.keys()
         self.cells = self._find_cells()
         self.complete = [id for id in self.cells if self._has_overall(id)]
         """The entries that have an overall score."""

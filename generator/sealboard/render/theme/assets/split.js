@@ -70,7 +70,7 @@ const split = (() => {
         if (value) query.set(name, value);
         else query.delete(name);
       }
-      return String(query).replace(/%(2F|2C|40)/g, decodeURIComponent);
+      return String(query).replace(/%(2F|2C|3A|40)/g, decodeURIComponent);
     },
 
     /** Puts changes in the address. A replacement adds no step to the history. */

@@ -1,0 +1,93 @@
+"""A suite on the site, and the visitor's own view of it."""
+
+import json
+
+import pytest
+
+from tests.browser import browser  # noqa: F401
+from tests.render.visiting import AXE, Visitor, parse, serving, sideways, text
+from tests.support import node_file
+
+pytestmark = pytest.mark.slow
+
+ROWS = """[...document.querySelectorAll("tr[data-run]")].map(row =>
+    [row.dataset.run, ...[".rank b", ".overall b"].map(s => row.querySelector(s).textContent)])"""
+
+
+@pytest.fixture
+def visit(browser, entered):  # noqa: F811
+    with serving(entered.root) as address:
+        visitor = Visitor(browser, f"{address}_site/")
+        yield visitor.open
+        assert visitor.faults == []
+
+
+def test_the_site_lists_the_suite_once_and_says_nothing_of_its_final_split(entered):
+    assert "warning" not in entered.run("build").stderr
+    site = entered.root / "_site"
+    assert [h.text for h in parse(site / "index.html").findall(".//h3/a")] == ["exam"]
+    assert "Part of exam" in text(site / "law/index.html")
+    assert "Without an overall score" in text(site / "exam/index.html")
+    assert "Not entered" in text(site / "exam/runs/blue/half/index.html")
+    assert not list(site.glob("api/v1/*/final.*"))
+    data = json.loads((site / "api/v1/exam/live.json").read_bytes())
+    assert data["weights"] == {"art": 1, "law": 1, "maths": 2}
+    assert [row["rank"] for row in data["rows"]] == [1, 2, None]
+    assert data["rows"][2]["scores"] == {"overall": None, "art": 0.75, "law": 1.0, "maths": None}
+    for page in site.rglob("index.html"):
+        for link in parse(page).iterfind(".//a[@href]"):
+            target = link.get("href").partition("#")[0].partition("?")[0]
+            assert "://" in target or (page.parent / target).exists(), (page, target)
+
+
+def test_a_split_that_a_part_lacks_has_no_overall_score(entered):
+    practice = entered.file("open.json", {"q00": 0, "q01": 1})
+    entered.run("benchmark", "update", "art", f"--ref=open:reference={practice}", key=True)
+    entered.score()
+    entered.run("build")
+    page = text(entered.root / "_site/exam/splits/open/index.html")
+    assert "This split has no overall score, as 2 parts lack it" in page
+    assert {rank for rank, _ in entered.overall("open").values()} == {None}
+
+
+def test_own_weights_reorder_the_runs_are_marked_and_live_in_the_address(entered, visit):
+    entered.run("build")
+    page = visit("exam/index.html")
+    official = [["red/one", "1", "0.750"], ["blue/one", "2", "0.463"], ["blue/half", "–", "–"]]
+    assert page.evaluate(ROWS) == official and not page.is_visible(".notice")
+    page.click("text=Weights")
+    page.uncheck("[name=maths]")
+    page.fill("[aria-label='Weight of law']", "3")
+    own = [["blue/half", "1", "0.938"], ["red/one", "2", "0.625"], ["blue/one", "3", "0.512"]]
+    assert page.evaluate(ROWS) == own and page.url.endswith("?weights=law:3,maths:0")
+    page.reload()
+    assert page.evaluate(ROWS) == own and "Your own view" in page.inner_text(".notice")
+    page.click("text=Back to the official ranking")
+    assert page.evaluate(ROWS) == official and "?" not in page.url
+    page = visit("exam/index.html?weights=law:-1,nothing:2,art&q=blue")
+    assert page.evaluate(ROWS) == official[1:] and not page.is_visible(".notice")
+
+
+def test_an_own_mean_rank_agrees_with_the_official_one_at_the_same_shares(entered, visit):
+    entered.set({"overall": "mean-rank"})
+    entered.run("build")
+    official = visit("exam/index.html").evaluate(ROWS)
+    assert official[:2] == [["red/one", "1", "1.25"], ["blue/one", "2", "1.75"]]
+    assert visit("exam/index.html?weights=art:2,law:2,maths:4").evaluate(ROWS) == official
+
+
+def test_compare_has_the_overall_score_and_every_part(entered, visit):
+    entered.run("reveal", "exam", "--early", key=True)
+    entered.run("build")
+    page = visit("exam/compare/index.html")
+    assert "The gap is real" in page.inner_text(".comparison .verdict")
+    outcomes = page.locator(".comparison td.outcome").all_inner_texts()
+    assert outcomes == ["A is better", "B is better", "A is better", "A is better"]
+
+
+def test_its_pages_are_accessible_and_fit_a_phone(entered, visit):
+    entered.run("build")
+    axe = node_file("axe-core/axe.min.js")
+    for kind in ("", "?weights=art:0", "about/", "submit/", "runs/blue/half/"):
+        page = visit(f"exam/{kind}", 360, color_scheme="dark", script=axe)
+        assert (page.evaluate(AXE), sideways(page)) == ([], 0), kind
