@@ -40,4 +40,10 @@ def _audit_benchmark(
     first_attempt = min((attempt.time for attempt in attempts), default=None)
     audit_references(benchmark, key, first_attempt, findings)
     published = audit_results(benchmark, runs, attempts, findings)
-    recompute(benchmark, runs, published, key, findings, progress)
+    # Anybody may audit a stranger's board, and a program's requirements run code as they install.
+    if benchmark.has_program and not (key or benchmark.trusted):
+        what = "the scoring program was not installed or run, so no score was recomputed"
+        remedy = "That needs the key or, for plain runs on public references, --trust-task."
+        findings.note(what, remedy, file=benchmark.folder)
+    else:
+        recompute(benchmark, runs, published, key, findings, progress)

@@ -15,7 +15,7 @@ from sealboard.progress import Advance
 from sealboard.results.standings import Entry, Standings, standings_file
 from sealboard.scoring.scorer import Scorer, SplitScorer, ValidRun
 from sealboard.scoring.standings import make_entry, make_standings
-from sealboard.scoring.store import ResultStore
+from sealboard.scoring.store import ResultPaths, ResultStore
 from sealboard.stats.result import Result
 
 AGAIN = "Find out who changed it, then run `sealboard score --again`."
@@ -30,6 +30,16 @@ def recompute(
     progress: Advance,
 ) -> None:
     """Recompute every score, or with no key those whose run and references are both plain."""
+    if any(
+        ResultPaths(benchmark, split).scored_by_other_software(runs)
+        for split in benchmark.scored_splits
+    ):
+        findings.note(
+            "another version of sealboard or of a library scored these runs, so their intervals "
+            "and rank ranges were not checked",
+            "Run `sealboard score` to score them with this version.",
+            file=benchmark.folder,
+        )
     splits = [split for split in benchmark.scored_splits if key or not split.secret]
     readable = [run for run in runs if key or not run.sealed]
     if len(splits) * len(readable) < len(benchmark.scored_splits) * len(runs):

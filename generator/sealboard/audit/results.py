@@ -47,9 +47,13 @@ def _read_standings(
         what = "these scores are public, though their split is not revealed"
         findings.differ("score", what, "Delete the file, and see whether it was pushed.", file=path)
         return None
-    standings, signature = Standings.read(path).renamed(benchmark), benchmark.signature(split)
-    if without_versions(standings.signature) != without_versions(signature):
-        what = f"the signature is {standings.signature}, but the benchmark's is {signature}"
+    standings = Standings.read(path).renamed(benchmark)
+    found, wanted = (
+        without_versions(standings.signature),
+        benchmark.signature(split, versions=False),
+    )
+    if found != wanted:
+        what = f"the signature is {found}, but the benchmark's is {wanted}"
         findings.differ("references", what, RESCORE, file=path)
     elif standings.view != view_digest(benchmark, split):
         findings.differ("score", "the standings were made for other settings", RESCORE, file=path)
@@ -62,15 +66,9 @@ def _audit_stored(
     benchmark: Benchmark, split: Split, runs: Sequence[Run], findings: Findings
 ) -> None:
     paths = ResultPaths(benchmark, split)
-    if older := paths.scored_by_other_software(runs):
-        findings.note(
-            "another version of sealboard or of a library scored these runs, so their intervals "
-            "and rank ranges were not checked",
-            "Run `sealboard score` to score them with this version.",
-            file=benchmark.folder,
-        )
+    scored = paths.scored_by_any_software(runs)
     for run in runs:
-        if not paths.has(run) and run.id not in older:
+        if run.id not in scored:
             what = "this run has not been scored as it is now, or not against these references"
             findings.differ("run", what, RESCORE, file=run.folder)
     for name in sorted(paths.present):

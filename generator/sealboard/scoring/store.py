@@ -42,9 +42,8 @@ class ResultPaths:
         results = results_folder(benchmark)
         self.folder = results / "scores" / split.kind
         self._format_1 = results / "items" / split.kind
-        self._benchmark = benchmark
+        self._benchmark, self._split = benchmark, split
         self._worktree, self._secret = benchmark.worktree, split.secret
-        self._software = sha256(benchmark.signature(split))[:6]
         settings = [
             benchmark.signature(split, versions=False),
             [metric.name for metric in benchmark.metrics],
@@ -53,6 +52,11 @@ class ResultPaths:
             astuple(benchmark.limits),  # They decide which runs are valid.
         ]
         self._settings = sha256(json.dumps(settings))
+
+    @cached_property
+    def _software(self) -> str:
+        """Return a digest of the versions. A scoring program's are known once it is installed."""
+        return sha256(self._benchmark.signature(self._split))[:6]
 
     @cached_property
     def present(self) -> set[str]:
@@ -74,6 +78,10 @@ class ResultPaths:
 
     def scored_by_other_software(self, runs: Iterable[Run]) -> set[str]:
         """Return the runs that another version of the task, a library or the format has scored."""
+        return self.scored_by_any_software(run for run in runs if not self.has(run))
+
+    def scored_by_any_software(self, runs: Iterable[Run]) -> set[str]:
+        """Return the runs that have been scored as they are, whatever the versions."""
         current = {name.rpartition("-")[0] for name in self.present}
         format_1 = {
             name.removesuffix(".age").rsplit(".", 2)[0]
@@ -82,7 +90,6 @@ class ResultPaths:
         return {
             run.id
             for run in runs
-            if not self.has(run)
             if self._id(run) in format_1 or f"{self._id(run)}.{self._inputs(run)}" in current
         }
 

@@ -85,6 +85,25 @@ def test_only_scoring_needs_a_sandbox_or_an_environment(no_sandbox, box, monkeyp
     assert not (box.root / "results" / "words").exists()
 
 
+def test_an_audit_without_the_key_installs_and_runs_nothing_unasked(sandboxed, box, monkeypatch):
+    write(box.outside / "scorer", {"requirements.txt": "--no-index\n"})
+    add_matcher(box, "--metric=Accuracy", "--runs=plain", splits=("open",))
+    box.submit("red", "first", answer(box), slug="words")
+    box.score()
+    box.run("build")
+    monkeypatch.setenv("SEALBOARD_HOME", str(stranger := box.outside / "stranger"))
+
+    done = box.run("audit")
+    assert "(0 recomputed)" in done.stdout
+    assert "the scoring program was not installed or run" in done.stderr
+    box.submit("red", "second", answer(box, right=9), slug="words")
+    assert "second: this run has not been scored" in box.run("audit", status=1).stdout
+    assert not (stranger / "environments").exists()
+
+    assert "(2 recomputed)" in box.run("audit", "--trust-task", status=1).stdout
+    assert (stranger / "environments").exists()
+
+
 def test_a_dry_run_with_consent_tries_the_public_references(sandboxed, box):
     add_matcher(box, "--metric=Accuracy")
     flags = "--dry-run", "--trust-task"
