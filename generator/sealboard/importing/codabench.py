@@ -27,7 +27,7 @@ from sealboard.importing.competition import Column, Task, read_competition
 from sealboard.importing.pages import Pages, escaped, plain
 from sealboard.importing.plan import Plan, plan_benchmarks
 from sealboard.importing.settings import benchmark_settings, list_unsupported, shown_columns
-from sealboard.maintenance.authoring import Draft, add_benchmark
+from sealboard.maintenance.authoring import Draft, add_benchmark, lies_inside
 from sealboard.maintenance.changes import change_files
 from sealboard.reading import names
 from sealboard.reading.archives import write_zip
@@ -58,9 +58,7 @@ def import_bundle(board: Board, path: Path, slug: str, now: datetime) -> Importe
     Scoring programs are tried in the sandbox. Without one, they run only on a trusted `board`.
     """
     check_name(slug, "benchmark")
-    if any(
-        f.is_dir() and f.samefile(board.root) for f in (path.resolve(), *path.resolve().parents)
-    ):
+    if lies_inside(board, path):
         what = "a bundle must not lie inside the board, where git would publish its references"
         raise fault(what, "Move it out of the board, and give its new path.", file=path)
     importer = _Importer(board, load_bundle(path), slug, now)

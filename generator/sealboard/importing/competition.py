@@ -263,7 +263,7 @@ def _converted(old: _OldCompetition) -> dict[str, object]:
             named[1].index,
         ),
     )
-    numbered = [
+    numbered: list[Column] = [
         column.model_copy(update={"key": key, "index": index})
         for index, (key, column) in enumerate(columns)
     ]

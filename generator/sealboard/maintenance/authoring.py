@@ -66,12 +66,17 @@ class Change:
     changed: bool = True
 
 
-def load_reference(board: Board, kind: Kind, path: Path, *, verbatim: bool = False) -> Source:
-    """Return a reference file, unless it is secret and lies where git would take it."""
+def lies_inside(board: Board, path: Path) -> bool:
+    """Return whether a file or a folder, or what it links to, is where git would take it."""
     # Paths cannot be compared as text: on macOS and Windows, letter case does not count.
     places = (path.resolve(), path.parent.resolve())
     folders = (folder for start in places for folder in (start, *start.parents))
-    if kind != "open" and any(f.is_dir() and f.samefile(board.root) for f in folders):
+    return any(folder.is_dir() and folder.samefile(board.root) for folder in folders)
+
+
+def load_reference(board: Board, kind: Kind, path: Path, *, verbatim: bool = False) -> Source:
+    """Return a reference file, unless it is secret and lies where git would take it."""
+    if kind != "open" and lies_inside(board, path):
         raise fault(
             "secret references must not lie inside the board, where git would publish them",
             "Move the file out of the board, and give its new path.",
@@ -331,6 +336,8 @@ def _review(task: AnyTask, splits: Splits, public: Files) -> tuple[list[str], li
     for kind, files in splits.items():
         task.note_encodings([*files.values(), *public.values()], report)
         lines = task.review_reference({**public, **files}, report)
+        if kind != "open":
+            task.review_secrecy({**public, **files}, report)
         notes += [f"  {kind + ': ' if len(splits) > 1 else ''}{line}" for line in lines]
     return notes, list(dict.fromkeys(report.warnings))
 

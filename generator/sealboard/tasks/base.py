@@ -319,6 +319,15 @@ class Task(ABC, Generic[Public, Reference, Run]):
         """
         return []
 
+    def review_secrecy(self, files: Files, report: Report) -> None:
+        """Warn if what is public of a secret split, such as its ids, tells of its answers.
+
+        Args:
+            files: The split's own files, and the public ones.
+            report: Takes the warnings, which only `benchmark add` and `update` show.
+        """
+        return
+
     def public_options(self, splits: Sequence[Files]) -> dict[str, str]:
         """Return options that `benchmark add` sets unless they are given. They are published.
 

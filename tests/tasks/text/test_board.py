@@ -1,6 +1,7 @@
 """A translation benchmark with two references, on a board."""
 
 import json
+import random
 import subprocess
 import sys
 
@@ -109,3 +110,22 @@ def test_only_scoring_needs_the_extra(board):
     bare("build")
     [row] = json.loads((board / "_site/api/v1/news/live.json").read_bytes())["rows"]
     assert row["scores"]["bleu"] == 100
+
+
+@pytest.mark.parametrize(
+    ("form", "split", "tells"),
+    [
+        ("{mark}{noise}", "live", True),  # As in SQuAD 2.0.
+        ("{noise}-{mark}", "final", True),
+        ("{mark}{noise}", "open", False),
+        ("{noise}", "live", False),
+    ],
+)
+def test_ids_that_tell_which_questions_have_no_answer_are_warned_of(board, form, split, tells):
+    rng = random.Random(1)
+    kinds = [("56", ["a port"]), ("5a", [])] * 30
+    answers = {form.format(mark=m, noise=rng.randbytes(6).hex()): texts for m, texts in kinds}
+    (board.parent / "answers.json").write_text(json.dumps(answers))
+    adding = "benchmark", "add", "quiz", "--task=short-answer"
+    told = sealboard(*adding, f"--ref={split}:reference=../answers.json", cwd=board).stderr
+    assert ("tell which questions have no answer" in told) == tells

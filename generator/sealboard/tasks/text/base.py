@@ -9,6 +9,7 @@ import unicodedata
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -241,6 +242,18 @@ def warn_of_loose_accents(run: Mapping[str, str], source: Source, report: Report
         what = "some accents are written apart from their letters, and are scored so"
         remedy = "Unless the references do the same, compose them (Unicode's NFC)."
         report.warn(what, remedy, file=source.name)
+
+
+def ids_tell(traits: Mapping[str, bool]) -> bool:
+    """Return whether ids that start alike, end alike or are as long mostly have the same trait.
+
+    This is the runs test: in some order of the ids, the trait changes far less than by chance.
+    """
+    having = sum(traits.values())
+    by_chance = 2 * having * (len(traits) - having) / len(traits)
+    orders = (sorted(traits, key=order) for order in (str, short_first, lambda key: key[::-1]))
+    changes = min(sum(traits[a] != traits[b] for a, b in pairwise(ids)) for ids in orders)
+    return by_chance >= 10 and changes < by_chance / 4
 
 
 def strings(value: Any) -> bool:

@@ -13,7 +13,7 @@ from sealboard.reading.files import only
 from sealboard.reading.ids import compare, first_rows
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
-from sealboard.tasks.base import Outcome, Role
+from sealboard.tasks.base import Files, Outcome, Role
 from sealboard.tasks.records import ID_NAMES, Records, read_records, tidy_cell
 from sealboard.tasks.tabular.records import as_written
 from sealboard.tasks.tabular.sheets import PREDICTIONS, TRUTHS, find_name
@@ -23,6 +23,7 @@ from sealboard.tasks.text.base import (
     Listing,
     Reference,
     TextTask,
+    ids_tell,
     read_keyed,
     warn_of_loose_accents,
 )
@@ -85,6 +86,13 @@ punctuation and the words a, an and the are ignored.
 
     def prepare(self, texts: Sequence[Sequence[str]]) -> Words:
         return [list(filter(None, map(answer_words, answers))) or [[]] for answers in texts]
+
+    def review_secrecy(self, files: Files, report: Report) -> None:
+        answers = self.answers(files)
+        if ids_tell({key: any(map(answer_words, own.texts)) for key, own in answers.items()}):
+            what = "the ids are public, and they tell which questions have no answer"
+            remedy = "Before you push, give the questions random ids, and add the benchmark anew."
+            report.warn(what, remedy, file=files["reference"].name)
 
     def read_run(self, files: Sequence[Source], public: Listing, report: Report) -> dict[str, str]:
         source = only(files)
