@@ -54,6 +54,19 @@ def test_a_failure_costs_an_attempt_only_on_the_live_split_and_is_untold_on_the_
     assert "KeyError: 'final-zebra1'" in logs
 
 
+def test_a_run_that_hangs_is_told_so_and_holds_up_no_other(stage):
+    stage.configure("words", options={"files": "answer.txt", "seconds": 3})
+    send(stage, "hangs", "hang-live")
+    send(stage, "scores")
+    stage.sync(fresh=True)
+    hangs, scores = stage.repository.pulls
+    assert "On `live`, the scoring program took more than 3 s" in stage.comment(hangs)
+    assert not hangs.merge_commit
+    assert scores.merge_commit
+    assert [a["scores"] for a in stage.attempts(slug="words")] == [None, {"Accuracy": 0.75}]
+    assert stage.leaks(*SECRETS) == []
+
+
 def test_a_run_with_no_attempt_left_learns_nothing_of_a_failure(stage):
     stage.configure("words", rules={"attempts-total": 1})
     send(stage, "first")

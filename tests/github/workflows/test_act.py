@@ -6,6 +6,7 @@ from sealboard.maintenance.scaffold import DEMO_KEY_FILE
 from tests.boards import LIVE, answers
 from tests.github.workflows.runner import Runner
 from tests.leaks import leaks, public_files
+from tests.tasks.program.support import add_matcher, answer, need_sandbox, write
 
 
 @pytest.fixture
@@ -99,3 +100,23 @@ def test_a_demo_board_needs_no_secret_and_publishes_in_spite_of_a_bad_run(stage,
     runner.secret = None
     assert "submissions/blue/quiz/first" in runner.run("sync", "push", succeeds=False)
     assert live_scores(host) == {"red/first": 30 / len(LIVE)}
+
+
+def test_a_board_gets_its_programs_requirements_and_sacrebleu(stage, host, runner, monkeypatch):
+    need_sandbox()
+    box = stage.box
+    write(box.outside / "scorer", {"requirements.txt": "--no-index\n"})
+    add_matcher(box, "--metric=Accuracy", splits=("live",))
+    lines = box.file("news.en", "".join(f"Ship {n} is in port\n" for n in range(30)))
+    box.run("benchmark", "add", "news", "--task=translation", f"--ref=reference={lines}")
+    stage.repository.commit({p: d for p, d in box.files().items() if p.startswith("benchmarks/")})
+    stage.submit(stage.ada, "words", answer(box), "--team=red", "--name=first")
+    stage.submit(stage.bob, "news", lines, "--team=blue", "--name=first")
+
+    monkeypatch.setenv("SEALBOARD_HOME", str(stage.folder / "new-machine"))
+    log = runner.run("sync", "workflow_run")
+    assert " sacrebleu --requirements" in log
+    assert "words is ready, with 0 packages" in log
+    assert host.read("api/v1/words/live.json")["rows"][0]["scores"] == {"Accuracy": 0.75}
+    assert host.read("api/v1/news/live.json")["rows"][0]["scores"]["bleu"] == 100
+    assert not stage.leaks("live-zebra", "is in port")

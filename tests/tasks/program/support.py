@@ -15,6 +15,8 @@ print("the answers:", truth)
 if "crash-" + truth[0].split("-")[0] in run:
     open(os.path.join(sys.argv[2], truth[1]), "w").close()
     raise KeyError(truth[1])
+if "hang-" + truth[0].split("-")[0] in run:
+    time.sleep(600)
 hits = [float(word in run) for word in truth]
 scores = {"Accuracy": sum(hits) / len(hits), "missed": hits.count(0), truth[2]: "text"}
 json.dump(scores, open(os.path.join(sys.argv[2], "scores.json"), "w"))
