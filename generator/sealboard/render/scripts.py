@@ -3,10 +3,14 @@
 Its shape belongs to `assets/split.js`, and is no part of the API.
 """
 
+from dataclasses import asdict
+
 from sealboard.render.api import to_json
 from sealboard.render.catalogue import BenchmarkView
+from sealboard.render.gaps import headline
 from sealboard.render.splits import Cell, Line, SplitView
 from sealboard.render.wording import gist, heading
+from sealboard.stats.resampling import Z
 
 
 def data_scripts(view: BenchmarkView, split: SplitView) -> dict[str, str]:
@@ -20,6 +24,7 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
     numbers = {team: number for number, team in enumerate(titles)}
     data = {
         "slug": view.slug,
+        "z": Z,
         "hasIntervals": view.has_intervals,
         "metrics": [
             {
@@ -34,8 +39,10 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
                 "low": column.scale.low,
                 "high": column.scale.high,
                 "ticks": column.scale.ticks,
+                "stretch": split.verdicts[index].stretch,
+                "headline": asdict(headline(split, index)),
             }
-            for column in split.columns
+            for index, column in enumerate(split.columns)
         ],
         "fields": [{"name": name, "type": f.type} for name, f in view.settings.fields.items()],
         "teams": [
@@ -75,4 +82,7 @@ def _row(line: Line, team: int) -> list[object]:
 def _cell(line: Line, cell: Cell) -> list[float | None]:
     name, entry = cell.column.metric.name, line.row.entry
     ends = entry.intervals.get(name) or (None, None)
-    return [cell.score, *ends, entry.spreads.get(name), cell.rank, *(cell.rank_range or ())]
+    ranks = [cell.rank, *(cell.rank_range or (None, None)), cell.live_rank]
+    while ranks[1:] and ranks[-1] is None:
+        ranks.pop()
+    return [cell.score, *ends, entry.spreads.get(name), *ranks]

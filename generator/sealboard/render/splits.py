@@ -56,6 +56,8 @@ class Cell:
     rank: int | None
     rank_range: tuple[int, int] | None
     best: bool
+    live_rank: int | None = None
+    """On a final split, the run's rank on the live one by the same metric."""
 
     @property
     def capped(self) -> bool:
@@ -108,16 +110,19 @@ class SplitView:
         self.title = capital(self.name)
         self.page = f"{folder}/index.html"
         self.api = f"api/v1/{table.benchmark.slug}/{self.name}"
+        self.download = f"{table.benchmark.slug}-{self.name}"
         self.precision = table.benchmark.settings.precision
         self.limits = live_scores(table.benchmark, table.split)
         self.signature = table.standings.signature if table.standings else None
         self.live_name = live.split.name if live and live.rows else None
         self.columns = [self._column(metric) for metric in table.metrics]
+        self.verdicts = [table.verdicts(metric) for metric in table.metrics]
         self.has_intervals = any(column.has_intervals for column in self.columns)
 
-        live_ranks = {row.run.id: row.rank for row in live.rows} if live else {}
+        live_ranks = {row.run.id: row.ranks for row in live.rows} if live else {}
         self.lines = [
-            self._line(row, titles[row.run.team], live_ranks.get(row.run.id)) for row in table.rows
+            self._line(row, titles[row.run.team], live_ranks.get(row.run.id, {}))
+            for row in table.rows
         ]
         self.by_id = {line.run.id: line for line in self.lines}
         self.lines_of: dict[str, list[Line]] = {}
@@ -176,19 +181,19 @@ class SplitView:
         grid, group_grid = (score_grid(benchmark, split, metric, group=g) for g in (False, True))
         return Column(metric, page, scale, best, has_intervals, grid, group_grid)
 
-    def _line(self, row: Row, team: str, live_rank: int | None) -> Line:
+    def _line(self, row: Row, team: str, live_ranks: Mapping[str, int]) -> Line:
         return Line(
             row=row,
             run=row.run,
             team=team,
             page=paths.run_page(row.run),
             time=row.time and row.time.astimezone(UTC),
-            cells=[self._cell(row, column) for column in self.columns],
+            cells=[self._cell(row, column, live_ranks) for column in self.columns],
             fields=field_values(self.table.benchmark, row.run),
-            live_rank=live_rank,
+            live_rank=live_ranks.get(self.columns[0].metric.name),
         )
 
-    def _cell(self, row: Row, column: Column) -> Cell:
+    def _cell(self, row: Row, column: Column, live_ranks: Mapping[str, int]) -> Cell:
         name, at = column.metric.name, column.scale.at
         score, ends = row.entry.scores.get(name), row.entry.intervals.get(name)
         if score is None:
@@ -204,4 +209,5 @@ class SplitView:
             rank=row.ranks.get(name),
             rank_range=row.rank_ranges.get(name),
             best=bool(row.rank) and score == column.best,
+            live_rank=live_ranks.get(name),
         )

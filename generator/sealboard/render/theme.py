@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 from sealboard import words
 from sealboard.board.storage import Folder, sha256
 from sealboard.errors import SealboardError, fault
-from sealboard.render import charts, citing, paths, wording
+from sealboard.render import charts, citing, gaps, paths, wording
 from sealboard.render.colour import accents
 from sealboard.render.markup import markdown, mathml
 
@@ -33,7 +33,9 @@ _FILTERS = {
     "figure": wording.figure,
     "gist": wording.gist,
     "heading": wording.heading,
+    "headline": gaps.headline,
     "in_order": charts.in_order,
+    "leading_pairs": gaps.leading_pairs,
     "markdown": markdown,
     "mathml": mathml,
     "moment": wording.moment,

@@ -3,14 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.run import Run
 from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History, Receipt
-from sealboard.results.grid import live_scores
+from sealboard.results.grid import live_scores, score_grid
 from sealboard.results.standings import (
     Entry,
+    Interval,
+    RankRanges,
     Standings,
     best_first,
     by_run,
@@ -18,8 +21,12 @@ from sealboard.results.standings import (
     current_entries,
     read_standings,
     shown_metrics,
+    shows_pairs,
 )
+from sealboard.results.verdicts import Ranges, Verdicts
 from sealboard.stats.comparison import Comparison, unpaired_difference
+
+_MOST_NEWCOMERS = 25
 
 
 @dataclass(frozen=True)
@@ -61,11 +68,14 @@ class Leaderboard:
         """Return the 95 % interval of a − b. Only leading runs have a paired one."""
         if live_scores(self.benchmark, self.split):
             return unpaired_difference(metric, a.entry, b.entry)
-        pairs = self.standings.differences if self.standings else {}
-        if forward := pairs.get(a.run.id, {}).get(b.run.id, {}).get(metric.name):
-            return forward
-        backward = pairs.get(b.run.id, {}).get(a.run.id, {}).get(metric.name)
-        return (0.0 - backward[1], 0.0 - backward[0]) if backward else None
+        return _paired(self.standings, metric, a.run.id, b.run.id)
+
+    def verdicts(self, metric: Metric) -> Verdicts:
+        """Return the gaps between the rows on a metric."""
+        name, grid = metric.name, score_grid(self.benchmark, self.split, metric)
+        entries = {row.run.id: row.entry for row in self.rows}
+        ranges = {row.run.id: row.rank_ranges[name] for row in self.rows if name in row.rank_ranges}
+        return Verdicts(metric, grid, entries, ranges, partial(_paired, self.standings, metric))
 
 
 def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Leaderboard:
@@ -79,9 +89,7 @@ def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Lead
     ranked = contenders(benchmark, split, runs, entries)
     unpaired = Comparison({run: entries[run] for run in ranked}, results={})
     places = by_run(ranked, metrics, unpaired.ranks)
-    ranges = standings.rank_ranges if standings else {}
-    if ranges.keys() != set(ranked):  # Runs have changed since `score`: wider ranges stand in.
-        ranges = by_run(ranked, metrics, unpaired.rank_ranges)
+    ranges = rank_ranges(benchmark, split, standings, metrics, entries, ranked)
 
     history, main = History(benchmark), metrics[0].name
     rows = [
@@ -107,3 +115,38 @@ def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Lead
         withheld=[run for i, run in eligible.items() if i in hidden],
         disqualified=[run for run in runs if run.id not in eligible],
     )
+
+
+def rank_ranges(
+    benchmark: Benchmark,
+    split: Split,
+    standings: Standings | None,
+    metrics: Sequence[Metric],
+    entries: Mapping[str, Entry],
+    ranked: Sequence[str],
+) -> RankRanges:
+    """Return the stored rank ranges, adjusted if the ranked runs have changed since `score`."""
+    stored = standings.rank_ranges if standings else {}
+    if stored.keys() == set(ranked):
+        return stored
+    unpaired = Comparison({run: entries[run] for run in ranked}, results={})
+    if len(set(ranked) - stored.keys()) > _MOST_NEWCOMERS or not shows_pairs(benchmark, split):
+        return by_run(ranked, metrics, unpaired.rank_ranges)
+
+    def carried_over(metric: Metric) -> Ranges:
+        old = {run: spans[metric.name] for run, spans in stored.items() if metric.name in spans}
+        if not (standings and old):
+            return unpaired.rank_ranges(metric)
+        grid, paired = score_grid(benchmark, split, metric), partial(_paired, standings, metric)
+        verdicts = Verdicts(metric, grid, entries, old, paired)
+        return verdicts.carried_over(standings.entries, ranked)
+
+    return by_run(ranked, metrics, carried_over)
+
+
+def _paired(standings: Standings | None, metric: Metric, a: str, b: str) -> Interval:
+    pairs = standings.differences if standings else {}
+    if forward := pairs.get(a, {}).get(b, {}).get(metric.name):
+        return forward
+    backward = pairs.get(b, {}).get(a, {}).get(metric.name)
+    return (0.0 - backward[1], 0.0 - backward[0]) if backward else None

@@ -5,44 +5,57 @@
   const box = document.getElementById("compare");
   const $ = (selector, within = box) => within.querySelector(selector);
   const field = $("input");
-  const Z = 1.96;
+  const [REAL, PAIR_ALONE, TOO_CLOSE] = ["real", "real for this pair alone", "too close to call"];
 
-  /** Returns a − b on a metric, with its 95 % interval where there is one, or null if a score is not known. */
+  /** Returns a − b on a metric. This is the twin of `Verdicts.gap` in results/verdicts.py. */
   const gapOf = (a, b, index) => {
-    const [first, second, { name, sign, worst }] = [a.cells[index], b.cells[index], metrics[index]];
-    if ([first, second].some(({ score }) => score === null || score === worst)) return null;
-    const decimals = Math.max(...[first, second].map(({ score }) => decimalsAt(score, metrics[index])));
+    const [first, second, metric] = [a.cells[index], b.cells[index], metrics[index]];
+    const unknown = { difference: null, ends: null, verdict: null, ahead: 0 };
+    if (first.score === null || second.score === null) return unknown;
+    const ahead = metric.sign * Math.sign(first.score - second.score);
+    const [better, worse] = ahead > 0 ? [first, second] : [second, first];
+    const ranged = Boolean(better.best && worse.best);
+    const apart = Boolean(ahead) && ranged && better.worst <= worse.best;
+    if ([first.score, second.score].includes(metric.worst)) return { ...unknown, ahead, verdict: apart ? REAL : null };
+
     const difference = first.score - second.score;
-    let ends = pairedData[a.id]?.[b.id]?.[name] ?? pairedData[b.id]?.[a.id]?.[name]?.map((end) => -end).reverse();
+    let ends = pairedData[a.id]?.[b.id]?.[metric.name] ?? pairedData[b.id]?.[a.id]?.[metric.name]?.map((end) => -end).reverse() ?? null;
     const unpaired = !ends && first.spread !== null && second.spread !== null;
     if (unpaired) {
-      // However two runs are correlated, their gap's standard error is at most the sum of theirs.
-      const reach = Z * (first.spread + second.spread);
+      const reach = splitData.z * (first.spread + second.spread);
       ends = [difference - reach, difference + reach];
     }
-    return { difference, decimals, ends, unpaired, verdict: ends ? sign * ((ends[0] > 0) - (ends[1] < 0)) : 0 };
+    const alone = Boolean(ahead && ends) && (ends[0] > 0 || ends[1] < 0);
+    const wide = alone && Math.abs(difference) > (metric.stretch * (ends[1] - ends[0])) / 2;
+    const real = apart || (wide && !(ranged && worse.best === 1));
+    const verdict = real ? REAL : !ends ? null : alone ? PAIR_ALONE : TOO_CLOSE;
+    const decimals = Math.max(...[first, second].map(({ score }) => decimalsAt(score, metric)));
+    return { difference, decimals, ends: real && !alone ? null : ends, unpaired, verdict, ahead };
   };
 
   const label = (run) => `${run.team.title} / ${run.name}`;
   const intervalText = ({ ends, decimals }) => (ends ? ends.map((end) => signed(end, decimals)).join(" to ") : "");
 
-  const sentence = (a, b, gap) => {
-    const { heading, sign, hasIntervals } = metrics[0];
-    const undefinedScore = [a, b].some((run) => run.cells[0].score === null);
-    if (!gap) return ["No verdict.", `${heading} is ${undefinedScore ? "undefined" : "too poor to be shown"} for one of these runs.`];
-    if (hasIntervals && !gap.ends) return ["No verdict.", "There are too few items to tell a gap from noise."];
-    const size = figure(Math.abs(gap.difference), gap.decimals);
-    const [better, worse] = sign * gap.difference >= 0 ? [a, b] : [b, a];
-    if (!hasIntervals) {
-      const lead = gap.difference ? `${label(better)} is ahead on ${heading} by ${size}.` : `Both runs have the same ${heading}.`;
-      return [lead, metrics.some((metric) => metric.hasIntervals) ? `${heading} has no intervals here, so there is no verdict.` : ""];
+  const sentence = (a, b, { difference, decimals, ends, verdict, ahead }) => {
+    const { heading, hasIntervals } = metrics[0];
+    const [better, worse] = ahead >= 0 ? [a, b] : [b, a];
+    const by = difference === null ? "" : ` by ${figure(Math.abs(difference), decimals)}`;
+    const lead = ahead ? `${label(better)} is ahead on ${heading}${by}` : `Both runs have the same ${heading}`;
+    if (verdict === REAL) {
+      const ranges = [better, worse].map(({ cells: [{ best, worst }] }) => `${best}–${worst}`).join(" and ");
+      const why = ends ? "which is more than noise explains" : `as their rank ranges, ${ranges}, show`;
+      return ["The gap is real.", `${label(better)} beats ${label(worse)} on ${heading}${by}, ${why}.`];
     }
-    if (gap.verdict) {
-      return ["The gap is real.", `${label(better)} beats ${label(worse)} on ${heading} by ${size}, which is more than noise explains.`];
+    if (verdict === PAIR_ALONE) {
+      return ["Real for this pair alone.", `${lead}. That is more than noise explains if you chose these two in advance, but among all the pairs here a gap like it could turn up by chance.`];
     }
-    return ["Too close to call.", gap.difference
-      ? `${label(better)} is ahead on ${heading} by ${size}, but a gap of that size could be noise.`
-      : `Both runs have the same ${heading}.`];
+    if (verdict === TOO_CLOSE) return ["Too close to call.", ahead ? `${lead}, but a gap of that size could be noise.` : `${lead}.`];
+    if (difference === null) {
+      const undefinedScore = [a, b].some((run) => run.cells[0].score === null);
+      return ["No verdict.", `${heading} is ${undefinedScore ? "undefined" : "too poor to be shown"} for one of these runs.`];
+    }
+    if (hasIntervals) return ["No verdict.", `${lead}, but one of them has no interval to tell a gap from noise.`];
+    return [`${lead}.`, metrics.some((metric) => metric.hasIntervals) ? `${heading} has no intervals here, so there is no verdict.` : ""];
   };
 
   const makeRow = (blank, a, b, gap, index) => {
@@ -52,18 +65,20 @@
     name.textContent = `${heading} ${sign > 0 ? "↑" : "↓"}`;
     first.textContent = scoreText(a.cells[index].score, metrics[index]);
     second.textContent = scoreText(b.cells[index].score, metrics[index]);
-    $("b", difference).textContent = gap ? signed(gap.difference, gap.decimals) : "–";
-    $("small", difference).textContent = gap ? intervalText(gap) : "";
+    $("b", difference).textContent = gap.difference === null ? "–" : signed(gap.difference, gap.decimals);
+    $("small", difference).textContent = intervalText(gap);
     if (!outcome) return row; // No metric has intervals, so the table ends here.
 
-    outcome.textContent = !hasIntervals ? "No interval" : !gap?.ends ? "No verdict" : ["B is better", "Too close to call", "A is better"][gap.verdict + 1];
-    outcome.classList.toggle("real", Boolean(gap?.verdict));
+    const winner = `${gap.ahead > 0 ? "A" : "B"} is better`;
+    const outcomes = { [REAL]: winner, [PAIR_ALONE]: `${winner}, for this pair alone`, [TOO_CLOSE]: "Too close to call" };
+    outcome.textContent = outcomes[gap.verdict] ?? (hasIntervals ? "No verdict" : "No interval");
+    outcome.classList.toggle("real", gap.verdict === REAL);
 
     // Metrics have different units, so each row has its own scale, with zero in the middle.
-    const values = gap?.ends && [gap.difference, ...gap.ends];
+    const values = gap.ends && [gap.difference, ...gap.ends];
     const reach = values && (Math.max(...values.map(Math.abs)) || 1);
     const shares = values && values.map((value) => 0.5 + (0.45 * sign * value) / reach);
-    split.drawWhisker($(".whisker", row), shares, gap?.verdict ? "leading" : "");
+    split.drawWhisker($(".whisker", row), shares, gap.verdict === REAL ? "leading" : "");
     return row;
   };
 
@@ -80,7 +95,7 @@
     $("h2", comparison).append(named(a, "A"), " ", named(b, "B"));
     $(".verdict", comparison).append(element("strong", {}, verdict), ` ${reason}`);
     $("tbody", comparison).replaceChildren(...gaps.map((gap, index) => makeRow(blank, a, b, gap, index)));
-    if (!gaps.some((gap) => gap?.unpaired)) $(".unpaired", comparison)?.remove();
+    if (!gaps.some((gap) => gap.unpaired && gap.ends)) $(".unpaired", comparison)?.remove();
     return comparison;
   };
 
@@ -135,7 +150,9 @@
   });
   field.addEventListener("keydown", ({ key }) => {
     if (key !== "Enter" || !field.value.trim()) return;
-    const run = byId.get(field.value.trim()) ?? suggest()[0];
+    const [typed, offered] = [split.fold(field.value.trim()), suggest()];
+    const isNamed = (run) => [run.id, run.name, label(run)].some((name) => split.fold(name) === typed);
+    const run = byId.get(field.value.trim()) ?? runs.find((run) => !chosen.includes(run) && isNamed(run)) ?? offered[0];
     if (run) add(run);
     else $("[role=status]").textContent = "No run matches.";
   });

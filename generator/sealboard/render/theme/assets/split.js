@@ -11,8 +11,8 @@ const split = (() => {
     id: `${teams[team].name}/${name}`,
     team: teams[team],
     name, baseline, primary, time, gist, liveRank, values,
-    cells: cells.map(([score, low, high, spread, rank, best, worst]) => (
-      { score, low, high, spread, rank, best, worst }
+    cells: cells.map(([score, low, high, spread, rank, best, worst, liveRank]) => (
+      { score, low, high, spread, rank, best, worst, liveRank }
     )),
   }));
   const byId = new Map(runs.map((run) => [run.id, run]));
