@@ -228,7 +228,9 @@ def test_usage_divides_a_solution_file_and_is_never_published(box, task):
     box.run("build")
     assert box.scores() == box.scores("final") == {"red/a": 1.0}
     assert box.leaderboard().rows[0].entry.breakdowns == {}
-    assert not [name for name, data in box.files().items() if b"Ignored" in data]
+    # The task's description on the site has the word too, in a sentence.
+    cell = re.compile(rb"(?<! )Ignored")
+    assert not [name for name, data in box.files().items() if cell.search(data)]
 
     update(box, SOLUTION + "90,1,Private\n")
     assert members(box) == [PARTS[0], PARTS[1] | {"90"}]
@@ -270,3 +272,26 @@ def test_eval_scores_public_and_private_together_and_each_as_a_breakdown(box):
         name: part["scores"]["accuracy"] for name, part in result["breakdowns"]["usage"].items()
     }
     assert (result["scores"]["accuracy"], parts) == (0.5, {"Public": 1.0, "Private": 0.0})
+
+
+def test_both_splits_under_other_ids_do_not_all_become_live(box):
+    add(box, labels(range(40), None), "--final-share=0.5")
+    as_released(box)
+    before, respelt = box.files(), rows("id,label\n", "{n}.jpg,{odd}")
+    assert "board's key" in update(box, respelt(range(40), None), key=False, status=1).stderr
+    assert "in neither split" in update(box, respelt(range(40), None), status=1).stderr
+    assert box.files() == before
+    update(box, respelt(range(100, 140), None), split="live:")
+
+
+def test_dropping_a_line_of_labels_with_no_ids_is_warned_of(box):
+    make = rows("", "{odd}")
+    add(box, make(range(40), None), "--final-share=0.5")
+    assert "only at the end" in update(box, make(range(1, 40), None)).stdout
+
+
+def test_a_private_row_made_public_without_the_key_is_told_of_by_update_and_audit(box):
+    add(box, SOLUTION)
+    said = update(box, SOLUTION.replace("Private", "Public", 1), key=False).stdout
+    assert "not compared with the final one" in said
+    assert "brought final items into the live" in box.run("audit", key=True, status=None).output

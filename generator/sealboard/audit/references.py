@@ -8,7 +8,7 @@ from sealboard.audit.past import revisions, since
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Ledger, Version, version_folder
-from sealboard.board.membership import given_files
+from sealboard.board.membership import given_files, intruders
 from sealboard.board.references import open_references, read_sealed
 from sealboard.board.renames import every_path
 from sealboard.board.sealing import SUFFIX
@@ -44,6 +44,10 @@ def _audit_overlaps(benchmark: Benchmark, key: Key, findings: Findings) -> None:
             found = overlaps(benchmark.task, splits, given_files(benchmark))
         for problem in found:
             findings.note(problem.what, problem.remedy, file=benchmark.folder)
+        if key and intruders(benchmark, key):
+            what = "an update without the key has brought final items into the live split"
+            remedy = "Repeat the last `sealboard benchmark update` with the key."
+            findings.note(what, remedy, file=benchmark.folder)
 
 
 def _audit_version(

@@ -88,7 +88,11 @@ def divide_again(
         if blind or expected or _has_most_items(benchmark, files, public):
             what = "this needs the board's key, as only the key can tell which items are final"
             raise fault(what, missing_key().problems[0].remedy, file=benchmark.folder)
-        return Division(used.splits, used.how, unchecked=True)
+        note = (
+            "Without the key, the live split was not compared with the final one. "
+            "If it has gained any final item, it will not be scored."
+        )
+        return Division(used.splits, used.how, unchecked=True, notes=[note])
 
     new = set(division_items(task, public, files).ids)
     strays = intruders(benchmark, key)
@@ -108,14 +112,7 @@ def divide_again(
         raise fault("this lacks most items of a split, so it cannot be divided as before", remedy)
     if "final" in used.splits:
         final |= set(division_items(task, public, used.splits["final"]).ids)
-    if entering := (new - live) & final:
-        raise fault(
-            f"this would bring {plural(len(entering), 'item')} of the final split into the live "
-            "one, whose scores would give their answers away",
-            "Leave them out, or give both splits whole in one --ref ROLE=FILE with no `live:`. "
-            "If the splits are meant to overlap, add --allow-overlap.",
-            file=benchmark.folder,
-        )
+    _refuse_final_items(benchmark, new, live, final, whole=whole)
     return used
 
 
@@ -138,6 +135,29 @@ def overlaps(task: AnyTask, splits: Splits, public: Files) -> list[Problem]:
         what = "the live split has rows whose Usage is Private"
         found.append(Problem(what, "Give the file to `sealboard benchmark update` again."))
     return found
+
+
+def _refuse_final_items(
+    benchmark: Benchmark, new: Set[str], live: Set[str], final: Set[str], *, whole: bool
+) -> None:
+    """Refuse `new` live items that are final ones, or that may be those under other ids."""
+    if entering := (new - live) & final:
+        raise fault(
+            f"this would bring {plural(len(entering), 'item')} of the final split into the live "
+            "one, whose scores would give their answers away",
+            "Leave them out, or give both splits whole in one --ref ROLE=FILE with no `live:`. "
+            "If the splits are meant to overlap, add --allow-overlap.",
+            file=benchmark.folder,
+        )
+    unknown = new - live - final
+    if whole and live and _has_most(unknown, new) and len(new) > len(live) + len(final - live) / 2:
+        raise fault(
+            "most of these ids are in neither split, so this may hold the final split's answers "
+            "under other ids",
+            "Keep the ids as they were, or give each split its own file: --ref live:ROLE=FILE "
+            "and --ref final:ROLE=FILE.",
+            file=benchmark.folder,
+        )
 
 
 def _by_usage(task: AnyTask, splits: Splits, public: Files) -> Division:
@@ -217,7 +237,8 @@ def _as_before(
         f"gains {len(part - before[kind]):,} and loses {len(before[kind] - part):,}."
         for kind, part in parts.items()
     ]
-    if ids != live | final and ids == set(map(str, range(1, len(ids) + 1))):
+    numbered = (set(map(str, range(first, first + len(ids)))) for first in (0, 1))
+    if ids != live | final and ids in numbered:
         notes.append(
             "If the items are known by their lines, add and drop lines only at the end. "
             "Anywhere else, undo this: it moves answers from one split to the other."
