@@ -56,3 +56,12 @@ def test_a_run_that_a_killed_retire_had_moved_aside_is_noticed_and_comes_back(tm
     box.run(*retire)
     assert (box.scores(), box.board.run("quiz", "red", "a").sealed) == ({"red/a": 1.0}, False)
     box.run("check")
+
+
+@pytest.mark.slow
+def test_judgments_are_written_into_a_board_only_in_their_turn(quiz):
+    command = [sys.executable, "-m", "sealboard", "judge", "quiz", "--send", "--local"]
+    with locked(quiz.root.resolve(), pytest.fail):
+        judge = subprocess.Popen(command, cwd=quiz.root, stderr=subprocess.PIPE, text=True)
+        assert "Waiting for another" in judge.stderr.readline()
+    judge.communicate()

@@ -128,10 +128,11 @@ def main(ctx: click.Context) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     if ctx.invoked_subcommand not in _UNLOCKED:
-        _lock_board(ctx)
+        lock_board(ctx)
 
 
-def _lock_board(ctx: click.Context) -> None:
+def lock_board(ctx: click.Context) -> None:
+    """Wait for the board here, if there is one, and hold it until the command ends."""
     from sealboard.board.lock import locked
     from sealboard.board.repository import Board
 

@@ -14,6 +14,7 @@ from sealboard.board.names import check_name
 from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.storage import write_file
+from sealboard.cli.app import lock_board
 from sealboard.cli.common import PATH, note, say, warn
 from sealboard.errors import Report, SealboardError
 from sealboard.judging.client.config import (
@@ -69,6 +70,8 @@ def command(
         raise click.UsageError("--local excludes --repo, and --check excludes --send.")
     if not slug:
         return _demo(port, browse=not no_browser)
+    if send and local:  # Serving must not hold the board, but writing into it must.
+        lock_board(click.get_current_context())
     config = load_config(check_name(slug, "benchmark")).updated(key_file, media, judge, repo)
     board = _board(slug, config, local=local, named=bool(repo))
     folder = judge_folder(first_slug(board.benchmark(slug)))

@@ -77,8 +77,8 @@ class FunctionMetric:
     ) -> NDArray[Any]:
         """Return each item's score, or for a function of the whole set its (truth, prediction).
 
-        An error costs a team no attempt, so one that a prediction causes could probe the answers
-        for free. Instead, that item gets the worst score, or else the run gets none.
+        An error that a prediction causes would tell of that item's answer, and without
+        `live-scores` for no attempt. So that item gets the worst score, or else the run gets none.
         """
         if self.whole_set:
             score, failure = self._score_or_failure(truths, predictions)
