@@ -50,6 +50,7 @@ def test_an_undefined_score_is_not_called_worse():
         (PRICE, RMSE, 0, 210_000),
         (SHARE, R2, -1.1, 1),
         (Grid(decimals=2, digits=2), ACCURACY, 0, 1),
+        (Grid(decimals=2, digits=2, largest=1), ACCURACY, 0, 1),
     ],
 )
 def test_the_count_is_of_the_values_that_are_really_shown(grid, metric, low, high):

@@ -21,7 +21,7 @@ from sealboard.board.storage import Folder, sha256, write_file, write_folder
 from sealboard.board.trust import trust
 from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
 from sealboard.maintenance.changes import change_files
-from sealboard.maintenance.disclosure import ATTEMPTS_TOTAL, worst_scores
+from sealboard.maintenance.disclosure import ATTEMPTS_TOTAL, precision_for, worst_scores
 from sealboard.maintenance.division import (
     Division,
     Request,
@@ -117,6 +117,9 @@ def add_benchmark(board: Board, draft: Draft, now: datetime) -> Change:
     metrics, live = task.choose_metrics(settings.metrics), splits.get("live")
     limits = LiveScores(worst=worst_scores(task, metrics, {**public, **live}) if live else {})
     settings = settings.model_copy(update={"live_scores": settings.live_scores or limits})
+    if "precision" not in draft.settings:
+        precision = max(settings.precision, precision_for(limits))
+        settings = settings.model_copy(update={"precision": precision})
 
     benchmark = Benchmark(board.root, draft.slug, settings, Ledger())
     ledger, files = _next_versions(board, benchmark, splits, live_items, "", now)

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sealboard.board.benchmark import Benchmark, Split
+from sealboard.board.benchmark_settings import LiveScores
 from sealboard.errors import Report, SealboardError, suggestion
 from sealboard.metrics.base import Metric
 from sealboard.results.grid import WIDEST_SCALE, live_scores, score_grid
@@ -16,7 +18,8 @@ ATTEMPTS_TOTAL = 50
 """How many attempts a new benchmark gives each team."""
 
 WHAT_IS_COUNTED = (
-    "A bit is one yes-or-no answer, or whether one item is live. The bound counts every score and "
+    "A bit is one yes-or-no answer, or whether one item is live. This is the worst case, for a "
+    "team that builds its runs to read answers out of their scores. It counts every score and "
     "interval, from which the ranks follow. It leaves out breakdowns, runs that fail, teams that "
     "pool their attempts, and scores that a correction or a changed setting shows anew."
 )
@@ -46,12 +49,13 @@ def describe_disclosure(benchmark: Benchmark) -> str:
         return ""
     bits, items = most_bits(benchmark, split, attempts), _live_size(benchmark, split)
     text = f"A team's {plural(attempts, 'attempt')} can reveal at most {bits:,} bits of the live"
+    remedies = _remedies(benchmark, split, attempts)
     if items is None:
-        return f"{text} split. If that is near its number of items, {_remedies(benchmark, split)}."
+        return f"{text} split. If that is near its number of items, {remedies}."
     text += f" split, which has {plural(items, benchmark.task.item)}."
-    if bits < items:
+    if 2 * bits <= items:
         return text
-    return f"{text} That could be all of it: {_remedies(benchmark, split)}."
+    return f"{text} That could be {'most' if bits < items else 'all'} of it: {remedies}."
 
 
 def check_disclosure(benchmark: Benchmark, report: Report) -> None:
@@ -121,6 +125,12 @@ def worst_scores(task: AnyTask, metrics: Sequence[Metric], files: Files) -> dict
     return found
 
 
+def precision_for(limits: LiveScores) -> int:
+    """Return the decimals that scores of this scale need: one more than the live split shows."""
+    sizes = [abs(worst) for worst in limits.worst.values() if worst]
+    return min(limits.digits + 1 - math.floor(math.log10(min(sizes, default=1))), 10)
+
+
 def _round_up(size: float) -> float:
     power = math.floor(math.log10(size))
     values = (float(f"{factor}e{power}") for factor in (1, 2, 5, 10))
@@ -140,8 +150,11 @@ def _live_size(benchmark: Benchmark, split: Split) -> int | None:
     return items if items and items > 1 else None
 
 
-def _remedies(benchmark: Benchmark, split: Split) -> str:
-    ways = "lower 'attempts-total'" + ("" if split.ladder else " or set 'ladder: true'")
+def _remedies(benchmark: Benchmark, split: Split, attempts: int) -> str:
+    ways = "lower 'attempts-total' in benchmark.yml"
+    if not split.ladder:
+        bits = most_bits(benchmark, replace(split, ladder=True), attempts)
+        ways += f" or set 'ladder: true' (at most {bits:,} bits)"
     if all(other.kind != "final" for other in benchmark.splits):
-        return f"{ways} in benchmark.yml, and decide the winner on a final split"
-    return f"{ways} in benchmark.yml, unless only the final split counts"
+        return f"{ways}, and decide the winner on a final split"
+    return f"{ways}, unless only the final split counts"

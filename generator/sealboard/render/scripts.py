@@ -34,6 +34,7 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
                 "best": column.best,
                 "decimals": column.grid.decimals,
                 "digits": column.grid.digits,
+                "largest": column.grid.largest,
                 "worst": column.grid.worst,
                 "hasIntervals": column.has_intervals,
                 "low": column.scale.low,

@@ -32,6 +32,8 @@ class Grid(Part):
     """Every score that is worse than this is shown as this value, and no other score is."""
     sign: Literal[-1, 1] = 1
     """The factor that makes a higher score the better one."""
+    largest: float | None = None
+    """The largest size on a scale with two ends. It keeps the decimals of the scores below it."""
 
     def round(self, score: float) -> float | None:
         """Return a score as it is published, or None if it is undefined."""
@@ -51,7 +53,8 @@ class Grid(Part):
         """Return how many decimals a score of this size keeps."""
         if self.digits is None or not score:
             return self.decimals
-        return min(self.decimals, self.digits - 1 - math.floor(math.log10(abs(score))))
+        size = abs(score) * (1 - 1e-9 if abs(score) == self.largest else 1)
+        return min(self.decimals, self.digits - 1 - math.floor(math.log10(size)))
 
     def write(self, shown: float) -> str:
         """Return a published score as text, such as `0.873` or `worse than 2`."""
@@ -130,7 +133,13 @@ def score_grid(benchmark: Benchmark, split: Split, metric: Metric, *, group: boo
     width = high - low if math.isfinite(high - low) else abs(worst or 0)
     if width > 0 and (worst is not None or width <= WIDEST_SCALE):
         decimals = min(decimals, digits - math.floor(math.log10(width)))
-    return Grid(decimals=decimals, digits=digits, worst=worst, sign=1 if metric.sign > 0 else -1)
+    return Grid(
+        decimals=decimals,
+        digits=digits,
+        worst=worst,
+        sign=1 if metric.sign > 0 else -1,
+        largest=max(abs(low), abs(high)) if math.isfinite(high - low) else None,
+    )
 
 
 def _suite_grid(suite: Suite, split: Split, name: str) -> Grid:

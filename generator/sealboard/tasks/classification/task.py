@@ -1,6 +1,5 @@
 """The classification task."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -214,9 +213,11 @@ have no ids, write one class on each line, in their order.
 
     def constant_scores(self, reference: Answers, metrics: Sequence[Metric]) -> dict[str, float]:
         of_labels = [metric for metric in metrics if not _takes_probabilities(metric)]
-        even = math.log(max(len(self._classes(cast(Codes, reference.truths))), 2))
+        # The best constant probabilities are the shares of the classes. One class counts as two.
+        counts = np.bincount(cast(Codes, reference.truths).codes, minlength=2) + 1
+        entropy = float(-np.average(np.log(counts / counts.sum()), weights=counts))
         found = super().constant_scores(reference, of_labels) if of_labels else {}
-        return found | dict.fromkeys([scores.LOG_LOSS.name, "sklearn.log_loss"], even)
+        return found | dict.fromkeys([scores.LOG_LOSS.name, "sklearn.log_loss"], entropy)
 
     def sample_prediction(self) -> str:
         return "0.5" if self.settings["probabilities"] else next(iter(self._declared), "0")

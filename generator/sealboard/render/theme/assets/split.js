@@ -22,9 +22,10 @@ const split = (() => {
     score === null ? "–" : minus(Math.abs(score) < 1e10 ? score.toFixed(Math.max(decimals, 0)) : score.toExponential(digits - 1))
   );
   /** Returns how many decimals a metric's score of this size is published with. */
-  const decimalsAt = (score, { decimals, digits }) => (
-    digits && score ? Math.min(decimals, digits - 1 - Math.floor(Math.log10(Math.abs(score)))) : decimals
-  );
+  const decimalsAt = (score, { decimals, digits, largest }) => {
+    const size = Math.abs(score) * (Math.abs(score) === largest ? 1 - 1e-9 : 1);
+    return digits && score ? Math.min(decimals, digits - 1 - Math.floor(Math.log10(size))) : decimals;
+  };
   /** Writes a published score, or with `value` another number to the same decimals. */
   const scoreText = (score, metric, value) => (
     score !== null && score === metric.worst
