@@ -6,6 +6,7 @@ python -m perf.uncertainty [TRIALS]
 import sys
 
 from sealboard.metrics.classification import ACCURACY
+from sealboard.results.grid import Grid
 from tests.stats.worlds import HARD_WORLDS, RUNS, WORLDS, World, right_or_wrong, simulate
 
 
@@ -19,6 +20,17 @@ def main(trials: int = 400) -> None:
         cells = " | ".join(f"{100 * share:.1f}" for share in shares)
         print(f"| {world.name} | {world.items:,} | {cells} |", flush=True)
     print_ranks(trials)
+    print_live(trials)
+
+
+def print_live(trials: int) -> None:
+    """Print the same shares for the rounded figures of a live split."""
+    print("\nOn a live split:\n")
+    for world in WORLDS + HARD_WORLDS:
+        found = simulate(world, trials, grid=Grid(decimals=3, digits=3))
+        shares = (found.intervals, found.differences, found.ranges, found.boards)
+        cells = " | ".join(f"{100 * share:.1f}" for share in shares)
+        print(f"| {world.name} | {world.items:,} | {cells} |", flush=True)
 
 
 def print_ranks(trials: int) -> None:

@@ -6,13 +6,16 @@ A trial draws a test set from it, and asks what the leaderboard would show.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 
 from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.classification import ACCURACY, MACRO_F1, MCC, ROC_AUC
 from sealboard.metrics.regression import MAE, R2, RMSE, SPEARMAN
-from sealboard.stats.comparison import Comparison
+from sealboard.results.grid import Grid
+from sealboard.stats.comparison import Comparison, unpaired_difference
 from sealboard.stats.ranks import ranks
 from tests.stats.support import results_of
 
@@ -115,9 +118,18 @@ class Coverage:
 
 
 def simulate(
-    world: World, trials: int, *, step: float = 0.002, runs: int = RUNS, paired: int = RUNS
+    world: World,
+    trials: int,
+    *,
+    step: float = 0.002,
+    runs: int = RUNS,
+    paired: int = RUNS,
+    grid: Grid | None = None,
 ) -> Coverage:
-    """Run trials with runs whose skills are `step` apart. Only the first `paired` are paired."""
+    """Run trials with runs whose skills are `step` apart. Only the first `paired` are paired.
+
+    With a `grid`, the figures are those of a live split.
+    """
     rng, metric = np.random.default_rng(2016), world.metric
     ease = _normal(rng, world.group)
     skills = step * (np.arange(runs) - runs // 2)
@@ -130,7 +142,11 @@ def simulate(
         drawn = (firsts[:, None] * world.group + np.arange(world.group)).ravel()
         sample = [values[drawn] for values in population]
         found = results_of(metric, sample, seed=rng.bytes(16), groups=groups)
-        results.append(_trial(metric, dict(enumerate(found)), truth, paired))
+        results.append(
+            _live_trial(metric, found, truth, grid)
+            if grid
+            else _trial(metric, dict(enumerate(found)), truth, paired)
+        )
     return Coverage(*np.mean(results, axis=0).tolist())
 
 
@@ -146,6 +162,23 @@ def _trial(metric: Metric, results: dict, truth: Values, paired: int) -> list[fl
     pairs = Comparison(results, results)
     gaps = [pairs.difference(metric, run, run - 1)[1:] for run in range(1, len(results))]
     board = Comparison(results, {run: results[run] for run in leaders[:paired]})
+    return _shares(metric, intervals, gaps, board, truth)
+
+
+def _live_trial(metric: Metric, results: list, truth: Values, grid: Grid) -> list[float]:
+    name, entries, intervals = metric.name, [], []
+    for result in results:
+        score = grid.round(result.scores[name])
+        spread = grid.round_spread(score, result.spreads[name])
+        entries.append(SimpleNamespace(scores={name: score}, spreads={name: spread}))
+        intervals.append(grid.interval(metric, score, spread))
+    gaps = [unpaired_difference(metric, b, a) for a, b in pairwise(entries)]
+    return _shares(metric, intervals, gaps, Comparison(dict(enumerate(entries)), {}), truth)
+
+
+def _shares(
+    metric: Metric, intervals: list, gaps: list, board: Comparison, truth: Values
+) -> list[float]:
     ranges = np.array(list(board.rank_ranges(metric).values()))
     held = _holds(ranges, ranks(metric, truth))
     return [
