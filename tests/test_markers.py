@@ -24,6 +24,7 @@ from tests.tasks.driver import npy
 from tests.tasks.program.support import need_sandbox, write
 
 ANSWER, GUESS = "zqxanswer", "zqxguess"
+CONTACT = "zqxcontact"
 IDS = [f"q{number}" for number in range(70)]
 
 ON_EVERY_TASK = {
@@ -39,6 +40,7 @@ EXEMPT = {
     "judge": "It shows a judge their packet. tests/judging searches what it sends.",
     "logs": "It shows a key holder a program's secret output, on purpose.",
     "import codabench": "It hands a bundle's plain files to `benchmark add`, and has no key.",
+    "team list": "It shows a key holder the contact addresses, on purpose.",
     "init": "There is nothing sealed yet.",
     "serve": "It shows what `build` writes, and has no key.",
     "ci gather": "It copies the files that `score` wrote, and has no key.",
@@ -236,7 +238,7 @@ class Log:
 
     def leaks(self, *secrets):
         places = public_files(self.box.root) | {"output": self.text}
-        return leaks([*secrets, self.box.key.secrets[0]], places)
+        return leaks([*secrets, CONTACT, self.box.key.secrets[0]], places)
 
 
 def sealed_unchecked(box, slug, name, text):
@@ -272,7 +274,7 @@ def add(log, slug, task, reference):
 @pytest.fixture
 def log(tmp_path):
     log = Log(Sandbox.empty(tmp_path))
-    log("team", "add", "red", "--member", "example:1")
+    log("team", "add", "red", "--member", "example:1", "--email", f"{CONTACT}@example.org")
     return log
 
 
@@ -321,7 +323,7 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
     log.commands.add("submit")  # Its warnings quote a run to its owner, before it is sealed.
     for name, data in box.files().items():
         if name.endswith(".age"):
-            assert leaks([ANSWER, GUESS], {"": decrypt(data, box.key, file=name)}), name
+            assert leaks([ANSWER, GUESS, CONTACT], {"": decrypt(data, box.key, file=name)}), name
 
     # An invalid run fails each command that scores. A program's failure is kept until a rescoring.
     failing = int("program" not in tasks)

@@ -48,7 +48,21 @@ jobs:
             --requirements .github/sealboard/requirements.txt \
             --constraints .github/sealboard/constraints.txt \
             --build-constraints .github/sealboard/constraints.txt
+      # The build serves these only if their files have the digest that sealboard has pinned.
+      - name: Install what the Submit page's form seals with
+        continue-on-error: true # The page then shows the command alone.
+        run: | # zizmor: ignore[adhoc-packages] That digest stands in for a lockfile.
+          npm install --no-save --ignore-scripts --prefix "$RUNNER_TEMP/form" \
+            age-encryption@0.3.1 \
+            @noble/ciphers@2.1.1 \
+            @noble/curves@2.0.1 \
+            @noble/hashes@2.0.1 \
+            @noble/post-quantum@0.5.4 \
+            @scure/base@2.0.0 \
+            fflate@0.8.2
       - name: Build the site
+        env:
+          SEALBOARD_NODE_MODULES: ${{ runner.temp }}/form/node_modules
         run: sealboard build --trust-task
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         id: upload

@@ -68,7 +68,9 @@ def test_a_section_with_only_comments_takes_its_defaults():
     ],
 )
 def test_deadlines_are_read_as_people_write_them(written, utc):
-    assert benchmark(f"rules:\n  deadline: {written}").rules.deadline.isoformat() == f"{utc}+00:00"
+    deadline = benchmark(f"rules:\n  deadline: {written}").rules.deadline
+    assert deadline.astimezone(UTC).isoformat() == f"{utc}+00:00"
+    assert deadline.tzname() == ("AoE" if "AoE" in written else "UTC")
 
 
 @pytest.mark.parametrize(

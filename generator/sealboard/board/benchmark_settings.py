@@ -151,6 +151,12 @@ class BenchmarkSettings(SettingsFile):
             raise ValueError("Give each split a name that no other split has")
         return self
 
+    @property
+    def terms(self) -> str:
+        """Return all that a team must accept, in Markdown: the rules' terms, then the media's."""
+        texts = self.rules.terms, self.judging.agreement if self.judging else ""
+        return "\n\n".join(filter(str.strip, texts))
+
     def split(self, kind: Kind) -> SplitSettings:
         """Return a split's settings."""
         return self.splits.get(kind, SplitSettings())

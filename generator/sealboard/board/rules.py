@@ -55,6 +55,12 @@ class Rules(Settings):
         default=[],
         description="What a run must give: description, authors, paper, code or a field.",
     )
+    terms: str = Field(
+        default="", description="What a team must accept before it submits, in Markdown."
+    )
+    contact: bool = Field(
+        default=False, description="Whether a team must give an email address, which is sealed."
+    )
     auto_merge: bool = Field(
         default=True, description="Whether the bot merges valid pull requests."
     )

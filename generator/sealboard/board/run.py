@@ -29,6 +29,7 @@ SEALED_RUN = "run.zip.age"
 class RunSettings(SettingsFile):
     """`submissions/<team>/<slug>/<run>/run.yml`. All of it is public."""
 
+    title: Line = Field(default="", description="The name to show. By default, the folder's name.")
     description: Prose = Field(default="", description="What the system does, in plain text.")
     authors: Many[Line] = Field(default=[], max_length=100, description="Who made it.")
     paper: Link | None = Field(default=None, description="A link to the paper.")
@@ -61,6 +62,11 @@ class Run:
     def id(self) -> str:
         """Return `team/run`, which is unique in a benchmark."""
         return f"{self.team}/{self.name}"
+
+    @property
+    def title(self) -> str:
+        """Return the name to show."""
+        return self.settings.title or self.name
 
     @property
     def folder(self) -> str:

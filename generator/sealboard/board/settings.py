@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 
@@ -27,6 +27,9 @@ from sealboard.reading.yamlfile import read_yaml
 
 FORMAT = 1
 """The version of every YAML file that this release writes."""
+
+AOE = timezone(timedelta(hours=-12), "AoE")
+"""Anywhere on Earth. A deadline that is written in it stays in it, and any other time is in UTC."""
 
 
 class Settings(BaseModel):
@@ -83,7 +86,16 @@ def _prose(text: str) -> str:
     return text.strip()
 
 
-def _moment(given: object, time_of_day: str = "00:00") -> datetime:
+def _moment(given: object) -> datetime:
+    return _as_written(given, "00:00").astimezone(UTC)
+
+
+def _deadline(given: object) -> datetime:
+    moment = _as_written(given, "23:59:59")
+    return moment.astimezone(AOE if moment.utcoffset() == AOE.utcoffset(None) else UTC)
+
+
+def _as_written(given: object, time_of_day: str) -> datetime:
     if isinstance(given, datetime):
         moment = given
     else:
@@ -99,7 +111,7 @@ def _moment(given: object, time_of_day: str = "00:00") -> datetime:
             raise ValueError("Write a day and a time that exist, as year-month-day") from None
     if not 1970 <= moment.year < 3000:
         raise ValueError("Write a year between 1970 and 2999")
-    return moment.astimezone(UTC)
+    return moment
 
 
 def _as_list(given: object) -> object:
@@ -145,11 +157,7 @@ PublicKey = Annotated[
     ),
 ]
 Moment = Annotated[datetime, BeforeValidator(_moment), WithJsonSchema({"type": "string"})]
-Deadline = Annotated[
-    datetime,
-    BeforeValidator(lambda given: _moment(given, "23:59:59")),
-    WithJsonSchema({"type": "string"}),
-]
+Deadline = Annotated[datetime, BeforeValidator(_deadline), WithJsonSchema({"type": "string"})]
 
 Model = TypeVar("Model", bound=Settings)
 

@@ -1,9 +1,11 @@
 """Validating, sealing, writing and opening runs."""
 
 import shutil
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from sealboard.board.benchmark import Benchmark
@@ -14,7 +16,7 @@ from sealboard.board.repository import Board
 from sealboard.board.rules import check_details
 from sealboard.board.run import RUN_FILE, SEALED_RUN, Run, RunSettings
 from sealboard.board.sealing import Content, Label, check_sealed, seal, unseal
-from sealboard.board.storage import is_litter, sha256, write_folder
+from sealboard.board.storage import is_litter, sha256, write_file, write_folder
 from sealboard.errors import Problem, Report, fault
 from sealboard.reading.files import unpack
 from sealboard.reading.source import MIB, Source
@@ -112,6 +114,8 @@ def open_run(benchmark: Benchmark, run: Run, key: Key) -> OpenedRun:
         data = run.stored[SEALED_RUN]
         content = unseal(data, run_label(run), key, file=file, limits=limits, former=former)
         files = [Source(name, data, limits) for name, data in content.files.items()]
+        if content.notes.get("files") == "as chosen":
+            files = _as_submitted(benchmark, files)
         return OpenedRun(
             files, content.notes.get("on-retirement") == "open", named, content.readers
         )
@@ -125,6 +129,17 @@ def open_run(benchmark: Benchmark, run: Run, key: Key) -> OpenedRun:
             unpacked = [Source(name, data)]
         files += [replace(file, limits=limits) for file in unpacked]
     return OpenedRun(files)
+
+
+def _as_submitted(benchmark: Benchmark, chosen: Sequence[Source]) -> list[Source]:
+    """Return what `submit` makes of files that a browser has sealed without unpacking them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "run")
+        for file in chosen:
+            write_file(folder / file.name, file.data, any_size=True)
+        path = folder / chosen[0].name if len(chosen) == 1 else folder
+        files = benchmark.task.load_run(path, benchmark.limits)
+    return [replace(file, name=_stored_name(file)) for file in files]
 
 
 def plain_run(benchmark: Benchmark, run: Run, opened: OpenedRun) -> Run:

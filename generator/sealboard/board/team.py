@@ -1,6 +1,8 @@
 """A team: a folder in `submissions/`, and the accounts that may write in it."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -47,9 +49,7 @@ class TeamSettings(SettingsFile):
     members: list[Member] = Field(
         default=[], max_length=100, description="Who may submit for the team."
     )
-    accepts: Many[Name] = Field(
-        default=[], description="Benchmarks whose agreement the team accepts."
-    )
+    accepts: Many[Name] = Field(default=[], description="Benchmarks whose terms the team accepts.")
 
     def dump(self) -> bytes:
         """Return the text of `team.yml`."""
@@ -79,7 +79,22 @@ class Team:
         """Return the members' public keys, to which the team's files are sealed as `readers`."""
         return list(dict.fromkeys(member.key for member in self.settings.members if member.key))
 
+    def has_accepted(self, slug: str, suite: str | None) -> bool:
+        """Return whether the team accepts a benchmark's terms, by its name or by its suite's."""
+        return slug in self.settings.accepts or suite in self.settings.accepts
+
 
 def team_file(team: str) -> str:
     """Return the path of a team's file in the board."""
     return f"submissions/{team}/team.yml"
+
+
+def is_contact(path: str) -> bool:
+    """Return whether a path in the board is that of a team's sealed contact address."""
+    return bool(re.fullmatch(r"submissions/[^/]+/contact-[0-9a-f]{8}\.zip\.age", path))
+
+
+def contact_files(root: Path, team: str) -> list[str]:
+    """Return the paths of a team's contact addresses in the board at `root`."""
+    paths = (root / "submissions" / team).glob("contact-*")
+    return sorted(filter(is_contact, (f"submissions/{team}/{path.name}" for path in paths)))

@@ -10,6 +10,7 @@ from sealboard.board.keys import board_key
 from sealboard.board.site import BUILT_SITE
 from sealboard.cli.boards import open_board, trust_option
 from sealboard.cli.common import PATH, key_option, note, progress, say
+from sealboard.render import form
 from sealboard.render.build import Site
 from sealboard.words import plural
 
@@ -34,9 +35,11 @@ def command(site: Path | None, as_json: bool, key_file: Path | None, trust_task:
     key = board_key(board.keyring, key_file, required=False)
     with progress("Auditing") as advance:
         findings = audit_board(board, key, advance)
-        if site or (board.root / BUILT_SITE).is_dir():
+        if (folder := site or board.root / BUILT_SITE).is_dir() or site:
             with findings.checking("site"):
-                audit_site(site or board.root / BUILT_SITE, Site(board).files(advance), findings)
+                # The site's own copy counts if it has the pinned digest, so npm is not needed.
+                fresh = Site(board, form.pinned_library(folder / form.FOLDER))
+                audit_site(folder, fresh.files(advance), findings)
     if as_json:
         click.echo(json.dumps(findings.as_json(), indent=2))
     else:

@@ -30,6 +30,8 @@ def command(out: Path | None, trust_task: bool) -> None:
     with progress("Building") as advance:
         built = build_site(board, folder, progress=advance)
     warn(*built.warnings)
+    if built.no_form:
+        note(f"note: {built.no_form}")
     if built.pending:
         note(f"{plural(built.pending, 'run')} shown as pending: `sealboard score` scores them.")
     say(f"Built {plural(built.benchmarks, 'benchmark')} and {plural(built.runs, 'run')}: {folder}")

@@ -1,16 +1,23 @@
 """`sealboard team`."""
 
+from pathlib import Path
+
 import click
 
+from sealboard.board.contacts import check_address, open_contact, write_contact
+from sealboard.board.keys import board_key
+from sealboard.board.names import name_and_title
 from sealboard.board.repository import Board
 from sealboard.board.settings import make_settings
-from sealboard.board.team import Team, TeamSettings, team_file
-from sealboard.cli.common import pairs, say, warn
+from sealboard.board.team import Team, TeamSettings, contact_files, team_file
+from sealboard.cli.common import key_option, pairs, say, table, warn
+from sealboard.errors import Report
+from sealboard.reading.spreadsheet import write_csv
 
 
 @click.group("team")
 def command() -> None:
-    """Add a team. To change one, edit its team.yml."""
+    """Add or list teams. To change one, edit its team.yml."""
 
 
 @command.command("add")
@@ -35,13 +42,15 @@ def command() -> None:
     help="A member's age or SSH public key, which makes them a judge.",
 )
 @click.option(
-    "--accept", "accepts", multiple=True, metavar="SLUG", help="Accept a benchmark's agreement."
+    "--accept", "accepts", multiple=True, metavar="SLUG", help="Accept a benchmark's terms."
 )
+@click.option("--email", metavar="ADDRESS", help="A contact address, which is sealed.")
 def add(
     name: str,
     members: tuple[str, ...],
     keys: dict[str, str],
     accepts: tuple[str, ...],
+    email: str | None,
     **about: str,
 ) -> None:
     """Write submissions/TEAM/team.yml. Works offline."""
@@ -51,14 +60,46 @@ def add(
     listed = [
         {"login": login, "id": id or None, "key": keys.get(login)} for login, id in accounts.items()
     ]
+    name, title = name_and_title(name, "team")
+    about["title"] = about["title"] or title
     settings = make_settings(TeamSettings, members=listed, accepts=list(accepts), **about)
-    Board.find().add_team(Team(name, settings))
+    board, address = Board.find(), email and check_address(email)
+    board.add_team(Team(name, settings))
+    if address:
+        write_contact(board, name, address)
     say(f"Added {team_file(name)}.")
     for login in (login for login, id in accounts.items() if not id):
         warn(
             f"{login} cannot submit by pull request until team.yml has their id, "
             f"which `gh api users/{login} --jq .id` prints."
         )
+
+
+@command.command("list")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@key_option
+def list_command(as_csv: bool, key_file: Path | None) -> None:
+    """List the teams, with their contact addresses and the terms that they accept.
+
+    The addresses need the board's key. Do not run this where its output is public.
+    """
+    board, report = Board.find(), Report()
+    key, rows = board_key(board.keyring, key_file, required=False), []
+    for team in board.teams(report):
+        addresses = []
+        for path in contact_files(board.root, team.name):
+            with report.collecting():
+                data = (board.root / path).read_bytes()
+                addresses.append(open_contact(board, path, data, key) if key else "(sealed)")
+        logins = [member.login for member in team.settings.members]
+        lists = logins, dict.fromkeys(addresses), team.settings.accepts
+        rows.append([team.name, team.title, team.settings.affiliation, *map(", ".join, lists)])
+    header = ["team", "title", "affiliation", "members", "contact", "accepts"]
+    if as_csv:
+        click.echo(write_csv([header, *rows]).encode(), nl=False)
+    else:
+        table([name.capitalize() for name in header], rows, left=len(header))
+    warn(*report.errors)
 
 
 def _accounts(members: tuple[str, ...]) -> dict[str, str]:

@@ -124,7 +124,9 @@ class _Importer:
             {"sample": Tree.of(_SAMPLE, sample)} if sample else {},
             options,
             [metric_name(column.key) for column in columns],
-            benchmark_settings(self.competition, plan.phase, plan.title, summary, columns),
+            benchmark_settings(
+                self.competition, plan.phase, plan.title, summary, columns, self._pages[2]
+            ),
         )
         added = add_benchmark(Board(aside), draft, self.now)
         self.report.warnings += added.warnings
@@ -277,7 +279,7 @@ class _Importer:
             if (text := self._text(given))
         ]
         lines += [f"- Download [{posixpath.basename(path)}]({path})" for path in downloads]
-        parts = [logo, "\n".join([*lines, terms]), *pages]
+        parts = [logo, "\n".join(lines), terms, *pages]
         return "\n".join(f"{part.strip()}\n" for part in parts if part.strip()).encode()
 
     @cached_property
@@ -300,9 +302,7 @@ class _Importer:
             text := pages.convert(competition.terms, title, level=1, image_folder=f"../{images}")
         ):
             self._add_site_file(path := f"site/pages/{self.slug}-terms.md", text.encode())
-            terms = f"- Read the [terms](../../{path})"
-            remedy = "They are a page. To have teams accept them, ask for it in a required field."
-            self.left_out.warn("accepting the terms", remedy)
+            terms = f"Read the [terms](../../{path})."
         image = competition.image
         if name := image and pages.image(self.bundle.file(image), image):
             if self.board.slugs or self.board.settings.logo or name.endswith(".gif"):

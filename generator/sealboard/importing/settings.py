@@ -33,7 +33,12 @@ def shown_columns(competition: Competition, left_out: Report) -> list[Column]:
 
 
 def benchmark_settings(
-    competition: Competition, phase: Phase, title: str, summary: str, columns: Sequence[Column]
+    competition: Competition,
+    phase: Phase,
+    title: str,
+    summary: str,
+    columns: Sequence[Column],
+    terms: str,
 ) -> dict[str, object]:
     """Return the keys of `benchmark.yml`, but for the task, its options and the metrics."""
     questions = _questions(competition)
@@ -53,6 +58,7 @@ def benchmark_settings(
             "attempts-per-day": phase.max_submissions_per_day or None,
             "attempts-total": phase.max_submissions or None,
             "required": [name for name, question in questions.items() if question.is_required],
+            "terms": terms,
         },
     }
 

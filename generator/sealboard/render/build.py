@@ -13,6 +13,7 @@ from sealboard.progress import Advance, unwatched
 from sealboard.render.api import to_json
 from sealboard.render.catalogue import read_catalogue
 from sealboard.render.feeds import sitemap
+from sealboard.render.form import Library, installed_library, why_no_form
 from sealboard.render.output import drafting, write_files
 from sealboard.render.pages import File, Job, Pages
 from sealboard.render.parallel import in_parallel
@@ -28,10 +29,13 @@ _BATCH = 250
 class Site:
     """A board's site. Its files are made one at a time, so that a large one needs little memory."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, library: Library | None = None) -> None:
+        """Read a board. `library` is what its form seals with, by default the installed one."""
+        library = installed_library() if library is None else library
+        self.no_form = why_no_form(board, library)
         self._report = Report()
         self.catalogue = read_catalogue(board, self._report)
-        self._pages = Pages(board.root, self.catalogue, self._report)
+        self._pages = Pages(board, self.catalogue, {} if self.no_form else library, self._report)
         self._redirects = Redirects([view.benchmark for view in self.catalogue.views])
 
     @property
@@ -92,6 +96,8 @@ class Built:
     runs: int
     pending: int
     warnings: Sequence[Problem]
+    no_form: Problem | None
+    """Why the Submit pages show the command alone, if they do."""
 
 
 def build_site(board: Board, out: Path, *, progress: Advance = unwatched) -> Built:
@@ -111,4 +117,6 @@ def build_site(board: Board, out: Path, *, progress: Advance = unwatched) -> Bui
         if split.split.versions
         for run in split.table.pending
     }
-    return Built(len(views), sum(len(view.runs) for view in views), len(pending), site.warnings)
+    return Built(
+        len(views), sum(len(view.runs) for view in views), len(pending), site.warnings, site.no_form
+    )

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from sealboard.board.ledger import version_folder
+from sealboard.board.repository import Board
 from sealboard.board.run import Run
 from sealboard.board.team import Team
 from sealboard.errors import Report
-from sealboard.render import api, charts, citing, colour, feeds, paths, scripts
+from sealboard.render import api, charts, citing, colour, feeds, form, paths, scripts
 from sealboard.render.catalogue import BenchmarkView, Catalogue
 from sealboard.render.documents import Document, Documents, Download
-from sealboard.render.instructions import submit_command
+from sealboard.render.instructions import eval_command, needs_clone, submit_command
 from sealboard.render.splits import SplitView
 from sealboard.render.theme import Theme, assets, versioned
 
@@ -26,8 +26,11 @@ Job = Callable[[], File]
 class Pages:
     """The files of one board's site."""
 
-    def __init__(self, root: Path, site: Catalogue, report: Report) -> None:
-        self._site, self._documents = site, Documents(root, site, report)
+    def __init__(
+        self, board: Board, site: Catalogue, library: form.Library, report: Report
+    ) -> None:
+        self._board, self._library = board, library
+        self._site, self._documents = site, Documents(board.root, site, report)
         chosen = site.settings.colour or colour.DEFAULT
         self._accents = colour.accents(chosen)
         self._assets = assets(self._documents.assets(), chosen)
@@ -46,12 +49,13 @@ class Pages:
             "documents": self._documents.pages,
             "assets": {name: versioned(f"assets/{name}", f) for name, f in self._assets.items()},
         }
-        self._theme = Theme(root, shared)
+        self._theme = Theme(board.root, shared)
 
     def board_files(self) -> Iterator[File]:
         """Yield the files of the board and of each benchmark. Only these can give warnings."""
         documents = self._documents
         yield from ((f"assets/{name}", data) for name, data in self._assets.items())
+        yield from ((f"{form.FOLDER}/{name}", data) for name, data in self._library.items())
         yield self._page("home.html", "index.html", text=documents.html(documents.home))
         yield self._page("404.html", "404.html", accents=self._accents)
         yield self._page("teams.html", "teams/index.html")
@@ -109,22 +113,18 @@ class Pages:
         yield from self._results(view)
         text = self._documents.html(self._documents.readme(view))
         yield self._page("suite_about.html", f"{view.slug}/about/index.html", view=view, text=text)
-        command, page = submit_command(view, self._site.settings), f"{view.slug}/submit/index.html"
-        yield self._page("submit.html", page, view=view, command=command, agreement="")
+        yield self._submit(view)
 
     def _benchmark(self, view: BenchmarkView) -> Iterator[File]:
         yield from self._results(view)
         documents, folder = self._documents, view.benchmark.folder
         samples = documents.samples(view)
         yield from samples.items()
-        yield self._page(
-            "submit.html",
-            f"{view.slug}/submit/index.html",
-            view=view,
-            command=submit_command(view, self._site.settings),
+        yield self._submit(
+            view,
             samples=[Download(path, len(data)) for path, data in samples.items()],
             public=documents.downloads(f"{folder}/public"),
-            agreement=self._judging_text(view, "submit", "agreement"),
+            trial=self._trial(view),
         )
         yield self._page(
             "about.html",
@@ -139,17 +139,48 @@ class Pages:
                 for v in versions
             },
         )
-        if view.settings.judging:
+        if judging := view.settings.judging:
             yield self._page(
                 "judging.html",
                 f"{view.slug}/judging/index.html",
                 view=view,
-                obtain=self._judging_text(view, "judging", "obtain"),
-                agreement=self._judging_text(view, "judging", "agreement"),
+                obtain=self._setting_text(view, "judging", judging.obtain),
+                agreement=self._setting_text(view, "judging", judging.agreement),
             )
 
-    def _judging_text(self, view: BenchmarkView, page: str, setting: str) -> str:
-        text = getattr(view.settings.judging, setting) if view.settings.judging else ""
+    def _submit(self, view: BenchmarkView, **context: object) -> File:
+        page, benchmark = f"{view.slug}/submit/index.html", view.benchmark
+        parts, shown = form.parts_of(benchmark), None
+        if self._library and not (view.ledger.revealed or view.ledger.retired):
+            data = form.form_data(self._board, benchmark, self._site.teams)
+            shown = {
+                "data": data,
+                "parts": parts,
+                "imports": form.import_map(paths.root_from(page)),
+            }
+        terms = "\n\n".join(dict.fromkeys(part.settings.terms for part in parts)).strip()
+        return self._page(
+            "submit.html",
+            page,
+            view=view,
+            command=submit_command(view, self._site.settings, accept=bool(terms)),
+            agreement=self._setting_text(view, "submit", terms),
+            form=shown,
+            **context,
+        )
+
+    def _trial(self, view: BenchmarkView) -> dict[str, object] | None:
+        """Return how a team scores itself on the open split, if there is one."""
+        if not (versions := view.ledger.references.get("open")):
+            return None
+        folder = f"{view.benchmark.folder}/{version_folder('open', versions[-1].version)}"
+        return {
+            "command": eval_command(view),
+            "answers": self._documents.downloads(folder),
+            "clone": needs_clone(view),
+        }
+
+    def _setting_text(self, view: BenchmarkView, page: str, text: str) -> str:
         source = view.benchmark.settings_file
         document = Document(source, f"{view.slug}/{page}/index.html", "", text)
         return self._documents.html(document, 3, anchors=False)

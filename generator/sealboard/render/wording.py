@@ -1,8 +1,9 @@
 """Figures, dates and places as the site writes them, whatever the machine's locale."""
 
 import math
-from datetime import datetime
+from datetime import UTC, datetime
 
+from sealboard.board.settings import AOE
 from sealboard.metrics.base import Metric
 from sealboard.results.grid import Grid
 from sealboard.words import plural
@@ -45,7 +46,9 @@ def day(time: datetime) -> str:
 
 
 def moment(time: datetime) -> str:
-    """Return `31 Jan 2027, 23:59 UTC`."""
+    """Return `31 Jan 2027, 23:59 UTC`. A time in AoE comes as it is, and then in UTC."""
+    if time.tzinfo is AOE:
+        return f"{day(time)}, {time:%H:%M} AoE ({moment(time.astimezone(UTC))})"
     return f"{day(time)}, {time:%H:%M} UTC"
 
 

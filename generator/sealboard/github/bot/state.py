@@ -78,6 +78,8 @@ class UnrecordedRun(Part):
     run: str
     account: int
     receipt: Receipt
+    form: str = ""
+    """The form that it came in. It waits for as long as that is on main."""
 
 
 class SyncNotes(_Notes):

@@ -1,11 +1,11 @@
 """The rules that both `submit` and the bot hold a run to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.run import Run
-from sealboard.board.team import Team, team_file
+from sealboard.board.team import Team, is_contact, team_file
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.words import when
 
@@ -29,11 +29,20 @@ def check_entry(
     benchmark: Benchmark, team: Team, sent: Sequence[Run], kept: Sequence[Run], report: Report
 ) -> None:
     """Report why a team may not enter the runs `sent`, beside those that it has and keeps."""
-    judging = benchmark.settings.judging
-    if judging and judging.agreement and benchmark.slug not in team.settings.accepts:
+    if benchmark.settings.terms and not team.has_accepted(benchmark.slug, benchmark.settings.suite):
         report.error(
-            f"the team has not accepted the agreement of {benchmark.slug}",
-            f"Read it on the site, then submit with --accept or add `accepts: [{benchmark.slug}]`.",
+            f"the team has not accepted the terms of {benchmark.slug}",
+            f"Read them on the site. Submit with --accept, or add `accepts: [{benchmark.slug}]`.",
             file=team_file(team.name),
         )
     benchmark.settings.rules.check_kept([*kept, *sent], report)
+
+
+def check_contact(benchmark: Benchmark, team: Team, paths: Iterable[str], report: Report) -> None:
+    """Report a team that owes a contact address, given the paths that its folder would have."""
+    if benchmark.settings.rules.contact and not any(map(is_contact, paths)):
+        report.error(
+            "the organisers need a contact address, and the team has given none",
+            "Submit with --email ADDRESS, or give it in the form. Only key holders can read it.",
+            file=f"submissions/{team.name}",
+        )

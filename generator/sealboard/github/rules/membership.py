@@ -27,7 +27,8 @@ def not_a_member(team: Team, user: User, *, new: bool = False) -> SealboardError
     what = f"your account is not a member of the team '{team.name}'"
     if listed:
         what += ": the login is listed, but not with your account's id"
-    remedy = f"Ask a member or a maintainer to add {entry} to 'members', or use your own team."
+    remedy = f"Ask a member or a maintainer to add {entry} to 'members'."
+    remedy += " If yours is another team, choose a name that differs in more than case or accents."
     return fault(what, f"Add {entry} to 'members'." if new else remedy, file=team_file(team.name))
 
 

@@ -7,6 +7,7 @@ import jinja2
 from sealboard.github.sparse import MAIN_PATTERNS
 from sealboard.github.workflows.pin import FOLDER, Pin
 from sealboard.maintenance.scaffold import DEMO_KEY_FILE
+from sealboard.render import form
 
 ENVIRONMENT = "sealboard"
 """The environment that holds the key."""
@@ -46,6 +47,7 @@ def workflow_files(install: str, *, demo: bool) -> dict[str, bytes]:
         "demo_key": DEMO_KEY_FILE if demo else None,
         "environment": ENVIRONMENT,
         "folder": FOLDER,
+        "npm": {"install": form.INSTALL, "pins": form.PINS, "variable": form.VARIABLE},
         "pin": install,
         "sparse_patterns": MAIN_PATTERNS,
         "uv": UV,
