@@ -13,6 +13,7 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
 def test_an_axis_has_round_ticks():
     assert linear(0.61, 0.94).ticks[:2] == [(0.0, "0.60"), (14.3, "0.65")]
     assert [label for _, label in linear(-3, 4).ticks][2:5] == ["−1", "0", "1"]
+    assert [label for _, label in linear(0, 2e5).ticks] == ["0", "50k", "100k", "150k", "200k"]
 
 
 @given(finite, finite)

@@ -42,9 +42,8 @@ def linear(low: float, high: float, bounds: tuple[float, float] = (-_HUGE, _HUGE
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
         if last - first <= _STEPS:
             break
-    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     ticks = [
-        (round(100 * (index - first) / (last - first), 1), _label(index * step, decimals))
+        (round(100 * (index - first) / (last - first), 1), _label(index * step, step))
         for index in range(first, last + 1)
     ]
     return Scale(first * step, last * step, ticks)
@@ -81,5 +80,9 @@ def time_scale(first: datetime, last: datetime) -> Scale:
     return Scale(axis.low, axis.high, ticks)
 
 
-def _label(value: float, decimals: int) -> str:
-    return f"{value:.3g}".replace("-", "−") if abs(value) >= 1e6 else figure(value + 0.0, decimals)
+def _label(value: float, step: float) -> str:
+    if abs(value) >= 1e6:
+        return f"{value:.3g}".replace("-", "−")
+    if value and step >= 1000:
+        return f"{figure(value / 1000, 0)}k"
+    return figure(value + 0.0, max(0, -math.floor(math.log10(step) + 1e-9)))
