@@ -7,16 +7,10 @@ from html import escape
 from sealboard.board.run import Run
 from sealboard.render import paths
 from sealboard.render.catalogue import BenchmarkView, Catalogue
-from sealboard.render.splits import Cell, Line, SplitView
-from sealboard.render.wording import gist, heading, ordinal, span
+from sealboard.render.latex import latex, tables
+from sealboard.render.splits import SplitView
+from sealboard.render.wording import gist, heading, ordinal
 
-# Braces become commands, as BibTeX counts even escaped ones.
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_"}
-    | {"\\": r"\textbackslash{}", "{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
-    | {"^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "ρ": r"$\rho$", "τ": r"$\tau$"}
-)
 _ADDRESS_MARKS = str.maketrans({mark: f"%{ord(mark):02X}" for mark in "{}|^`[]()"})
 
 _BADGE = (
@@ -32,29 +26,10 @@ _BADGE = (
 _GREY = "#666c73"
 
 
-def latex(text: str) -> str:
-    """Return text on one line that LaTeX and BibTeX print as it is."""
-    return " ".join(text.split()).translate(_LATEX)
-
-
 def latex_table(view: BenchmarkView, split: SplitView) -> str:
-    """Return a split as a booktabs table, with the best scores in bold."""
-    metrics = [
-        latex(heading(metric)) + (r" $\downarrow$" if metric.lower_is_better else r" $\uparrow$")
-        for metric in split.table.metrics
-    ]
-    rank, scores = ["Rank"], metrics
-    if split.columns[0].has_intervals:
-        rank, scores = ["Rank", "Range"], [metrics[0], r"95\,\% interval", *metrics[1:]]
-    lines = [
-        rf"% {view.slug}, {split.name} split. Needs \usepackage{{booktabs}}.",
-        rf"\begin{{tabular}}{{{'r' * len(rank)}ll{'r' * len(scores)}}}",
-        r"\toprule",
-        " & ".join([*rank, "Team", "Run", *scores]) + r" \\",
-    ]
-    for group in filter(None, (split.competitors, split.baselines)):
-        lines += [r"\midrule", *map(_latex_row, group)]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+    """Return a split as a file for a paper to include."""
+    comment = rf"% {view.slug}, {split.name} split. Needs \usepackage{{booktabs,graphicx}}."
+    return f"{comment}\n{tables(split)}"
 
 
 def bibtex(site: Catalogue, view: BenchmarkView, run: Run) -> str:
@@ -95,23 +70,6 @@ def benchmark_badge(view: BenchmarkView, colour: str) -> str:
         return _badge(view.title, "no scores yet", _GREY)
     cell = view.main.leaders[0].cells[0]
     return _badge(view.title, f"{heading(cell.column.metric)} {cell.text} · best", colour)
-
-
-def _latex_row(line: Line) -> str:
-    main, *others = line.cells
-    rank = [str(main.rank or "")]
-    score = [_latex_score(main)]
-    if main.column.has_intervals:
-        rank.append(span(main.rank_range).replace("–", "--") if main.rank_range else "")
-        ends = main.interval.replace(" to ", ", ").replace("−", "-")
-        score.append(ends and f"$[{ends}]$")
-    cells = [*rank, latex(line.team), latex(line.run.name), *score, *map(_latex_score, others)]
-    return " & ".join(cells) + r" \\"
-
-
-def _latex_score(cell: Cell) -> str:
-    text = cell.text.replace("−", "$-$").replace("–", "--")
-    return rf"\textbf{{{text}}}" if cell.best else text
 
 
 def _author(name: str) -> str:

@@ -10,13 +10,17 @@ from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.gfm import gfm_plugin
+
+from sealboard.board.storage import sha256
 
 Resolve = Callable[[str, bool], str | None]
 """From a relative address, and whether it is an image's, to where it is on the site, if at all."""
 
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _THEME_IDS = frozenset({"main", "references", "scorer", "downloads", "key-holders", "benchmarks"})
-_UNSAFE_IN_MATH = ("href", "style", "class", "xmlns")
+_UNSAFE_IN_MATH = ("href", "style", "class", "xmlns", "src", "id")
 
 
 def markdown(
@@ -26,15 +30,18 @@ def markdown(
     *,
     anchors: bool = False,
 ) -> Markup:
-    """Return Markdown as HTML, with headings from `level` down. Raw HTML stays text."""
+    """Return Markdown as GitHub shows it, with headings from `level` down. Raw HTML stays text."""
     parser = _parser()
-    tokens = parser.parse(text)
+    # Several texts without anchors can share a page, so their footnotes need ids of their own.
+    environment = {} if anchors else {"docId": sha256(text)[:6]}
+    tokens = parser.parse(text, environment)
     _arrange_headings(tokens, level, anchors)
     for token in tokens:
         _escape_html(token)
+        _typeset(token)
         if token.children:
             _relink(token.children, resolve)
-    page = parser.renderer.render(tokens, parser.options, {})
+    page = parser.renderer.render(tokens, parser.options, environment)
     page = page.replace("<table>", '<div class="scroll" tabindex="0"><table>')
     return Markup(page.replace("</table>", "</table></div>"))
 
@@ -45,10 +52,10 @@ def split_title(text: str) -> tuple[str, str]:
     return (found[1], text[found.end() :]) if found else ("", text)
 
 
-def mathml(latex: str) -> Markup:
+def mathml(latex: str, display: str = "block") -> Markup:
     """Return a formula as MathML, or as its source if it cannot be converted."""
     try:
-        return Markup(_serialise(convert_to_element(latex, display="block")))
+        return Markup(_serialise(convert_to_element(latex, display=display)))
     except Exception:  # The converter's exceptions have no common base.
         return Markup("<code>{}</code>").format(latex)
 
@@ -56,7 +63,21 @@ def mathml(latex: str) -> Markup:
 @cache
 def _parser() -> MarkdownIt:
     # HTML is parsed only so that comments can be dropped. `_escape_html` makes the rest text.
-    return MarkdownIt("js-default", {"html": True})
+    parser = MarkdownIt("js-default", {"html": True}).use(gfm_plugin)
+    # As on GitHub, "$5 and $10" is no formula.
+    strict = dict.fromkeys(("allow_labels", "allow_space", "allow_digits"), False)
+    return parser.use(dollarmath_plugin, **strict, allow_blank_lines=False, double_inline=True)
+
+
+def _typeset(token: Token) -> None:
+    """Turn a formula into MathML. GitHub also takes $`x`$, and a fenced block of `math`."""
+    if token.type == "math_inline":
+        formula = mathml(token.content.removeprefix("`").removesuffix("`"), "inline")
+    elif token.type.startswith("math_") or (token.type, token.info.strip()) == ("fence", "math"):
+        formula = mathml(token.content.strip())
+    else:
+        return
+    token.type, token.content = "html_inline", str(formula)
 
 
 def _escape_html(token: Token) -> None:
@@ -85,6 +106,7 @@ def _relink(tokens: Sequence[Token], resolve: Resolve) -> None:
     opening = None
     for token in tokens:
         _escape_html(token)
+        _typeset(token)
         if token.type == "link_open":
             opening = token
             target = _target(str(token.attrs["href"]), resolve)
