@@ -170,7 +170,8 @@ def test_submitted_text_stays_text_in_downloads(site):
     codes = parse(site / "quiz/runs/hostile/run/index.html").iter("code")
     (bibtex,) = (code.text for code in codes if code.text.startswith("@misc"))
     assert " and {A and B}}" in bibtex
-    for source in (bibtex, (site / "api/v1/quiz/live.tex").read_text("utf-8")):
+    table = (site / "api/v1/quiz/live.tex").read_text("utf-8")
+    for source in (bibtex, table.replace(r"\\{}", " ")):  # A long name is broken into lines.
         assert (
             r"\textbackslash{}input\textbraceleft{}x\textbraceright{} \textbraceright{}\%\$"
             in source
