@@ -215,3 +215,33 @@ def test_a_command_is_any_program_and_one_that_is_absent_is_no_fault_of_the_run(
     done = sealboard(*flags, "--option=command=absent {run}", cwd=tmp_path, status=1)
     assert "starts with something that is not installed" in done.stderr
     assert "the program has no command" in sealboard(*flags, cwd=tmp_path, status=1).stderr
+
+
+@pytest.mark.parametrize("flags", [(), ("--metric=acc",)])
+def test_keys_that_would_get_one_name_are_not_mixed_up(sandboxed, tmp_path, flags):
+    found = evaluate(tmp_path, """print('{"acc": 0.5, "acc (%)": 50}')""", *flags)
+    assert found["scores"] == {"acc": 0.5}
+    (warning,) = found["warnings"]
+    assert "several scores would be named acc" in warning
+    assert "'acc (%)'" in warning
+
+
+@pytest.mark.parametrize(("name", "warned"), [("float", True), ("float64", False)])
+def test_a_program_that_hides_its_need_of_an_old_numpy_is_warned_of(
+    sandboxed, tmp_path, name, warned
+):
+    code = f"""
+        import numpy as np  # Not np.int, which is only a comment.
+        try:
+            print('{{"score": %f}}' % np.{name}(np.linalg.norm([1])))
+        except AttributeError:
+            print('{{"score": -1}}')
+    """
+    found = evaluate(tmp_path, code)
+    assert found["scores"] == {"score": -1 if warned else 1}
+    assert [("('np.float')" in warning) for warning in found["warnings"]] == [True] * warned
+
+
+def test_keys_that_cannot_be_told_apart_are_an_error(sandboxed, tmp_path):
+    told = evaluate(tmp_path, """print('{"a (1)": 1, "a [1]": 2}')""", status=1)
+    assert "keys differ only in punctuation" in told

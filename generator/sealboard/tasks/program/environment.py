@@ -1,5 +1,6 @@
 """The Python that a program gets: its own from `requirements.txt`, or else sealboard's."""
 
+import ast
 import hashlib
 import os
 import re
@@ -13,6 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
+from warnings import catch_warnings
 
 from sealboard.errors import Problem
 from sealboard.tasks.program import sandbox
@@ -59,6 +61,22 @@ def environment(program: Mapping[str, bytes], *, consent: bool) -> Environment:
     libraries = _path("purelib", folder)
     versions = _versions(metadata.distributions(path=[str(libraries)]))
     return Environment(_python(folder), (*_base_python(), folder), versions)
+
+
+def missing_from_numpy(program: Mapping[str, bytes]) -> list[str]:
+    """Return the names, such as `np.float`, that a program uses and sealboard's NumPy lacks."""
+    import numpy as np
+
+    used = set()
+    for data in (data for name, data in program.items() if name.endswith(".py")):
+        with suppress(SyntaxError, ValueError, RecursionError), catch_warnings(action="ignore"):
+            used |= {
+                node.attr
+                for node in ast.walk(ast.parse(data))
+                if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+                if node.value.id in ("np", "numpy")
+            }
+    return [] if REQUIREMENTS in program else [f"np.{n}" for n in sorted(used - set(dir(np)))]
 
 
 def cache_folder() -> Path:

@@ -6,7 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from sealboard.reading.source import LIMITS, Limits, Source
 from sealboard.reading.trees import Tree, files_of, load_tree
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.program import sandbox, scores
-from sealboard.tasks.program.environment import Environment, environment
+from sealboard.tasks.program.environment import Environment, environment, missing_from_numpy
 from sealboard.tasks.program.running import Call, Folder, call, command_words
 
 LOG_BYTES = 7500
@@ -158,6 +158,17 @@ class Program(Task[Folder, Folder, Folder]):
         """Return a split's files."""
         return files_of(files["reference"])
 
+    def review_reference(self, files: Files, report: Report) -> list[str]:
+        """Warn of a program that needs an older NumPy, as many catch the error and score anyway."""
+        if missing := missing_from_numpy(self.program.files):
+            report.warn(
+                "the scoring program uses names that this NumPy lacks, so it may fail or, if it "
+                "catches errors, give wrong scores",
+                "Replace them, or pin all its libraries in a requirements.txt in its folder.",
+                examples=missing,
+            )
+        return []
+
     def items(self, reference: Folder) -> Items:
         """Return no items: the program names them with its values, if it gives any."""
         return Items(())
@@ -174,8 +185,10 @@ class Program(Task[Folder, Folder, Folder]):
             seconds=self.settings["seconds"],
             memory_mib=self.settings["memory-mib"],
         )
-        found = self._scores(done, [metric.name for metric in metrics])
-        return self._with_items(done, found)
+        given, names = self._given(done), [metric.name for metric in metrics]
+        found = self._scores(done, given, names)
+        outcome = self._with_items(done, found)
+        return replace(outcome, notes=[*self._clashes(given, names), *outcome.notes])
 
     def as_run(self, reference: Folder) -> Folder:
         """Return references as a run. A lone file gets the name that a run's file must have."""
@@ -184,7 +197,7 @@ class Program(Task[Folder, Folder, Folder]):
             return {wanted[0].replace("*", "run"): next(iter(reference.values()))}
         return reference
 
-    def _scores(self, done: Call, names: Sequence[str]) -> dict[str, float]:
+    def _given(self, done: Call) -> dict[str, Any]:
         finished = done.finished
         if finished.excess:
             raise _failure(finished.excess, done)
@@ -193,9 +206,13 @@ class Program(Task[Folder, Folder, Folder]):
             what = "ran out of memory" if b"MemoryError" in last_words else "ended with an error"
             raise _failure(what, done, f"Its exit status was {finished.status}.")
         try:
-            given = scores.read_scores(done.written, finished.stdout, self.settings["pattern"])
+            return scores.read_scores(done.written, finished.stdout, self.settings["pattern"])
         except (ValueError, RecursionError) as error:
             raise _failure("wrote scores that cannot be read", done, str(error)) from None
+
+    def _scores(
+        self, done: Call, given: Mapping[str, Any], names: Sequence[str]
+    ) -> dict[str, float]:
         numbers = {key: n for key, v in given.items() if (n := scores.as_number(v)) is not None}
         if not given or not (numbers or names):
             where = (
@@ -206,7 +223,12 @@ class Program(Task[Folder, Folder, Folder]):
             )
             raise _failure("gave no scores", done, where)
         if not names:
-            return {scores.metric_name(key): number for key, number in numbers.items()}
+            # A name must mean the same key now as when a board asks for it.
+            meant = {n: scores.look_up(numbers, n) for n in map(scores.metric_name, numbers)}
+            if named := {name: number for name, number in meant.items() if number is not None}:
+                return named
+            what = "gave scores whose keys differ only in punctuation"
+            raise _failure(what, done, f"It gave: {', '.join(given)}.")
         found = {}
         for name in names:
             value = self._value(given, name)
@@ -218,6 +240,21 @@ class Program(Task[Folder, Folder, Folder]):
                 raise _failure(what, done, f"It gave: {value!r}.")
             found[name] = number
         return found
+
+    def _clashes(self, given: Mapping[str, Any], names: Sequence[str]) -> list[Problem]:
+        """Return a warning for each metric whose name several of the program's keys would get."""
+        keys: dict[str, list[str]] = {}
+        for key in given:
+            keys.setdefault(scores.metric_name(key), []).append(key)
+        return [
+            Problem(
+                f"several scores would be named {name}, so only one with that very key is used",
+                "Rename them in a wrapper or, on a board, give each its `key` under `scores`.",
+                examples=tuple(keys[name]),
+            )
+            for name in names or keys
+            if len(keys.get(name, ())) > 1 and not self.columns.get(name, Column()).key
+        ]
 
     def _with_items(self, done: Call, found: dict[str, float]) -> Outcome:
         """Add the per-item values of those scores that are their means."""
