@@ -67,7 +67,8 @@ class Additive:
         if (key := (self.statistics, id(values))) not in computed:
             computed[key] = self.statistics(values)
         if isinstance(statistics := computed[key], Counts):
-            sums = np.bincount(statistics.columns.ravel(), minlength=statistics.width) * 1.0
+            counts = np.bincount(statistics.columns.ravel(), minlength=statistics.width)
+            sums = counts.astype(np.float64)
         else:
             sums = statistics.sum(axis=0)
         return Decomposition(float(self.of_sums(sums[None])[0]), statistics, self.of_sums)
