@@ -12,9 +12,12 @@ from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.references import open_references
 from sealboard.board.repository import Board
-from sealboard.board.run import Run, RunSettings
+from sealboard.board.run import RUN_FILE, Run, RunSettings
 from sealboard.board.settings import make_settings
+from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, remove_run, write_run
+from sealboard.board.suite import Suite
+from sealboard.board.suite_submission import keep_other_parts, load_parts, prepare_parts
 from sealboard.cli.boards import now, open_board, trust_option
 from sealboard.cli.common import PATH, note, pairs, say, warn
 from sealboard.errors import Report
@@ -36,14 +39,24 @@ class _Request:
     settings: RunSettings
     dry_run: bool
 
-    def prepare(self, board: Board, path: Path) -> Run:
-        benchmark = board.benchmark(self.slug)
-        files = benchmark.task.load_run(path, benchmark.limits)
-        run, warnings = prepare_run(board, self.slug, self.team, self.name, files, self.settings)
-        warn(*warnings)
-        if self.dry_run and benchmark.has_program:
-            _try_program(benchmark, files)
-        return run
+    def prepare(self, board: Board, path: Path) -> list[Run]:
+        """Return the run, or for a suite one for each part that `path` has."""
+        benchmark, report = board.benchmark_or_suite(self.slug), Report()
+        team, name, settings = self.team, self.name, self.settings
+        if isinstance(benchmark, Suite):
+            files = load_parts(benchmark, path, report)
+            runs = prepare_parts(board, benchmark, team, name, files, settings, report)
+        else:
+            files = {self.slug: benchmark.task.load_run(path, benchmark.limits)}
+            run, report.warnings = prepare_run(
+                board, self.slug, team, name, files[self.slug], settings
+            )
+            runs = [run]
+        warn(*report.warnings)
+        for part in map(board.benchmark, files):
+            if self.dry_run and part.has_program:
+                _try_program(part, files[part.slug])
+        return runs
 
 
 def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
@@ -106,6 +119,8 @@ def command(
 ) -> None:
     """Validate and seal a run, and open its pull request. RUN is a file, folder or archive.
 
+    For a suite, RUN holds a file or folder named after each part.
+
     The token comes from GH_TOKEN, GITHUB_TOKEN or `gh auth token`. After any failure, run the
     same command again.
     """
@@ -125,9 +140,9 @@ def command(
 
     main = Remote(connect(repo, anonymous=dry_run))
     with tempfile.TemporaryDirectory() as folder:
-        main.board(slug, Path(folder))
-        if dry_run and trust_task:
-            references = main.files(f"benchmarks/{slug}/references")
+        fetched = main.board(slug, Path(folder))
+        for part in fetched.parts(slug) if dry_run and trust_task else ():
+            references = main.files(f"{part.folder}/references")
             references.save(Path(folder), lambda path: path.split("/")[3].startswith("open-"))
         board = open_board(trust_task, [slug], start=Path(folder))
         submitter = Submitter(main, board, slug, team, name)
@@ -135,30 +150,40 @@ def command(
 
 
 def _into_board(request: _Request, board: Board) -> None:
-    benchmark = board.benchmark(request.slug)
+    benchmark, parts = board.benchmark_or_suite(request.slug), board.parts(request.slug)
     board.team(request.team)
+    own = [run for part in parts for run in board.runs(part.slug, Report(), team=request.team)]
+    earlier = [run for run in own if run.name == request.name]
     if request.path is None:
-        run = board.run(request.slug, request.team, request.name)
-        if not request.dry_run:
-            remove_run(board, run)
-        say(f"{'Would remove' if request.dry_run else 'Removed'} {run.folder}.")
+        for run in earlier or [board.run(parts[0].slug, request.team, request.name)]:
+            if not request.dry_run:
+                remove_run(board, run)
+            say(f"{'Would remove' if request.dry_run else 'Removed'} {run.folder}.")
         return
-    run, report = request.prepare(board, request.path), Report()
-    others = [r for r in board.runs(run.benchmark, Report(), team=run.team) if r.name != run.name]
-    benchmark.settings.rules.check_kept([*others, run], report)
-    warn(*report.errors)  # These rules bind only a pull request.
+    runs, report = request.prepare(board, request.path), Report()
+    kept = (
+        keep_other_parts(benchmark, runs, earlier, report) if isinstance(benchmark, Suite) else []
+    )
+    for run in [*runs, *kept]:
+        others = [r for r in own if r.benchmark == run.benchmark and r.name != run.name]
+        benchmark.settings.rules.check_kept([*others, run], report)
+    warn(*report.warnings, *report.errors)  # These rules bind only a pull request.
     if not request.dry_run:
-        write_run(board, run)
-    done = "The run is valid. Would write" if request.dry_run else "Wrote"
-    say(f"{done} {run.folder}, {'sealed' if run.sealed else 'in plain'}.")
+        for run in kept:
+            write_file(board.root / run.folder / RUN_FILE, run.settings.dump())
+    for run in runs:
+        if not request.dry_run:
+            write_run(board, run)
+        done = "The run is valid. Would write" if request.dry_run else "Wrote"
+        say(f"{done} {run.folder}, {'sealed' if run.sealed else 'in plain'}.")
 
 
 def _to_github(
     request: _Request, board: Board, submitter: "Submitter", members: Sequence[str], accept: bool
 ) -> None:
     if request.path:
-        run = request.prepare(board, request.path)
-        _send(submitter, submitter.plan_run(run, members=members, accept=accept), request.dry_run)
+        runs = request.prepare(board, request.path)
+        _send(submitter, submitter.plan_run(runs, members=members, accept=accept), request.dry_run)
     elif plan := submitter.plan_withdrawal():
         _send(submitter, plan, request.dry_run)
     else:

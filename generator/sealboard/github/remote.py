@@ -5,7 +5,9 @@ from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
+from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.repository import Board
+from sealboard.board.settings import read_settings
 from sealboard.board.site import BOARD_FILE, KEYS_FILE
 from sealboard.errors import SealboardError, fault
 from sealboard.git import Git
@@ -78,7 +80,7 @@ class Remote:
         return CommitFiles(entries, self._read)
 
     def board(self, slug: str, root: Path) -> Board:
-        """Download what it takes to validate and seal a run of one benchmark."""
+        """Download what it takes to validate and seal a run of one benchmark or suite."""
         site = self.files("site")
         if BOARD_FILE not in site:
             what = f"{self.github.repository} is not a board: it has no {BOARD_FILE}"
@@ -87,9 +89,24 @@ class Remote:
         for name, item in self.listing("benchmarks").items():
             if item["type"] == "tree" and name.isascii() and name[0].isalnum() and "\\" not in name:
                 (root / "benchmarks" / name).mkdir(parents=True, exist_ok=True)
+        self._save_benchmark(slug, root)
+        board = Board(root)
+        for part in board.suite_settings(slug).parts if board.is_suite(slug) else ():
+            self._save_benchmark(part, root)
+        self.save_suite_of(slug, root)
+        return board
+
+    def save_suite_of(self, slug: str, root: Path) -> None:
+        """Download the suite that has the rules of a benchmark in `root`, if it has one."""
+        file = f"benchmarks/{slug}/benchmark.yml"
+        if (root / file).is_file() and (
+            suite := read_settings(BenchmarkSettings, root, file).suite
+        ):
+            self._save_benchmark(suite, root)
+
+    def _save_benchmark(self, slug: str, root: Path) -> None:
         unneeded = ("references", "_judgments")
         self.files(f"benchmarks/{slug}").save(root, lambda path: path.split("/")[2] not in unneeded)
-        return Board(root)
 
     def _list(self, folder: str, **options: Any) -> list[Json]:
         parent, _, name = folder.rpartition("/")

@@ -15,7 +15,7 @@ from sealboard.reading.source import LIMITS, MIB, Limits, Source
 from sealboard.reading.streams import HELD, decompressor, drain, measure, undamaged
 
 _COMPRESSED_NAME = re.compile(r"(?i)(?<=[^/])\.(gz|gzip|bz2|xz)\Z")
-_PAPERWORK = re.compile(r"(?i)(.*/)?((readme|licen[cs]e|notice)(\.\w+)?|.*\.(md|pdf|ya?ml|py|sh))")
+PAPERWORK = re.compile(r"(?i)(.*/)?((readme|licen[cs]e|notice)(\.\w+)?|.*\.(md|pdf|ya?ml|py|sh))")
 _GLANCED_AT = 300 * MIB  # A larger file is searched for an endless line to its end, not its start.
 _MOST_LAYERS = 2  # A web server may compress a file that is compressed already.
 
@@ -69,7 +69,7 @@ def only(files: Sequence[Source]) -> Source:
         >>> only([Source("README.md", b"Our run"), Source("run.csv", b"a1,cat")]).name
         'run.csv'
     """
-    data = [file for file in files if not _PAPERWORK.fullmatch(file.name)] or files
+    data = [file for file in files if not PAPERWORK.fullmatch(file.name)] or files
     if len(data) != 1:
         raise fault(
             f"expected one data file, found {len(data):,}",

@@ -70,7 +70,10 @@ class SuiteSplit:
         self.by_id = {run.id: run for run in runs if run.id not in suite.ledger.disqualified}
         self.pending = {run.id for table in tables.values() for run in table.pending}
         self.pending |= set() if tables else self.by_id.keys()
-        self.cells = self._find_cells()
+        every = self._find_cells()
+        self.shown_as = self._choose_shown(every)
+        """By entry, the one that is shown for it. Only a Ladder makes that another."""
+        self.cells = {id: rows for id, rows in every.items() if self.shown_as.get(id) == id}
         self.complete = [id for id in self.cells if self._has_overall(id)]
         """The entries that have an overall score."""
 
@@ -122,6 +125,15 @@ class SuiteSplit:
         best = {self.by_id[id].team: id for id in reversed(ranked)}
         return [id for id in ranked if not self.split.ladder or id in best.values()]
 
+    def current_entries(self, stored: Standings | None) -> dict[str, Entry]:
+        """Return the stored entries that still follow from what the parts show."""
+        kept = stored.entries if stored else {}
+        return {
+            id: kept[id]
+            for id in self.complete
+            if id in kept and kept[id].fingerprint == self.fingerprint(id)
+        }
+
     def public_entries(self) -> dict[str, Entry]:
         """Return the complete entries' overall figures, from the parts' published ones alone."""
         if not self.complete:
@@ -132,12 +144,7 @@ class SuiteSplit:
         """Return the split's leaderboard. `stored` stands in for the standings on disk."""
         suite, split, exact = self.suite, self.split, is_exact(self.suite, self.split)
         stored = (stored or read_standings(suite, split)) if exact else None
-        kept = stored.entries if stored else {}
-        entries = {
-            id: kept[id]
-            for id in self.complete
-            if id in kept and kept[id].fingerprint == self.fingerprint(id)
-        }
+        entries = self.current_entries(stored)
         current = len(entries) == len(self.complete)
         if not exact or (suite.by_rank and not current):  # Ranks come from shown scores anyway.
             entries = self.public_entries()
@@ -189,11 +196,7 @@ class SuiteSplit:
         )
 
     def _find_cells(self) -> dict[str, dict[str, Row]]:
-        """Return the rows of each entry that is shown.
-
-        As the Ladder has it, a team's best stands for a run that it hides. Of entries that then
-        have the same rows, only the one that earned the most of them is shown.
-        """
+        """Return each scored entry's rows. A team's best stands for a run that a Ladder hides."""
         cells: dict[str, dict[str, Row]] = {id: {} for id in self.by_id if id not in self.pending}
         for slug, table in self.tables.items():
             tops = {row.run.team: row for row in table.rows}
@@ -201,12 +204,16 @@ class SuiteSplit:
             for id, row in (hidden | {row.run.id: row for row in table.rows}).items():
                 if id in cells:
                     cells[id][slug] = row
+        return cells
+
+    def _choose_shown(self, cells: Mapping[str, Mapping[str, Row]]) -> dict[str, str]:
+        """Of entries that have the same rows, the one that earned the most of them is shown."""
         if not self.split.ladder:
-            return cells
+            return {id: id for id in cells}
         chosen: dict[object, str] = {}
-        for id in sorted(cells, key=lambda id: -sum(r.run.id == id for r in cells[id].values())):
-            chosen.setdefault(tuple((slug, row.run.id) for slug, row in cells[id].items()), id)
-        return {id: cells[id] for id in sorted(chosen.values()) if cells[id]}
+        order = sorted(cells, key=lambda id: -sum(row.run.id == id for row in cells[id].values()))
+        sources = {id: tuple((slug, row.run.id) for slug, row in cells[id].items()) for id in order}
+        return {id: chosen.setdefault(rows, id) for id, rows in sources.items() if rows}
 
     def _score(self, id: str, slug: str) -> float | None:
         row = self.cells[id].get(slug)

@@ -57,7 +57,7 @@ class PendingRun:
     def __init__(
         self, board: Board, scorer: Scorer, valid: ValidRun, main: Sequence[Run] | None = None
     ) -> None:
-        self.board, self.run = board, valid.run
+        self.board, self.run, self.warnings = board, valid.run, valid.warnings
         self._history = History(scorer.benchmark)
         self._main = board.runs(self.run.benchmark, Report()) if main is None else main
         # The final split is scored too, so that a failure there is found before the merge.

@@ -1,8 +1,8 @@
 """A suite's exact overall standings, from its parts' Results. Only these need the key."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -42,31 +42,42 @@ def update_suite(board: Board, suite: Suite, key: Key, *, again: bool = False) -
         except SealboardError:
             old = None  # Standings are derived, so damaged ones are simply made again.
         if old is None or old.basis != joined.standings({}, {}).basis:
-            make_suite_standings(board, joined, key).write(path)
+            make_suite_standings(board, joined, key, old).write(path)
 
 
 def make_suite_standings(
-    board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result] = {}
+    board: Board,
+    joined: SuiteSplit,
+    key: Key,
+    old: Standings | None = None,
+    unstored: Mapping[Path, Result] = {},
 ) -> Standings:
     """Return the overall standings of a split that `is_stored`.
 
+    The `old` standings only save work: with them, the Results of most runs need not be read.
     `unstored` has the Results of runs that are not merged yet, by their files' paths.
     """
     suite, metric = joined.suite, joined.metric
-    results = _overall_results(board, joined, key, unstored)
-    entries = {}
-    if suite.by_rank and suite.declared.shared_items:
+    shared, read = (
+        suite.declared.shared_items,
+        partial(_overall_results, board, joined, key, unstored),
+    )
+    if suite.by_rank and shared:
         entries = joined.public_entries()  # Their intervals hold however the parts are related.
+    else:
+        entries = {} if suite.by_rank else joined.current_entries(old)
+    results = read([id for id in joined.complete if id not in entries])
     for id, result in results.items():
-        score, resamples = result.scores[OVERALL], result.resamples.get(OVERALL)
-        by_rank = suite.by_rank and resamples is not None
-        ends = rank_interval(score, result.resamples[OVERALL]) if by_rank else None
-        spread = result.spreads.get(OVERALL, math.nan)
-        entries.setdefault(id, joined.entry(id, score, ends or result.interval(metric), spread))
+        score, ends = result.scores[OVERALL], result.interval(metric)
+        if suite.by_rank and result.resamples:
+            ends = rank_interval(score, result.resamples[OVERALL])
+        entries[id] = joined.entry(id, score, ends, result.spreads.get(OVERALL, math.nan))
+    entries = {id: entries[id] for id in joined.complete}
 
     ranked, leading = joined.ranked(entries), best_first(metric, entries)[:COMPARED]
-    shared = suite.declared.shared_items
-    paired = {} if shared else {id: results[id] for id in [*ranked[:PAIRED], *leading]}
+    wanted = () if shared else dict.fromkeys([*ranked[:PAIRED], *leading])
+    results |= read([id for id in wanted if id not in results])
+    paired = {id: results[id] for id in wanted}
     comparison = Comparison({id: entries[id] for id in ranked}, paired)
     differences: dict[str, dict[str, dict[str, Interval]]] = {}
     for a, b in combinations(leading, 2):
@@ -82,22 +93,21 @@ def make_suite_standings(
 
 
 def _overall_results(
-    board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result]
+    board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result], ids: Sequence[str]
 ) -> dict[str, Result]:
+    """Return the overall Results of some entries. For a mean rank, those are all complete ones."""
     suite = joined.suite
-    if not joined.complete:
+    if not ids:
         return {}
 
     def columns() -> Iterator[Column]:
         for slug, part in suite.parts.items():
             scorer = SplitScorer(part, suite.part_splits(joined.split.kind)[slug], key)
             store = ResultStore(scorer, board.keyring.recipients)
-            runs = [joined.cells[id][slug].run for id in joined.complete]
+            runs = [joined.cells[id][slug].run for id in ids]
             stored = [run for run in runs if store.path(run) not in unstored]
             read = {run.id: result for run, result in store.results(stored)}
             results = [read.get(run.id) or unstored[store.path(run)] for run in runs]
-            if not part.settings.intervals:
-                results = [replace(result, resamples={}) for result in results]
             yield Column(part.metrics[0], suite.weights[slug], results)
 
     if suite.by_rank:
@@ -105,4 +115,4 @@ def _overall_results(
         overall = mean_rank_results(OVERALL, shown, joined.field)
     else:
         overall = mean_results(OVERALL, columns(), shared=suite.declared.shared_items)
-    return dict(zip(joined.complete, overall, strict=True))
+    return dict(zip(ids, overall, strict=True))

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from sealboard.board.benchmark import Benchmark
+from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.rules import Allowance
+from sealboard.board.suite import Suite
 from sealboard.errors import Problem
 from sealboard.github.bot.markdown import bullet, code, plain
-from sealboard.github.bot.verdict import RunFeedback, Verdict
+from sealboard.github.bot.verdict import RunFeedback, SuiteFeedback, Verdict
+from sealboard.metrics.base import Metric
 from sealboard.results.grid import score_grid
-from sealboard.results.standings import shown_metrics
+from sealboard.results.standings import Entry, shown_metrics
 from sealboard.scoring.pending import SplitFeedback
 from sealboard.words import when
 
@@ -24,8 +26,11 @@ def write_comment(verdict: Verdict, head: str) -> str:
     """Return the comment for a verdict on a commit."""
     blocks = [f"{MARKER}\n### {_SIGNS[verdict.state]} {verdict.headline}"]
     blocks += [_bullets(verdict.problems), *verdict.notes]
+    together = [run for entry in verdict.suites if len(entry.runs) > 1 for run in entry.runs]
     for run in verdict.runs:
-        blocks += _run_section(run)
+        blocks += [] if any(run is other for other in together) else _run_section(run)
+    for entry in verdict.suites:
+        blocks += _suite_section(entry)
     text = "\n\n".join(filter(None, blocks))
     if len(text) > _LONGEST:  # Cut between lines, so that no code span is left open.
         text = text[:_LONGEST].rpartition("\n")[0] + "\n\nThere is more than a comment can hold."
@@ -55,6 +60,81 @@ def _run_section(feedback: RunFeedback) -> list[str]:
     return blocks
 
 
+def _suite_section(entry: SuiteFeedback) -> list[str]:
+    """Return one table for each split. A part that comes alone has its own section as well."""
+    suite, runs = entry.suite, entry.runs
+    blocks = []
+    for split in suite.splits:
+        told = [(r, one) for r in runs for one in r.splits if one.split.kind == split.kind]
+        overall = next((one for one in entry.overall if one.split.kind == split.kind), None)
+        if overall or (told and len(runs) > 1):
+            blocks.append(_suite_scores(suite, split, overall, told))
+    if entry.lacking:
+        lacking = ", ".join(map(code, entry.lacking))
+        blocks.append(f"It has no overall score or rank, as it lacks {lacking}.")
+    if len(runs) > 1:
+        blocks += [
+            f"In {plain(run.benchmark.title)}: {_scores(run.benchmark, one)}"
+            for run in runs
+            for one in run.splits
+            if one.failure
+        ]
+        sealed = (split.name for split in suite.splits if not split.shown)
+        blocks += [f"Scores on {code(name)} stay sealed until it is revealed." for name in sealed]
+        blocks.append(_suite_attempts(runs))
+        if warnings := [warning for run in runs for warning in run.warnings]:
+            blocks += ["Warnings, which do not stop the run:", _bullets(warnings)]
+    return [f"#### {code(runs[0].run.id)} on {plain(suite.title)}", *blocks] if blocks else []
+
+
+def _suite_scores(
+    suite: Suite,
+    split: Split,
+    overall: SplitFeedback | None,
+    parts: Sequence[tuple[RunFeedback, SplitFeedback]],
+) -> str:
+    def line(label: str, benchmark: Benchmark, one: SplitFeedback) -> str:
+        if one.entry is None:
+            why = "failed" if one.failure else "not clearly better than your best"
+            return f"| {label} | {why} | – | – |"
+        figures = _figures(benchmark, one.split, one.entry, benchmark.metrics[0])
+        place = f"{one.rank} of {one.ranked}" if one.rank else "–"
+        return f"| {' | '.join([label, *figures, place])} |"
+
+    lines = [f"| On {code(split.name)} | Score | 95 % interval | Place |", "|:--|--:|--:|--:|"]
+    lines += [line(f"**{suite.metrics[0].title}**", suite, overall)] if overall else []
+    for run, one in parts:
+        label = f"{plain(run.benchmark.title)} ({plain(run.benchmark.metrics[0].name)})"
+        lines.append(line(label, run.benchmark, one))
+    if overall and any(one.entry is None for _, one in parts):
+        lines += ["", "Where the Ladder hides a score, your team's best counts instead."]
+    return "\n".join([*lines, *(["", _place(overall)] if overall else [])])
+
+
+def _suite_attempts(runs: Sequence[RunFeedback]) -> str:
+    counted = [run for run in runs if run.attempt]
+    new, used = sum(not run.repeated for run in counted), ""
+    if counted:
+        used = f"This used an attempt on {new} of these {len(counted)} parts. "
+        used += "The others are the same as in earlier attempts. " if new < len(counted) else ""
+    if not new and counted:
+        used = "Every part is the same as in an earlier attempt, so this cost no new one. "
+    allowances = [run.allowance for run in runs if run.allowance]
+    fewest = min(allowances, key=lambda a: (a.left_today or 0, a.left_in_total or 0), default=None)
+    which = "Each part counts its own, and this is the one with the fewest."
+    differ = len({(a.left_today, a.left_in_total) for a in allowances}) > 1
+    return f"{used}{_left(fewest) if fewest else ''} {which if differ else ''}".strip()
+
+
+def _figures(benchmark: Benchmark, split: Split, entry: Entry, metric: Metric) -> list[str]:
+    """Return a score and its interval, as the cells of a table."""
+    grid = score_grid(benchmark, split, metric)
+    score, ends = entry.scores[metric.name], entry.intervals.get(metric.name)
+    if score is None:
+        return ["undefined", "–"]
+    return [f"**{grid.write(score)}**", grid.write_interval(score, ends) if ends else "–"]
+
+
 def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
     split = code(feedback.split.name)
     if feedback.failure:
@@ -72,11 +152,8 @@ def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
     intervals = feedback.entry.intervals
     rows = [[f"On {split}", "Score", "95 % interval"]]
     for metric in shown_metrics(benchmark, feedback.split):
-        grid = score_grid(benchmark, feedback.split, metric)
-        score, ends = feedback.entry.scores[metric.name], intervals.get(metric.name)
-        value = "undefined" if score is None else f"**{grid.write(score)}**"
-        span = grid.write_interval(score, ends) if ends and score is not None else "–"
-        rows.append([plain(metric.name), value, span])
+        figures = _figures(benchmark, feedback.split, feedback.entry, metric)
+        rows.append([plain(metric.name), *figures])
     columns = 3 if any(intervals.values()) else 2
     lines = [f"| {' | '.join(row[:columns])} |" for row in rows]
     lines.insert(1, "|:--|" + "--:|" * (columns - 1))

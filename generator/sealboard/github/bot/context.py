@@ -1,5 +1,6 @@
 """What the bot works with: the board, its results, and the pull request under review."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -56,7 +57,7 @@ class Recorder:
 
     def record(
         self,
-        pending: PendingRun,
+        pendings: Sequence[PendingRun],
         receipt: Receipt,
         now: datetime,
         *,
@@ -64,11 +65,16 @@ class Recorder:
         due: datetime | None = None,
         waived: bool = False,
     ) -> None:
-        """Push a run's receipt and attempt. If this returns, its scores may be told."""
-        run = pending.run
-        pending.record(receipt, now, due=due, account=account, waived=waived)
-        self.push(f"Record {run.id} on {run.benchmark}, from #{receipt.pull_request}")
-        self.results |= pending.results()
+        """Push the receipts and attempts of a run, or of its parts, together.
+
+        If this returns, their scores may be told.
+        """
+        for pending in pendings:
+            pending.record(receipt, now, due=due, account=account, waived=waived)
+        slugs = ", ".join(pending.run.benchmark for pending in pendings)
+        self.push(f"Record {pendings[0].run.id} on {slugs}, from #{receipt.pull_request}")
+        for pending in pendings:
+            self.results |= pending.results()
 
     def allowance(self, benchmark: Benchmark, team: str, at: datetime) -> Allowance:
         """Return a team's attempts at a time. Any that it has made since count as well."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sealboard.board.run import run_folder
 from sealboard.errors import Report, fault
-from sealboard.github.bot.attempts import run_feedback
+from sealboard.github.bot.attempts import add_overall, by_entry, run_feedback
 from sealboard.github.bot.context import BotContext
 from sealboard.github.bot.conversation import Conversation
 from sealboard.github.bot.state import UnrecordedRun
@@ -82,7 +82,7 @@ def _was_held(context: BotContext, pull: Pull) -> bool:
 
 def _on_merged(context: BotContext, pull: Pull) -> Verdict:
     board, recorder, report = context.main.board, context.recorder, Report()
-    verdict = Verdict("success", "Merged", final=True)
+    verdict, scored = Verdict("success", "Merged", final=True), {}
     for merged in _changed_runs(context, pull):
         if not _is_on_main(context, merged):
             continue
@@ -92,9 +92,11 @@ def _on_merged(context: BotContext, pull: Pull) -> Verdict:
             valid = recorder.read(run)
             receipt = History(board.benchmark(run.benchmark)).receipt(run)
             if receipt and receipt.pull_request == pull.number:
-                pending = recorder.score(valid)
+                pending = scored[run.folder] = recorder.score(valid)
                 recorded = not pending.costs_attempt
                 verdict.runs.append(run_feedback(context, pending, pull.head, secret=recorded))
+    for runs in by_entry(board, [feedback.run for feedback in verdict.runs]):
+        add_overall(context, [scored[run.folder] for run in runs], verdict)
     if report.errors or any(run.failed for run in verdict.runs):
         verdict.state, verdict.headline = "failure", "Merged, but not all of it can be scored"
         verdict.problems = report.errors
@@ -150,6 +152,6 @@ def _record_attempt(context: BotContext, merged: UnrecordedRun) -> bool:
     if pending:
         recorder.state.sync.uncommented.append(merged.receipt.pull_request)
         recorder.record(
-            pending, merged.receipt, context.github.now(), account=merged.account, waived=True
+            [pending], merged.receipt, context.github.now(), account=merged.account, waived=True
         )
     return pending is not None

@@ -9,7 +9,7 @@ from sealboard.board.run import Run
 from sealboard.board.submission import check_stored
 from sealboard.board.team import Team, team_file
 from sealboard.errors import Report, fault
-from sealboard.github.bot.attempts import score_if_allowed
+from sealboard.github.bot.attempts import by_entry, score_if_allowed
 from sealboard.github.bot.context import PullReview
 from sealboard.github.bot.disqualified import disqualified_twin
 from sealboard.github.bot.failures import as_board_error, collect_team_errors
@@ -145,8 +145,8 @@ def _on_valid(review: PullReview, change: Change, valid: ValidChange, author: Us
     approved = bool(requests) and review.is_approved(pull.head if valid.exceptions else members)
     verdict = Verdict("success", "Valid", notes=valid.notes)
     may_score = (approved or not (valid.new_team or valid.after_reveal)) and not pull.draft
-    for run in valid.runs:
-        score_if_allowed(review, run, author.id if may_score else None, verdict)
+    for runs in by_entry(review.board, valid.runs):
+        score_if_allowed(review, runs, author.id if may_score else None, verdict)
     if verdict.state == "failure":
         return verdict
     if pull.draft:

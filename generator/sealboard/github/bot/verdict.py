@@ -8,6 +8,7 @@ from typing import Literal
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.rules import Allowance
 from sealboard.board.run import Run
+from sealboard.board.suite import Suite
 from sealboard.errors import Problem, SealboardError, describe_crash
 from sealboard.scoring.pending import SplitFeedback
 
@@ -33,6 +34,17 @@ class RunFeedback:
         return any(split.failure for split in self.splits)
 
 
+@dataclass(frozen=True)
+class SuiteFeedback:
+    """The `runs` of one entry that a pull request brings, with its `overall` score by split."""
+
+    suite: Suite
+    runs: Sequence[RunFeedback]
+    overall: Sequence[SplitFeedback]
+    lacking: Sequence[str]
+    """The parts that the entry has neither here nor on main."""
+
+
 @dataclass
 class Verdict:
     """All that the comment and the commit status say, and what is to happen next.
@@ -45,6 +57,7 @@ class Verdict:
     headline: str
     problems: Sequence[Problem] = ()
     runs: list[RunFeedback] = field(default_factory=list)
+    suites: list[SuiteFeedback] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     merge: bool = False
     wake: datetime | None = None

@@ -18,6 +18,7 @@ from sealboard.judging.intake import is_judgments
 from sealboard.reading.source import MIB
 
 MOST_RUNS = 25
+"""In a suite, the runs of one name count as one."""
 
 LISTING_SECONDS = 20.0
 """Time to list the changed files. A million take less, but a few nested trees can name billions."""
@@ -52,6 +53,7 @@ class Change:
 
     def __init__(self, main: Checkout, head: str) -> None:
         self._git, self._main, self._head = main.git, main.commit, head
+        self._board = main.board
         fork_point = main.git.fork_point(main.commit, head)
         try:
             branch_paths = main.git.changed(
@@ -85,7 +87,9 @@ class Change:
     def watched(self) -> list[str]:
         """Return the places on main that a verdict on this change depends on."""
         teams = [f"submissions/{team}" for team in self.teams[:SHOWN]]
-        return [KEYS_FILE, *teams, *(f"benchmarks/{slug}" for slug in self.slugs[:MOST_RUNS])]
+        known = set(self._board.slugs)
+        slugs = {*self.slugs[:MOST_RUNS], *known.intersection(self.slugs), *self._board.suite_slugs}
+        return [KEYS_FILE, *teams, *(f"benchmarks/{slug}" for slug in sorted(slugs))]
 
     @cached_property
     def files(self) -> CommitFiles:
@@ -127,7 +131,8 @@ class Change:
             elif path != team_file(team.name) and path in self.files:
                 remedy = f"Put a run in {run_folder('BENCHMARK', team.name, 'RUN')}/, and no more."
                 report.error("a file is not part of a run", remedy, examples=[path])
-        if len(runs) > MOST_RUNS:
+        suites = {b.slug: b.settings.suite for b in board.benchmarks(Report())}
+        if len({(suites.get(slug) or slug, name) for slug, name in runs}) > MOST_RUNS:
             raise fault(f"this changes more than {MOST_RUNS} runs", "Send them a few at a time.")
         for (slug, name), new_data in runs.items():
             with report.collecting(file=run_folder(slug, team.name, name)):

@@ -26,6 +26,7 @@ def fetch_packets(main: Remote, slug: str, root: Path, judge: str | None) -> Boa
     with tempfile.TemporaryDirectory() as scratch:
         for folder in ("site", f"benchmarks/{slug}"):
             main.files(folder).save(Path(scratch), wanted.__contains__)
+        main.save_suite_of(slug, Path(scratch))
         store = PoolStore(Board(Path(scratch)), slug)
         place = store.packets.relative_to(store.results).as_posix()
         try:

@@ -41,8 +41,9 @@ def send_files(
     github, branch = main.github, _legal(branch)
     target = main.repository if _may_push(main) else _fork(github)
     at = target["full_name"]
+    blobs = {data: _upload(github, at, data) for data in dict.fromkeys(files.values())}
     entries = [
-        {"path": path, "mode": "100644", "type": "blob", "sha": _upload(github, at, data)}
+        {"path": path, "mode": "100644", "type": "blob", "sha": blobs[data]}
         for path, data in files.items()
     ]
     if not _even_if_outdated(github, target, lambda: _commit(main, at, branch, entries, title)):

@@ -1,14 +1,16 @@
 """Sending or withdrawing a run. It reads the board from GitHub, and needs no clone."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sealboard.board.names import check_name
 from sealboard.board.repository import Board
-from sealboard.board.run import Run, run_folder
+from sealboard.board.run import RUN_FILE, Run, run_folder
 from sealboard.board.settings import make_settings, parse_settings
+from sealboard.board.suite import Suite
+from sealboard.board.suite_submission import keep_other_parts
 from sealboard.board.team import Member, Team, TeamSettings, team_file
 from sealboard.errors import Problem, Report, fault, suggestion
 from sealboard.github.commit_files import CommitFiles
@@ -31,17 +33,20 @@ class Plan:
 
 
 class Submitter:
-    """An account, acting for a team on one run of a benchmark."""
+    """An account, acting for a team on one run of a benchmark, or of a suite's parts."""
 
     def __init__(self, main: Remote, board: Board, slug: str, team: str, name: str) -> None:
-        self._main, self._benchmark = main, board.benchmark(slug)
+        self._main, self._benchmark = main, board.benchmark_or_suite(slug)
+        self._parts = {part.slug: part for part in board.parts(slug)}
         self._team, self._name = check_name(team, "team"), check_name(name, "run")
         self._folder = run_folder(slug, team, name)
         self._branch = f"submit/{team}/{slug}/{name}"
         self._what = f"{team}/{name}"
 
-    def plan_run(self, run: Run, *, members: Sequence[str] = (), accept: bool = False) -> Plan:
-        """Return the pull request for a run, which registers the team if it is new."""
+    def plan_run(
+        self, runs: Sequence[Run], *, members: Sequence[str] = (), accept: bool = False
+    ) -> Plan:
+        """Return the pull request for a run or its parts, which registers the team if it is new."""
         benchmark, now, report = self._benchmark, self._main.github.now(), Report()
         if (end := closes(benchmark)) and now > end:
             if not (self._user and find_pull(self._main, self._user.login, self._branch)):
@@ -56,11 +61,18 @@ class Submitter:
         before = self._own_team()
         pending = None if before else self._registering()
         team = self._changed(before or pending, members, accept)
-        files = {f"{self._folder}/{name}": data for name, data in run.files().items()}
+        files = {f"{run.folder}/{name}": data for run in runs for name, data in run.files().items()}
+        kept = []
+        if isinstance(benchmark, Suite):
+            earlier = [run for slug in self._parts for run in self._runs(slug, {self._name})]
+            kept = keep_other_parts(benchmark, runs, earlier, report)
+        files |= {f"{run.folder}/{RUN_FILE}": run.settings.dump() for run in kept}
         check_paths(files, report)
-        check_entry(benchmark, team, [run], self._other_runs(), report)
+        for run in [*runs, *kept]:
+            others = self._runs(run.benchmark, set(self._run_names(run.benchmark)) - {self._name})
+            check_entry(self._parts[run.benchmark], team, [run], others, report)
         report.check()
-        old = self._run_files()
+        old = self._run_files(run.benchmark for run in runs)
         title = f"{'Replace' if old else 'Submit'} {self._what} on {benchmark.slug}"
         if team != before:
             files[team_file(team.name)] = team.settings.dump()
@@ -80,7 +92,7 @@ class Submitter:
     def plan_withdrawal(self) -> Plan | None:
         """Return the pull request that withdraws the run, or None if it is not on main."""
         self._own_team()
-        files = self._run_files()
+        files = self._run_files(self._parts)
         return Plan(f"Withdraw {self._what} from {self._benchmark.slug}", files) if files else None
 
     def send(self, plan: Plan) -> Sent | None:
@@ -92,7 +104,9 @@ class Submitter:
         """Return the open pull request of a run that is not on main."""
         if self._user and (found := find_pull(self._main, self._user.login, self._branch)):
             return found
-        remedy = suggestion(self._name, self._run_names())
+        remedy = suggestion(
+            self._name, sorted({n for s in self._parts for n in self._run_names(s)})
+        )
         raise fault("the team has no such run", remedy, file=self._folder)
 
     def close(self, pull: Sent) -> None:
@@ -152,25 +166,29 @@ class Submitter:
                 raise fault(f"GitHub has no account '{member.login}'", "Check its spelling.")
             if all(known.id != id for known in members):
                 members.append(Member(login=member.login, id=id))
-        accepts = dict.fromkeys([*settings.accepts, *([self._benchmark.slug] if accept else [])])
+        accepts = dict.fromkeys([*settings.accepts, *(self._parts if accept else [])])
         return Team(
             self._team, settings.model_copy(update={"members": members, "accepts": [*accepts]})
         )
 
-    def _run_files(self) -> dict[str, bytes | None]:
-        """Return the deletion of each file that the run has on main."""
-        return {f"{self._folder}/{name}": None for name in self._files.under(self._folder)}
+    def _run_files(self, slugs: Iterable[str]) -> dict[str, bytes | None]:
+        """Return the deletion of each file that the run has on main, in these benchmarks."""
+        folders = (run_folder(slug, self._team, self._name) for slug in slugs)
+        return {
+            f"{folder}/{name}": None for folder in folders for name in self._files.under(folder)
+        }
 
-    def _run_names(self) -> list[str]:
-        paths = self._files.under(self._folder.rpartition("/")[0])
+    def _run_names(self, slug: str) -> list[str]:
+        paths = self._files.under(f"submissions/{self._team}/{slug}")
         return sorted({path.partition("/")[0] for path in paths if "/" in path})
 
-    def _other_runs(self) -> list[Run]:
+    def _runs(self, slug: str, names: Iterable[str]) -> list[Run]:
+        """Return those of the team's runs on main that exist and can be read."""
         runs = []
-        for name in set(self._run_names()) - {self._name}:
+        for name in sorted(names):
             with Report().collecting():
-                runs.append(self._files.run(self._benchmark.slug, self._team, name))
-        return sorted(runs, key=lambda run: run.name)
+                runs.append(self._files.run(slug, self._team, name))
+        return runs
 
 
 def _read_team(files: CommitFiles, name: str) -> Team | None:
