@@ -7,6 +7,7 @@ import sys
 
 from sealboard.metrics.classification import ACCURACY
 from sealboard.results.grid import Grid
+from tests.stats.suites import SUITES, simulate_suite
 from tests.stats.worlds import HARD_WORLDS, RUNS, WORLDS, World, right_or_wrong, simulate
 
 
@@ -20,6 +21,7 @@ def main(trials: int = 400) -> None:
         cells = " | ".join(f"{100 * share:.1f}" for share in shares)
         print(f"| {world.name} | {world.items:,} | {cells} |", flush=True)
     print_ranks(trials)
+    print_suites(trials)
     print_live(trials)
 
 
@@ -40,6 +42,17 @@ def print_ranks(trials: int) -> None:
     print(f"\n8 clearly different runs: {clear.single_ranks:.1%} get a single rank.")
     tail = simulate(world, trials, step=0.03, paired=5)
     print(f"20 runs, of which 5 are paired: all ranges hold in {tail.boards:.1%} of trials.")
+
+
+def print_suites(trials: int) -> None:
+    """Print the same shares for the overall score of suites of 10 runs."""
+    print("\n| Suite | Intervals | Differences | Rank ranges | All 10 ranges |")
+    print("|---|--:|--:|--:|--:|")
+    for suite in SUITES:
+        found = simulate_suite(suite, trials)
+        shares = (found.intervals, found.differences, found.ranges, found.boards)
+        cells = " | ".join(f"{100 * share:.1f}" for share in shares)
+        print(f"| {suite.name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

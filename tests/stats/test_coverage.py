@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.stats.suites import SUITES, simulate_suite
 from tests.stats.worlds import WORLDS, simulate
 
 WORLD = {world.name: world for world in WORLDS}
@@ -20,6 +21,21 @@ def test_what_is_shown_of_twenty_close_runs_holds_the_truth(name):
 @pytest.mark.slow
 def test_intervals_hold_the_truth_for_a_metric_that_is_no_mean(name):
     assert 0.93 <= simulate(WORLD[name], trials=120, runs=6).intervals <= 0.97
+
+
+@pytest.mark.slow
+def test_a_suites_overall_figures_hold_the_truth():
+    found = simulate_suite(SUITES[0], trials=80)
+    assert 0.93 <= found.intervals <= 0.97
+    assert 0.93 <= found.differences <= 0.97
+    assert found.boards >= 0.95
+
+
+@pytest.mark.parametrize("suite", [s for s in SUITES if s.declared or s.by_rank][:2])
+@pytest.mark.slow
+def test_shared_items_and_mean_ranks_err_on_the_safe_side(suite):
+    found = simulate_suite(suite, trials=20)
+    assert min(found.intervals, found.differences, found.boards) >= 0.95
 
 
 def test_ranges_hold_the_truth_where_only_the_leaders_are_paired():

@@ -43,7 +43,7 @@ def test_a_mean_rank_counts_complete_entries_and_shares_ties(entered):
     live = {"red/one": (1, 1.38), "blue/one": (2, 2.0), "red/two": (3, 2.62)}
     assert entered.overall() == live | {"blue/half": (None, None)}
     assert entered.overall("final")["blue/one"] == (1, 1.5)
-    assert entered.table("final").rows[0].entry.intervals["overall"][0] == 1.5
+    assert entered.table("final").rows[0].entry.intervals["overall"] == (1.5, 1.5)
     entered.run("audit")
     entered.run("disqualify", "exam", "red/two", "--reason", "An example.")
     assert entered.overall("final")["blue/one"] == (1, 1.25)  # Before any new scoring.

@@ -50,7 +50,7 @@ def _audit_against_parts(joined: SuiteSplit, stored: Standings, findings: Findin
     """An exact mean can differ from that of the published scores only by their rounding."""
     suite, path = joined.suite, standings_file(joined.suite, joined.split)
     units = (10.0 ** -suite.parts[slug].settings.precision * w for slug, w in suite.weights.items())
-    slack = 0 if suite.by_rank else 10.0**-joined.grid.decimals + sum(units) / 2
+    slack = 10.0**-joined.grid.decimals + sum(units) / 2
     public = joined.public_entries()
     for id in sorted(public.keys() | stored.entries.keys()):
         found, wanted = (

@@ -12,11 +12,14 @@ from sealboard.board.run import RunSettings
 from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Team, TeamSettings
+from sealboard.errors import Report
 from sealboard.example.digits import digits_benchmark
 from sealboard.example.notices import Notices
-from sealboard.example.synthetic import Broadcasts, Quiz, Scenes
+from sealboard.example.reviews import Labels
+from sealboard.example.synthetic import Broadcasts, Quiz, Scenes, Splits
 from sealboard.maintenance.authoring import Draft, add_benchmark, update_references
 from sealboard.maintenance.lifecycle import reveal
+from sealboard.maintenance.suites import add_suite
 from sealboard.reading.source import Source
 
 ABOUT = {
@@ -75,6 +78,23 @@ _NOTICE_RUNS = (
     ("birch", "back-translation", 0.83, 215),
     ("rowan", "reranked", 0.90, 254),
 )
+_REVIEW_PARTS = {
+    "sentiment": (("positive", "negative", "neutral"), 1500),
+    "topic": (("price", "delivery", "quality", "service", "size", "returns"), 1200),
+    "irony": (("plain", "ironic"), 600),
+    "urgency": (("low", "medium", "high"), 800),
+}
+# Team, run, day, then the skill in each part that it entered.
+_REVIEW_RUNS = (
+    ("baselines", "chance", 60, (0.0, 0.0, 0.0, 0.0)),
+    ("elm", "bag-of-words", 92, (0.55, 0.70, 0.10, 0.40)),
+    ("birch", "encoder", 137, (0.74, 0.78, 0.35, 0.58)),
+    ("larch", "irony-only", 165, (None, None, 0.72, None)),
+    ("hazel", "multi-task", 190, (0.78, 0.72, 0.52, 0.70)),
+    ("cedar", "few-shot", 221, (0.86, 0.55, 0.62, 0.50)),
+    ("alder", "distilled", 243, (0.80, 0.81, None, 0.66)),
+    ("rowan", "ensemble", 266, (0.83, 0.86, 0.47, 0.68)),
+)
 
 _SYNTHETIC = (
     "This is an example. Its references were drawn at random, and each run was simulated from "
@@ -92,6 +112,7 @@ def fill_board(board: Board) -> None:
     _add_speakers(board, Broadcasts(rng))
     _add_scenes(board, Scenes(rng))
     _add_digits(board)
+    add_reviews(board)
     if find_spec("sacrebleu"):  # Whoever makes the example must be able to score all of it.
         _add_notices(board, Notices(rng))
 
@@ -192,6 +213,25 @@ def _add_notices(board: Board, notices: Notices) -> None:
     for team, name, skill, day in _NOTICE_RUNS:
         details = _details(day, f"A simulated system that gets about {skill:.0%} of words right.")
         _submit(board, "harbour-notices", team, name, notices.run(skill), details)
+
+
+def add_reviews(board: Board) -> None:
+    """Add a suite of four classification tasks."""
+    rng, slugs = np.random.default_rng(2027), []
+    for index, (name, (classes, items)) in enumerate(_REVIEW_PARTS.items()):
+        labels, slug = Labels(rng, classes, items), f"reviews-{name}"
+        splits: Splits = {"live": {"reference": labels.reference()}}
+        settings = {"title": name.title(), "summary": f"The {name} of a made-up shop review."}
+        metrics = ["macro-f1", "accuracy"]
+        _add(board, Draft(slug, "classification", splits, metrics=metrics, settings=settings))
+        slugs.append(slug)
+        for team, run, day, skills in _REVIEW_RUNS:
+            if (skill := skills[index]) is not None:
+                details = _details(day, "A simulated model, whose skill differs from part to part.")
+                _submit(board, slug, team, run, labels.run(skill), details)
+    about = {"title": "Shop reviews", "summary": "A suite: four parts, and one overall score."}
+    suite = add_suite(board, "reviews", dict.fromkeys(slugs, "1"), Report(), **about)
+    write_file(board.root / suite.folder / "README.md", _SYNTHETIC.encode())
 
 
 def _add(board: Board, draft: Draft, about: str = _SYNTHETIC) -> None:

@@ -1,13 +1,15 @@
 """A split of a suite as visitors see it, joined from its parts' leaderboards. It needs no key.
 
 Where a part limits its live scores or has a Ladder, every overall figure is worked out here, from
-what the parts show, and so tells nothing more. On other splits `scoring.suite` stores exact ones.
+what the parts show, and so tells nothing more. So is a mean rank. For any other mean,
+`scoring.suite` stores exact figures.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -28,8 +30,13 @@ from sealboard.results.standings import (
     view_digest,
 )
 from sealboard.stats.comparison import Comparison, unpaired_difference
-from sealboard.stats.overall import mean_spread, mid_ranks
+from sealboard.stats.overall import mean_spread, mid_ranks, ranges_of_mean_ranks
 from sealboard.stats.resampling import Z
+
+COMPARED = 25
+"""How many leading entries have the differences of their overall scores published."""
+
+Differences = dict[str, dict[str, dict[str, Interval]]]
 
 
 @dataclass(frozen=True)
@@ -103,7 +110,10 @@ class SuiteSplit:
 
     def fingerprint(self, id: str) -> str:
         """Return a digest of all that a complete entry's overall figures follow from."""
-        return self._field_digest if self.suite.by_rank else self._own_digest(id)
+        rows = self.cells[id].values()
+        return sha256(*(f"{r.entry.digest} {r.entry.scores} {r.entry.intervals}" for r in rows))[
+            :32
+        ]
 
     def entry(self, id: str, score: float, ends: tuple[float, float], spread: float) -> Entry:
         """Return an entry's overall figures, rounded. NaN stands for one that it does not have."""
@@ -142,12 +152,10 @@ class SuiteSplit:
 
     def leaderboard(self, stored: Standings | None = None) -> SuiteLeaderboard:
         """Return the split's leaderboard. `stored` stands in for the standings on disk."""
-        suite, split, exact = self.suite, self.split, is_exact(self.suite, self.split)
+        suite, split, exact = self.suite, self.split, is_stored(self.suite, self.split)
         stored = (stored or read_standings(suite, split)) if exact else None
-        entries = self.current_entries(stored)
+        entries = self.current_entries(stored) if exact else self.public_entries()
         current = len(entries) == len(self.complete)
-        if not exact or (suite.by_rank and not current):  # Ranks come from shown scores anyway.
-            entries = self.public_entries()
         ranked = self.ranked(entries)
         comparison = Comparison({id: entries[id] for id in ranked}, results={})
         places = comparison.ranks(self.metric)
@@ -156,14 +164,16 @@ class SuiteSplit:
             for id, spans in (stored.rank_ranges if stored else {}).items()
             if spans
         }
-        if not current or ranges.keys() != set(ranked):
+        paired = stored.differences if stored and current else {}
+        if suite.by_rank:
+            ranges, paired = _compare_mean_ranks(ranked, entries)
+        elif not current or ranges.keys() != set(ranked):
             ranges = comparison.rank_ranges(self.metric)
 
         order, complete = best_first(self.metric, entries), set(self.complete)
         order += sorted(self.cells.keys() - complete, key=self._order_of_incomplete)
         rows = [self._row(id, entries.get(id), places.get(id), ranges.get(id)) for id in order]
         waiting = (self.pending | complete) - set(order)
-        paired = stored.differences if stored and current else {}
         return SuiteLeaderboard(
             suite,
             split,
@@ -177,9 +187,7 @@ class SuiteSplit:
             paired=exact and not suite.declared.shared_items,
         )
 
-    def standings(
-        self, entries: dict[str, Entry], differences: dict[str, dict[str, dict[str, Interval]]]
-    ) -> Standings:
+    def standings(self, entries: dict[str, Entry], differences: Differences) -> Standings:
         """Return standings of this split, with no rank ranges."""
         parts = [table.standings for table in self.tables.values() if table.standings]
         rules = [self.suite.settings.ranked, *self.suite.settings.baselines]
@@ -227,16 +235,9 @@ class SuiteSplit:
         known = (s is not None and not self._grids[p].is_capped(s) for p, s in scores.items())
         return self.suite.by_rank or all(known)
 
-    def _own_digest(self, id: str) -> str:
-        figures = (
-            f"{row.entry.digest} {row.entry.scores} {row.entry.intervals}"
-            for row in self.cells[id].values()
-        )
-        return sha256(*figures)[:32]
-
     @cached_property
     def _field_digest(self) -> str:
-        each = (f"{self._own_digest(id)} {self.by_id[id].settings.primary}" for id in self.complete)
+        each = (f"{self.fingerprint(id)} {self.by_id[id].settings.primary}" for id in self.complete)
         return sha256(str(self.field.tolist()), *self.complete, *each)[:32]
 
     def _means(self) -> dict[str, Entry]:
@@ -256,16 +257,34 @@ class SuiteSplit:
         figures = np.zeros((len(self.complete), 3))
         counted = [id for id, counts in zip(self.complete, self.field, strict=True) if counts]
         for slug, weight in self.suite.weights.items():
-            main, shown = self._mains[slug], {id: self.cells[id][slug].entry for id in counted}
-            ranges = Comparison(shown, results={}).rank_ranges(main)
+            ranges = self._ranges_among(counted, slug)
             ends = [ranges.get(id, (math.nan, math.nan)) for id in self.complete]
-            places = mid_ranks(main, self.shown_scores(slug), self.field)
+            places = mid_ranks(self._mains[slug], self.shown_scores(slug), self.field)
             figures += weight * np.column_stack([places, ends])
         entries = {}
         for id, (score, best, worst) in zip(self.complete, figures.tolist(), strict=True):
             low, high = min(best, score), max(worst, score)  # NaN stays, as it comes first.
             entries[id] = self.entry(id, score, (low, high), max(score - low, high - score) / Z)
         return entries
+
+    def _ranges_among(self, ids: Sequence[str], slug: str) -> dict[str, tuple[int, int]]:
+        """Return the ranks that some entries could hold among themselves in a part.
+
+        The part's own ranges are paired, and so narrower, but count its other runs too.
+        """
+        rows = {id: self.cells[id][slug] for id in ids}
+        shown = Comparison({id: row.entry for id, row in rows.items()}, results={})
+        ranges = shown.rank_ranges(self._mains[slug])
+        own = {
+            id: row.rank_range for id, row in rows.items() if row.rank_range and row.run.id == id
+        }
+        if len(own) < len(rows):
+            return ranges
+        others = sum(row.rank is not None for row in self.tables[slug].rows) - len(rows)
+        return {
+            id: (max(best, own[id][0] - others), min(worst, own[id][1]))
+            for id, (best, worst) in ranges.items()
+        }
 
     def _order_of_incomplete(self, id: str) -> tuple[int, list[int], float, str]:
         """Those with more parts come first. Those with the same parts stay together, best first."""
@@ -298,11 +317,9 @@ class SuiteSplit:
             receipt=max(receipts, key=lambda receipt: receipt.time, default=None),
         )
 
-    def _differences(
-        self, overall: Mapping[str, Mapping[str, Mapping[str, Interval]]]
-    ) -> dict[str, dict[str, dict[str, Interval]]]:
+    def _differences(self, overall: Differences) -> Differences:
         """Return the overall differences, with those that the parts publish for the same pairs."""
-        joined: dict[str, dict[str, dict[str, Interval]]] = {}
+        joined: Differences = {}
         for a, others in overall.items():
             for b, ends in others.items():
                 if a in self.cells and b in self.cells:
@@ -317,11 +334,22 @@ class SuiteSplit:
 
 
 def is_stored(suite: Suite, split: Split) -> bool:
-    """Return whether a split has overall standings in `results/`."""
-    return split.shown and is_exact(suite, split) and not suite.lacking(split.kind)
-
-
-def is_exact(suite: Suite, split: Split) -> bool:
-    """Return whether a split's overall scores may be made from the parts' unrounded Results."""
+    """Return whether a split's overall figures are made from Results, and kept in `results/`."""
     parts = suite.part_splits(split.kind).items()
-    return not any(own.ladder or live_scores(suite.parts[slug], own) for slug, own in parts)
+    limited = any(own.ladder or live_scores(suite.parts[slug], own) for slug, own in parts)
+    return split.shown and not (limited or suite.by_rank or suite.lacking(split.kind))
+
+
+def _compare_mean_ranks(
+    ranked: Sequence[str], entries: Mapping[str, Entry]
+) -> tuple[dict[str, tuple[int, int]], Differences]:
+    """Return the rank ranges and the leaders' differences that follow from the intervals."""
+    ends = {id: pair for id in ranked if (pair := entries[id].intervals[OVERALL])}
+    if not ranked or len(ends) < len(ranked):
+        return {}, {}
+    spans = ranges_of_mean_ranks(np.array(list(ends.values()))).tolist()
+    differences: Differences = {}
+    for a, b in combinations(ranked[:COMPARED], 2):
+        gap = round(ends[a][0] - ends[b][1], 6), round(ends[a][1] - ends[b][0], 6)
+        differences.setdefault(a, {})[b] = {OVERALL: gap}
+    return {id: (best, worst) for id, (best, worst) in zip(ends, spans, strict=True)}, differences

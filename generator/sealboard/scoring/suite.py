@@ -12,19 +12,18 @@ from sealboard.board.suite import OVERALL, Suite
 from sealboard.errors import Report, SealboardError
 from sealboard.results.grid import rounded
 from sealboard.results.standings import (
-    Interval,
     Standings,
     best_first,
     by_run,
     read_standings,
     standings_file,
 )
-from sealboard.results.suite import SuiteSplit, is_stored
+from sealboard.results.suite import COMPARED, Differences, SuiteSplit, is_stored
 from sealboard.scoring.scorer import SplitScorer
-from sealboard.scoring.standings import COMPARED, PAIRED
+from sealboard.scoring.standings import PAIRED
 from sealboard.scoring.store import ResultStore
 from sealboard.stats.comparison import Comparison, unpaired_difference
-from sealboard.stats.overall import Column, mean_rank_results, mean_results, rank_interval
+from sealboard.stats.overall import Column, mean_results
 from sealboard.stats.result import Result
 
 
@@ -62,16 +61,11 @@ def make_suite_standings(
         suite.declared.shared_items,
         partial(_overall_results, board, joined, key, unstored),
     )
-    if suite.by_rank and shared:
-        entries = joined.public_entries()  # Their intervals hold however the parts are related.
-    else:
-        entries = {} if suite.by_rank else joined.current_entries(old)
+    entries = joined.current_entries(old)
     results = read([id for id in joined.complete if id not in entries])
     for id, result in results.items():
-        score, ends = result.scores[OVERALL], result.interval(metric)
-        if suite.by_rank and result.resamples:
-            ends = rank_interval(score, result.resamples[OVERALL])
-        entries[id] = joined.entry(id, score, ends, result.spreads.get(OVERALL, math.nan))
+        spread = result.spreads.get(OVERALL, math.nan)
+        entries[id] = joined.entry(id, result.scores[OVERALL], result.interval(metric), spread)
     entries = {id: entries[id] for id in joined.complete}
 
     ranked, leading = joined.ranked(entries), best_first(metric, entries)[:COMPARED]
@@ -79,7 +73,7 @@ def make_suite_standings(
     results |= read([id for id in wanted if id not in results])
     paired = {id: results[id] for id in wanted}
     comparison = Comparison({id: entries[id] for id in ranked}, paired)
-    differences: dict[str, dict[str, dict[str, Interval]]] = {}
+    differences: Differences = {}
     for a, b in combinations(leading, 2):
         if shared:
             gap = unpaired_difference(metric, entries[a], entries[b]) or (math.nan, math.nan)
@@ -95,7 +89,7 @@ def make_suite_standings(
 def _overall_results(
     board: Board, joined: SuiteSplit, key: Key, unstored: Mapping[Path, Result], ids: Sequence[str]
 ) -> dict[str, Result]:
-    """Return the overall Results of some entries. For a mean rank, those are all complete ones."""
+    """Return the overall Results of some entries."""
     suite = joined.suite
     if not ids:
         return {}
@@ -110,9 +104,5 @@ def _overall_results(
             results = [read.get(run.id) or unstored[store.path(run)] for run in runs]
             yield Column(part.metrics[0], suite.weights[slug], results)
 
-    if suite.by_rank:
-        shown = zip(columns(), map(joined.shown_scores, suite.parts), strict=True)
-        overall = mean_rank_results(OVERALL, shown, joined.field)
-    else:
-        overall = mean_results(OVERALL, columns(), shared=suite.declared.shared_items)
+    overall = mean_results(OVERALL, columns(), shared=suite.declared.shared_items)
     return dict(zip(ids, overall, strict=True))

@@ -1,8 +1,11 @@
-"""A suite's overall Results, as pure functions of its parts' Results.
+"""A suite's overall figures, as pure functions of its parts' figures.
 
 Each part draws its resamples from a seed of its own, so the k-th resamples of all parts together
 are one resample of the whole suite, stratified by part. Parts that do share a seed are only paired
 item by item, which is right if they have the same items, and harmless if they do not.
+
+A mean rank is not resampled. The bootstrap of close runs' ranks holds the truth far too seldom, so
+its interval runs from the mean of the best ranks that a run could hold to the mean of the worst.
 """
 
 import math
@@ -11,8 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sealboard.metrics.base import Flags, Metric, Values
-from sealboard.stats.resampling import CONFIDENCE, quantiles
+from sealboard.metrics.base import Flags, Integers, Metric, Values
 from sealboard.stats.result import Result
 
 
@@ -40,30 +42,26 @@ def mean_results(name: str, columns: Iterable[Column], *, shared: bool = False) 
     With `shared` items, the parts' errors are taken to move together, which is the widest case.
     Those resamples give a safe interval, but no longer pair one entry with another.
     """
-    total = _Total()
-    for column in columns:
-        resamples = column.resamples()
-        if shared and resamples is not None:
-            resamples = np.sort(resamples)
-        total.add(column.weight, column.scores(), resamples)
-    return total.results(name)
+    scores: Values = np.zeros(())
+    total: Values | None = np.zeros(())
+    for column in columns:  # Only one part's Results are in memory at a time.
+        scores, resamples = scores + column.weight * column.scores(), column.resamples()
+        if total is None or resamples is None:
+            total = None
+        else:
+            total = total + column.weight * (np.sort(resamples) if shared else resamples)
+    return [
+        Result("", 0, 0, {name: score}, {} if total is None else {name: total[index]}, {})
+        for index, score in enumerate(scores.tolist())
+    ]
 
 
-def mean_rank_results(
-    name: str, columns: Iterable[tuple[Column, Values]], field: Flags
-) -> list[Result]:
-    """Return each entry's weighted mean rank among the entries that `field` marks.
-
-    Each column comes with its scores as they are shown, so that equal shown scores share a rank.
-    """
-    total = _Total()
-    for column, shown in columns:
-        resamples = column.resamples()
-        if resamples is not None:
-            each = [mid_ranks(column.metric, scores, field) for scores in resamples.T]
-            resamples = np.array(each).T
-        total.add(column.weight, mid_ranks(column.metric, shown, field), resamples)
-    return total.results(name)
+def mean_spread(
+    weights: Mapping[str, float], spreads: Mapping[str, float], *, shared: bool
+) -> float:
+    """Return the standard error of a weighted mean, from those of its parts."""
+    terms = [weights[part] * spread for part, spread in spreads.items()]
+    return math.fsum(terms) if shared else math.hypot(*terms)
 
 
 def mid_ranks(metric: Metric, scores: Values, field: Flags) -> Values:
@@ -77,37 +75,9 @@ def mid_ranks(metric: Metric, scores: Values, field: Flags) -> Values:
     return 1 + better + (no_worse - better - field) / 2
 
 
-def rank_interval(score: float, resampled: Values) -> tuple[float, float]:
-    """Return the 95 % interval of a mean rank. Ranks move in steps, which BCa does not allow."""
-    low, high = quantiles(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return (low, high) if math.isnan(low) else (min(low, score), max(high, score))
-
-
-def mean_spread(
-    weights: Mapping[str, float], spreads: Mapping[str, float], *, shared: bool
-) -> float:
-    """Return the standard error of a weighted mean, from those of its parts."""
-    terms = [weights[part] * spread for part, spread in spreads.items()]
-    return math.fsum(terms) if shared else math.hypot(*terms)
-
-
-class _Total:
-    """A weighted sum over parts, which need not all be in memory at once."""
-
-    def __init__(self) -> None:
-        self._scores: Values = np.zeros(())
-        self._resamples: Values | None = np.zeros(())
-
-    def add(self, weight: float, scores: Values, resamples: Values | None) -> None:
-        self._scores = self._scores + weight * scores
-        if resamples is None or self._resamples is None:
-            self._resamples = None
-        else:
-            self._resamples = self._resamples + weight * resamples
-
-    def results(self, name: str) -> list[Result]:
-        rows = self._resamples
-        return [
-            Result("", 0, 0, {name: score}, {} if rows is None else {name: rows[index]}, {})
-            for index, score in enumerate(self._scores.tolist())
-        ]
+def ranges_of_mean_ranks(ends: Values) -> Integers:
+    """Return the best and the worst overall rank of entries, given their mean ranks' intervals."""
+    low, high = ends.T
+    surely_better = np.searchsorted(np.sort(high), low, "left")
+    maybe_better = np.searchsorted(np.sort(low), high, "right")
+    return np.column_stack([1 + surely_better, maybe_better])

@@ -1,0 +1,2 @@
+# Written by sealboard's commands. Do not edit it by hand.
+format: 1
