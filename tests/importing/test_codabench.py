@@ -76,6 +76,8 @@ def test_an_imported_benchmark_takes_a_run_scores_it_and_is_built(box):
         assert f"red,first,{scores}" in table.read_text("utf-8")
     about = (box.root / "_site/birds/about/index.html").read_text("utf-8")
     assert "Listen closely." in about and "pages/birds-terms/" in about
+    submit = (box.root / "_site/birds/submit/index.html").read_text("utf-8")
+    assert "--accept" in submit and "pages/birds-terms/" in submit.partition('id="terms"')[2]
 
 
 def test_each_phase_is_a_benchmark_with_its_own_rules(box, untried):

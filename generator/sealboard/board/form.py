@@ -19,6 +19,7 @@ from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run, RunSettings, run_folder
 from sealboard.board.sealing import Label, unseal
 from sealboard.board.settings import Line, Link, Name, SettingsFile, make_settings
+from sealboard.board.suite_submission import keep_other_parts
 from sealboard.board.team import Login, Member, Team, TeamSettings, contact_files, team_file
 from sealboard.errors import Report, SealboardError, fault
 
@@ -37,6 +38,8 @@ class FormAnswers(SettingsFile):
     email: str = Field(default="", repr=False)
     run: Line = ""
     details: RunSettings = RunSettings()
+    suite: Name | None = None
+    """The suite on whose page it was filled in."""
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,16 @@ class Form:
             files[team_file(team.name)] = team.settings.dump()
         if address := self.answers.email:
             files |= contact_change(board, team.name, address, contact_files(board.root, team.name))
-        for slug, stored in self.runs.items():
-            run = self._run(board, board.benchmark(slug).slug, stored)
+        runs = [self._run(board, board.benchmark(s).slug, self.runs[s]) for s in self.runs]
+        if runs and self.answers.suite:
+            suite = board.suite(self.answers.suite)
+            own = (
+                run for part in suite.parts for run in board.runs(part, Report(), team=team.name)
+            )
+            earlier = [run for run in own if run.name == runs[0].name]
+            for run in keep_other_parts(suite, runs, earlier, Report()):
+                files[f"{run.folder}/{RUN_FILE}"] = run.settings.dump()
+        for run in runs:
             files[run.folder] = None
             files |= {f"{run.folder}/{name}": data for name, data in run.files().items()}
         return files

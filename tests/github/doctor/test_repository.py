@@ -65,7 +65,7 @@ def test_a_new_repository_is_told_all_that_it_lacks_and_is_not_changed(new):
     output = new.doctor("--key-file", new.stage.box.key_file, status=1)
     for words in ("no environment", "no secret", "Pages is off", "rewritten", "waits for approval"):
         assert words in output
-    assert "`sealboard doctor --fix` mends 6 of 6 findings" in output
+    assert "`sealboard doctor --fix` mends 7 of 7 findings" in output
     assert new.stage.writes() == []
 
 
@@ -284,10 +284,17 @@ def test_classic_protection_counts_and_can_stop_the_bot_too(new):
     assert "also wait for the checks tests" in output
 
 
+def test_the_form_needs_the_bot_to_open_pull_requests(live):
+    live.settings["/permissions/workflow"]["can_approve_pull_request_reviews"] = False
+    assert "the form's runs" in live.fix()
+    assert live.settings["/permissions/workflow"]["can_approve_pull_request_reviews"]
+
+
 def test_a_judged_benchmark_lets_the_bot_open_pull_requests(live):
     (queries := live.stage.folder / "queries.tsv").write_text("q1\tWhich fruit?\n", "utf-8")
     task = "--task", "ranking", "--public", f"queries={queries}"
     sealboard("benchmark", "add", "search", *task, cwd=live.root)
+    live.settings["/permissions/workflow"]["can_approve_pull_request_reviews"] = False
     assert "judged references" in live.fix()
     assert live.settings["/permissions/workflow"]["can_approve_pull_request_reviews"]
 

@@ -33,7 +33,7 @@ def record_merged_runs(context: BotContext, own: Collection[str]) -> None:
             new = set(main.git.run("rev-list", span).split()) - set(own)
             since = notes.main_read - _MARGIN if notes.main_read else None
             listed = merged_pulls(context.github, since)
-            pulls = [pull for pull in listed if _merge_commit(context, pull) in new]
+            pulls = [pull for pull in listed if merging_commit(context, pull) in new]
             notes.unrecorded += [run for pull in pulls for run in _changed_runs(context, pull)]
             notes.uncommented += [pull.number for pull in pulls if _was_held(context, pull)]
         notes.main, notes.main_read = main.commit, context.github.now()
@@ -63,7 +63,7 @@ def comment_on_merged(context: BotContext, report: Report) -> None:
         state.sync.uncommented = [other for other in state.sync.uncommented if other != number]
 
 
-def _merge_commit(context: BotContext, pull: Pull) -> str | None:
+def merging_commit(context: BotContext, pull: Pull) -> str | None:
     """Return the commit that merged a pull request. GitHub is asked once for each."""
     notes = context.recorder.state.pull(pull.number)
     notes.merge_commit = notes.merge_commit or merge_commit(context.github, pull)
@@ -120,14 +120,13 @@ def _changed_runs(context: BotContext, pull: Pull) -> list[UnrecordedRun]:
     if not (author and teams):
         return []
     main.need(pull.head)
-    commit = _merge_commit(context, pull)
+    commit = merging_commit(context, pull)
     main.need(base := pull.base or f"{commit}^")
     paths = main.git.changed(main.git.fork_point(base, pull.head) or base, pull.head)
     paths += main.git.changed(f"{commit}^", f"{commit}")
     runs = {tuple(p.split("/")[1:4]) for p in paths if team_of(p) in teams and p.count("/") > 3}
-    notes = context.recorder.state.pull(pull.number)
-    arrived = notes.arrived if notes.head == pull.head else None
-    receipt = Receipt(pull_request=pull.number, commit=pull.head, time=arrived or pull.updated)
+    runs |= {tuple(f.split("/")[1:]) for f in context.recorder.state.pull(pull.number).unpacked}
+    receipt = receipt_of(context, pull)
     return [
         UnrecordedRun(benchmark=slug, team=team, run=name, account=author.id, receipt=receipt)
         for team, slug, name in sorted(runs)
@@ -135,9 +134,18 @@ def _changed_runs(context: BotContext, pull: Pull) -> list[UnrecordedRun]:
     ]
 
 
+def receipt_of(context: BotContext, pull: Pull) -> Receipt:
+    """Return the receipt for the runs of a merged pull request."""
+    notes = context.recorder.state.pull(pull.number)
+    arrived = notes.arrived if notes.head == pull.head else None
+    return Receipt(pull_request=pull.number, commit=pull.head, time=arrived or pull.updated)
+
+
 def _record_attempt(context: BotContext, merged: UnrecordedRun) -> bool:
     """Record a run's attempt, whatever the limits say. Return False if that has to wait."""
     board, recorder, broken = context.main.board, context.recorder, Report()
+    if merged.form and (board.root / merged.form).exists():
+        return False
     if not _is_on_main(context, merged):
         return True
     pending = None

@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 
 from sealboard._version import __version__
 from sealboard.board.storage import sha256
-from sealboard.errors import Problem
+from sealboard.errors import Problem, Report
 from sealboard.git import GitError
 from sealboard.github.bot.context import BotContext, PullReview, Recorder
 from sealboard.github.bot.conversation import Conversation
+from sealboard.github.bot.forms import unpack_all
 from sealboard.github.bot.markdown import plain
 from sealboard.github.bot.review import decide
 from sealboard.github.bot.state import PullNotes
@@ -166,6 +167,8 @@ class PullQueue:
         self.merged.append(commit)
         self._finished.add(pull.number)
         self._context.main.refresh()
+        # At once, as the next pull request must be checked against what a form stands for.
+        unpack_all(self._context, Report(), just_merged={commit: pull})
         return True
 
     def _failed(self, pull: Pull, error: Exception) -> list[Problem]:

@@ -64,6 +64,8 @@ class PullNotes(_Notes):
     """Whether the last `/admit` may have been for another version, and so approved nothing."""
     merge_refusal: str = Field(default="", alias="unmerged")
     """Why GitHub would not merge `head`."""
+    unpacked: list[str] = Field(default=[])
+    """The folders of the runs that its form stood for."""
     merge_commit: str | None = None
     """The commit that merged it, once that is known."""
     crashes: int = Field(default=0, alias="stops")

@@ -13,6 +13,7 @@ from sealboard.board.keys import board_key
 from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report
 from sealboard.github.bot.context import BotContext, Recorder
+from sealboard.github.bot.forms import unpack_all
 from sealboard.github.bot.key_changes import reseal_late_runs
 from sealboard.github.bot.merged_by_hand import comment_on_merged, record_merged_runs
 from sealboard.github.bot.pools import update_pools
@@ -89,6 +90,7 @@ class Sync:
 
     def _score_main(self, context: BotContext, queue: PullQueue, summary: SyncSummary) -> None:
         report = Report()
+        unpack_all(context, report)
         update_pools(context, report)
         record_merged_runs(context, queue.merged)
         reseal_late_runs(context, report)

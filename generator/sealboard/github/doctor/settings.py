@@ -60,7 +60,7 @@ def check_actions(hosted: HostedBoard) -> Findings:
 
 
 def check_token(hosted: HostedBoard) -> Findings:
-    """Find a workflow token that may do more than it should, or less than judging needs."""
+    """Find a workflow token that may do more than it should, or less than the bot needs."""
     call = hosted.github.call
     rights = call("actions.get_github_actions_default_workflow_permissions_repository")
     if rights["default_workflow_permissions"] != "read":
@@ -68,10 +68,11 @@ def check_token(hosted: HostedBoard) -> Findings:
         what = "a workflow that asks for no permissions may write to the repository"
         yield warning(what, f"sealboard's need no such default: set it to read {_WHERE}.")
     judged = any(benchmark.settings.judging for benchmark in hosted.board.benchmarks(Report()))
-    if judged and not rights["can_approve_pull_request_reviews"]:
+    if not rights["can_approve_pull_request_reviews"]:
         allow = "actions.set_github_actions_default_workflow_permissions_repository"
-        yield error(
-            "the bot may not open the pull requests that bring judged references to main",
+        finding, what = (error, "judged references") if judged else (warning, "the form's runs")
+        yield finding(
+            f"the bot may not open the pull requests that bring {what} to main",
             f"Allow GitHub Actions to create pull requests {_WHERE}.",
             partial(call, allow, **{**rights, "can_approve_pull_request_reviews": True}),
         )

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from subprocess import TimeoutExpired
 
+from sealboard.board.form import is_form
 from sealboard.board.names import check_name
 from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run, run_folder
 from sealboard.board.settings import parse_settings
 from sealboard.board.site import KEYS_FILE
-from sealboard.board.team import Team, TeamSettings, team_file
+from sealboard.board.team import Team, TeamSettings, is_contact, team_file
 from sealboard.errors import SHOWN, Report, fault
 from sealboard.github.checkout import Checkout
 from sealboard.github.commit_files import CommitFiles
@@ -42,6 +43,8 @@ class Proposal:
     """The team as it would be."""
     runs: list[RunChange] = field(default_factory=list)
     judgments: dict[str, bytes] = field(default_factory=dict)
+    contacts: list[str] = field(default_factory=list)
+    """The paths of the contact addresses that the team would have."""
 
 
 class Change:
@@ -65,6 +68,19 @@ class Change:
         """The result of the merge, or None if there can be none."""
         self.merged_paths = main.git.changed(main.commit, self.tree) if self.tree else []
         self.paths = sorted({*branch_paths, *self.merged_paths})
+
+    @property
+    def forms(self) -> list[str]:
+        """Return the files of the Submit page's form that it adds, if it changes nothing else."""
+        if not (self.tree and all(map(is_form, self.paths))):
+            return []
+        known = self._git.records("ls-tree", "--name-only", "-z", self._main)
+        return [] if set(known) & set(self.merged_paths) else self.merged_paths
+
+    def stand_for(self, commit: str) -> None:
+        """Take a commit on main, the unpacked form, as the result of the merge. Call this first."""
+        self.tree = commit
+        self.paths = self.merged_paths = self._git.changed(self._main, commit)
 
     @cached_property
     def teams(self) -> list[str]:
@@ -115,7 +131,7 @@ class Change:
 
     def proposal(self, board: Board, team: Team) -> Proposal:
         """Return what the change holds, or all that is wrong with its files."""
-        proposal, report = Proposal(team), Report()
+        proposal, report = Proposal(team, contacts=[*filter(is_contact, self.files)]), Report()
         self._check_history()
         self._check_kinds()
         self._download()
@@ -128,7 +144,7 @@ class Change:
             elif len(parts) > 4:
                 data = parts[4:] != [RUN_FILE]
                 runs[parts[2], parts[3]] = runs.get((parts[2], parts[3]), False) or data
-            elif path != team_file(team.name) and path in self.files:
+            elif path != team_file(team.name) and path in self.files and not is_contact(path):
                 remedy = f"Put a run in {run_folder('BENCHMARK', team.name, 'RUN')}/, and no more."
                 report.error("a file is not part of a run", remedy, examples=[path])
         suites = {b.slug: b.settings.suite for b in board.benchmarks(Report())}

@@ -71,6 +71,7 @@ function runAnswers() {
   const fields = [...form.querySelectorAll("[data-field]")].map((input) => [input.dataset.field, input.value.trim()]);
   return {
     run: text("run"),
+    suite: board.suite,
     details: {
       description: text("description"),
       authors: listed("authors", "\n"),
