@@ -8,6 +8,7 @@ import click
 from pydantic import BaseModel
 
 from sealboard.board.benchmark_settings import BenchmarkSettings
+from sealboard.board.reported import Reported
 from sealboard.board.run import RunSettings
 from sealboard.board.site import BoardSettings, Keyring
 from sealboard.board.suite import SuiteSettings
@@ -55,6 +56,7 @@ FILES = {
     "site/keys.yml": Keyring,
     "benchmarks/SLUG/benchmark.yml": BenchmarkSettings,
     "benchmarks/SLUG/suite.yml": SuiteSettings,
+    "benchmarks/SLUG/reported.yml": Reported,
     "submissions/TEAM/team.yml": TeamSettings,
     "submissions/TEAM/SLUG/RUN/run.yml": RunSettings,
 }

@@ -31,7 +31,7 @@ ON_EVERY_TASK = {
     *("benchmark add", "benchmark update", "team add", "submit", "check", "doctor", "score"),
     *("keys list", "keys new", "keys add", "keys remove", "keys reseal", "keys rotate", "upgrade"),
     *("tasks", "ci programs", "pool", "disqualify", "reveal", "build", "audit", "retire"),
-    *("rename", "suite add"),
+    *("rename", "suite add", "report", "official"),
 }
 THROUGH_THE_BOT = {"sync", "ci check"}
 EXEMPT = {
@@ -336,6 +336,15 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
     for task in tasks:
         log("pool", task, status=None)
         log("reveal", task, "--early", status=failing)
+    log(
+        "report",
+        tasks[0],
+        box.file("papers.csv", "Model,Rating\nExample,4\n"),
+        "--column=Rating=stars",
+    )
+    for name in ("late", "excused"):
+        box.submit("red", name, saved(box, f"{GUESS}-{name}", CASES[tasks[0]][1]), slug=tasks[0])
+    log("official", tasks[0], "red/excused", "--reason", "An example.")
     for old, new in (("red", "rose"), ("rose", "red")):
         log("rename", "team", old, new)
     parts = [f"--part={task}" for task in tasks[1:]]  # One task alone makes no suite.

@@ -2,6 +2,7 @@
 
 from sealboard.audit.attempts import audit_attempts
 from sealboard.audit.findings import Findings
+from sealboard.audit.official import audit_official
 from sealboard.audit.recompute import recompute
 from sealboard.audit.references import audit_references
 from sealboard.audit.results import audit_results
@@ -39,6 +40,7 @@ def _audit_benchmark(
     attempts = audit_attempts(benchmark, runs, findings)
     first_attempt = min((attempt.time for attempt in attempts), default=None)
     audit_references(benchmark, key, first_attempt, findings)
+    audit_official(benchmark, runs, findings)
     published = audit_results(benchmark, runs, attempts, findings)
     # Anybody may audit a stranger's board, and a program's requirements run code as they install.
     if benchmark.has_program and not (key or benchmark.trusted):

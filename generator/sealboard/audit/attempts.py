@@ -30,7 +30,9 @@ def audit_attempts(benchmark: Benchmark, runs: Sequence[Run], findings: Findings
             # Rules can be tightened later, so an attempt may also have kept those of its time.
             with findings.checking("attempt"):
                 rules = [benchmark.settings.rules, *rules_at(attempt.time)]
-                _audit_limits(history, attempt, attempts[:count], rules, findings)
+                rules = [some.when_late for some in rules] if attempt.late else rules
+                earlier = [other for other in attempts[:count] if other.late == attempt.late]
+                _audit_limits(history, attempt, earlier, rules, findings)
         everything += attempts
     _audit_receipts(benchmark, runs, findings)
     _audit_commits(benchmark, findings)

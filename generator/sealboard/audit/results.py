@@ -29,7 +29,8 @@ def audit_results(
             if standings := _read_standings(benchmark, split, runs, findings):
                 published[split.kind] = standings
                 _audit_entries(benchmark, split, standings, runs, findings)
-                _audit_against_attempts(benchmark, split, standings, runs, attempts, findings)
+                for shown in (split, split.as_late):
+                    _audit_against_attempts(benchmark, shown, standings, runs, attempts, findings)
     for split in benchmark.scored_splits:
         _audit_stored(benchmark, split, runs, findings)
     return published
@@ -86,9 +87,14 @@ def _audit_entries(
     findings: Findings,
 ) -> None:
     path = standings_file(benchmark, split)
-    eligible = benchmark.eligible(runs)
-    scored = {run: entry.digest for run, entry in standings.entries.items()}
+    late = benchmark.late(runs, split)
+    eligible = benchmark.eligible(runs) | late
+    scored = {run: entry.digest for run, entry in (standings.entries | standings.late).items()}
     scored |= standings.withheld if split.ladder else {}
+    for name in sorted(late.keys() & standings.entries.keys()):
+        findings.differ("run", f"{name} is ranked, though it is late", RESCORE, file=path)
+    for name in sorted(standings.late.keys() & eligible.keys() - late.keys()):
+        findings.differ("run", f"{name} is listed as late, but is official", RESCORE, file=path)
     for name in sorted(eligible.keys() | scored.keys()):
         if name not in scored:
             findings.differ("run", f"{name} is left out", RESCORE, file=path)
@@ -115,14 +121,15 @@ def _audit_against_attempts(
     findings: Findings,
 ) -> None:
     """A run that came by pull request must be what was tried, with the score that was shown."""
-    if split.kind != "live":
+    if split.kind != "live" and not split.late:
         return
+    entries = standings.late if split.late else standings.entries
     history = History(benchmark)
     numbered = {(present_id(benchmark, a.team), a.number): a for a in attempts}
     for run in runs:
-        entry, receipt = standings.entries.get(run.id), history.receipt(run)
+        entry, receipt = entries.get(run.id), history.receipt(run)
         attempt = numbered.get((run.team, receipt.attempt or 0)) if receipt else None
-        if entry is None or attempt is None:
+        if entry is None or attempt is None or attempt.late != split.late:
             continue
         if attempt.fingerprint != entry.fingerprint:
             what = f"this is not the run that attempt {attempt.number} scored"

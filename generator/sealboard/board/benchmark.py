@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import KINDS, Kind, Ledger, Version
+from sealboard.board.official import OfficialList, OfficialRun, published_runs, read_official
 from sealboard.board.program import FOLDER, open_program
+from sealboard.board.records import RESULTS
+from sealboard.board.reported import Reported, read_reported
 from sealboard.board.run import Run
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import Folder, sha256, write_file
@@ -20,6 +24,7 @@ from sealboard.reading.files import only, unpack
 from sealboard.reading.source import Limits, Source
 from sealboard.reading.trees import Tree
 from sealboard.tasks.base import AnyTask, Files
+from sealboard.tasks.none import NO_TASK, NoTask
 from sealboard.tasks.registry import find_task, load_task_file
 from sealboard.tasks.signature import signature, without_versions
 
@@ -36,11 +41,18 @@ class Split:
     secret: bool
     """Whether its answers are sealed."""
     ladder: bool
+    late: bool = False
+    """Whether this is the split as it shows late runs, of which it tells less."""
 
     @property
     def reference(self) -> Version:
         """Return the version that runs are scored against."""
         return self.versions[-1]
+
+    @property
+    def as_late(self) -> "Split":
+        """Return the split as it shows late runs."""
+        return replace(self, ladder=False, late=True)
 
 
 @dataclass(frozen=True)
@@ -109,8 +121,93 @@ class Benchmark:
         return run.team in self.settings.baselines or run.id in self.settings.baselines
 
     def eligible(self, runs: Iterable[Run]) -> dict[str, Run]:
-        """Return the runs that are not disqualified, by `team/run`."""
-        return {run.id: run for run in runs if run.id not in self.ledger.disqualified}
+        """Return the runs that are neither disqualified nor late, by `team/run`."""
+        barred = self.ledger.disqualified
+        return {run.id: run for run in runs if run.id not in barred and not self.is_late(run)}
+
+    def late(self, runs: Iterable[Run], split: Split) -> dict[str, Run]:
+        """Return the late runs that a split shows, by `team/run`. Only the last split has any."""
+        if not self.closed or split.kind not in [last.kind for last in self.scored_splits[-1:]]:
+            return {}
+        barred = self.ledger.disqualified
+        return {run.id: run for run in runs if run.id not in barred and self.is_late(run)}
+
+    @property
+    def closed(self) -> datetime | None:
+        """Return when its final scores or its answers came out. Any run after that is late."""
+        return self.ledger.revealed or self.ledger.retired
+
+    @property
+    def takes_late_runs(self) -> bool:
+        """Return whether teams can send late runs now."""
+        return bool(self.settings.rules.late_runs and self.closed and not self.ledger.retired)
+
+    @cached_property
+    def official(self) -> OfficialList | None:
+        """Return the official runs, or None while every run is official."""
+        if not self.closed:
+            return None
+        results = self.root / RESULTS / (self.ledger.names or [self.slug])[0]
+        if listed := read_official(self.closed, self.root / self.folder, results):
+            return listed
+        for split in self.scored_splits[-1:]:
+            if (standings := results / "standings" / f"{split.kind}.json").is_file():
+                runs = {id: OfficialRun(digests=[]) for id in self.ledger.disqualified}
+                runs |= published_runs(standings)
+                lasting = {self._with_team_name(id, 0): run for id, run in runs.items()}
+                return OfficialList(closed=self.closed, runs=lasting)
+        return None
+
+    @cached_property
+    def official_names(self) -> dict[str, list[str]]:
+        """Return the names of each team's official runs that are not disqualified."""
+        found: dict[str, list[str]] = {}
+        for id in map(self.present_id, self.official.runs if self.official else ()):
+            team, _, name = id.partition("/")
+            found.setdefault(team, []).extend([] if id in self.ledger.disqualified else [name])
+        return found
+
+    def read_official_runs(self) -> Mapping[str, OfficialRun]:
+        """Return the official runs as the files have them now, for a command that changes them."""
+        listed = replace(self).official
+        return listed.runs if listed else {}
+
+    def official_run(self, run: Run) -> OfficialRun | None:
+        """Return what is listed as official under a run's name, whatever its files are now."""
+        return self.official.runs.get(self.lasting_id(run)) if self.official else None
+
+    def is_late(self, run: Run) -> bool:
+        """Return whether a run's files came after the close, and were not made official."""
+        listed = self.official_run(run)
+        return self.official is not None and not (listed and listed.has(run))
+
+    def official_reason(self, run: Run) -> str:
+        """Return why a run that came after the close is official, if it is."""
+        listed = self.official_run(run)
+        return listed.reason if listed and listed.has(run) else ""
+
+    def lasting_id(self, run: Run) -> str:
+        """Return `team/run` with the team's first name, which no rename changes."""
+        return self._with_team_name(run.id, 0)
+
+    def present_id(self, id: str) -> str:
+        """Return a `team` or a `team/run` with the name that the team has now."""
+        return self._with_team_name(id, -1)
+
+    def _with_team_name(self, id: str, which: int) -> str:
+        team, slash, run = id.partition("/")
+        names = next((names for names in self.ledger.team_names if team in names), [team])
+        return names[which] + slash + run
+
+    @cached_property
+    def reported(self) -> Reported:
+        """Return the results and ratings that an organiser has entered."""
+        return read_reported(self.root, self.slug)
+
+    @property
+    def has_task(self) -> bool:
+        """Return whether it can take runs, and does not just list reported results."""
+        return self.settings.task != NO_TASK
 
     @property
     def has_program(self) -> bool:
@@ -149,6 +246,8 @@ class Benchmark:
     @cached_property
     def task(self) -> AnyTask:
         """Return the task, with its options."""
+        if not self.has_task:
+            return NoTask([metric.named(name) for name, metric in self.reported.metrics.items()])
         code = self.task_file
         if code and not (self.trusted or is_trusted(code)):
             raise fault(
@@ -175,7 +274,8 @@ class Benchmark:
         task = self.task
         try:
             if not (self.settings.metrics or task.metrics):
-                raise fault("no metrics are named", "List the program's keys under 'metrics'.")
+                listed = "the program's keys" if self.has_task else "them in reported.yml,"
+                raise fault("no metrics are named", f"List {listed} under 'metrics'.")
             return task.choose_metrics(self.settings.metrics)
         except SealboardError as error:
             raise error.placed(self.settings_file) from None

@@ -35,8 +35,8 @@ class Record(Part):
                 file=path,
             ) from None
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path, *, durable: bool = False) -> None:
         """Write the record, unless the file holds it already."""
         data = self.model_dump_json(indent=1).encode() + b"\n"
         if not path.is_file() or path.read_bytes() != data:
-            write_file(path, data)
+            write_file(path, data, durable=durable)

@@ -38,8 +38,7 @@ def first_name(benchmark: Benchmark, team: str) -> str:
 
 def present_id(benchmark: Benchmark, id: str) -> str:
     """Return a `team` or a `team/run` with the name that the team has now."""
-    team, slash, run = id.partition("/")
-    return team_names(benchmark, team)[-1] + slash + run
+    return benchmark.present_id(id)
 
 
 def every_path(benchmark: Benchmark, name: str) -> list[str]:

@@ -3,6 +3,8 @@
 Each is read when it is asked for, so that one bad file stops only what depends on it.
 """
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,8 +12,9 @@ from sealboard.board.benchmark import Benchmark
 from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.ledger import Ledger
 from sealboard.board.names import check_name, name_fault
+from sealboard.board.official import DisplacedRun
 from sealboard.board.renames import check_not_given_up
-from sealboard.board.run import RUN_FILE, Run, parse_run, run_folder
+from sealboard.board.run import RUN_FILE, Run, RunSettings, parse_run, run_folder
 from sealboard.board.settings import read_settings
 from sealboard.board.site import BOARD_FILE, KEYS_FILE, BoardSettings, Keyring
 from sealboard.board.storage import subfolders, write_file
@@ -154,7 +157,31 @@ class Board:
         return self._teams[name]
 
     def run(self, slug: str, team: str, name: str) -> Run:
-        """Return a run."""
+        """Return a run. An official one stays as it was at the close, whatever its folder holds."""
+        closed = self._closed(slug)
+        if closed is None:
+            return self.stored_run(slug, team, name)
+        run = Run(slug, self.team(team).name, check_name(name, "run"), RunSettings(), {})
+        listed = None if run.id in closed.ledger.disqualified else closed.official_run(run)
+        if not (listed and listed.digests):
+            return self.stored_run(slug, team, name)
+        if self.worktree.exists(self.root / run.folder):
+            run = self.stored_run(slug, team, name)
+        if listed.primary not in (None, run.settings.primary):
+            run = replace(run, settings=run.settings.model_copy(update={"primary": listed.primary}))
+        if run.stored and listed.has(run):
+            return run
+        sealed = closed.settings.runs != "plain" if listed.sealed is None else listed.sealed
+        return DisplacedRun.of(run, listed, sealed=sealed)
+
+    def _closed(self, slug: str) -> Benchmark | None:
+        """Return a benchmark if it has official runs. Whoever reads a broken one reports that."""
+        with suppress(SealboardError):
+            return benchmark if (benchmark := self.benchmark(slug)).official else None
+        return None
+
+    def stored_run(self, slug: str, team: str, name: str) -> Run:
+        """Return the run that a folder holds."""
         folder = run_folder(slug, self.team(team).name, check_name(name, "run"))
         path = self.root / folder
         if path.is_symlink() or path.is_file() or not self.worktree.exists(path):
@@ -204,8 +231,12 @@ class Board:
             suite = self.suite(slug)
             return [*suite.join(r for p in suite.parts for r in self.runs(p, report, team=team))]
         found = []
+        closed = self._closed(slug)
         for owner in [team] if team else self.team_names:
-            for name in self.worktree.subfolders(self.root / "submissions" / owner / slug):
+            names = self.worktree.subfolders(self.root / "submissions" / owner / slug)
+            if closed and owner in self.team_names:
+                names = sorted({*names, *closed.official_names.get(owner, ())})
+            for name in names:
                 with report.collecting(file=run_folder(slug, owner, name)):
                     found.append(self.run(slug, owner, name))
         return found

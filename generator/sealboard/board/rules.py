@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from sealboard.board.run import RUN_FILE, Run
 from sealboard.board.settings import Deadline, Line, Many, Moment, Scalar, Settings
@@ -31,6 +31,18 @@ class Allowance:
     def available(self) -> bool:
         """Return whether the team may make an attempt now."""
         return self.left_today != 0 and self.left_in_total != 0
+
+
+class LateRules(Settings):
+    """How often a team may see a late run's scores. Attempts before the close do not count."""
+
+    attempts_per_day: int = Field(default=1, gt=0, description="In any 24 hours.")
+    attempts_total: int = Field(default=10, gt=0, description="In all.")
+
+
+def _switch(given: object) -> object:
+    flag = _FLAGS.get(str(given).lower())
+    return given if flag is None else {} if flag else None
 
 
 class Rules(Settings):
@@ -64,12 +76,21 @@ class Rules(Settings):
     auto_merge: bool = Field(
         default=True, description="Whether the bot merges valid pull requests."
     )
+    late_runs: Annotated[
+        LateRules | None, BeforeValidator(_switch, json_schema_input_type=LateRules | bool | None)
+    ] = Field(default=None, description="Go on taking runs after the reveal: `true`, or limits.")
 
     @model_validator(mode="after")
     def _opens_first(self) -> Self:
         if self.opens and self.deadline and self.opens >= self.deadline:
             raise ValueError("Put the opening time before the deadline")
         return self
+
+    @property
+    def when_late(self) -> "Rules":
+        """Return the rules for late runs: other limits, and no dates."""
+        limits = dict(self.late_runs or LateRules())
+        return self.model_copy(update={"opens": None, "deadline": None, **limits})
 
     def window(self, time: datetime) -> Literal["early", "open", "late"]:
         """Return whether a time is before the opening, after the deadline, or between them."""

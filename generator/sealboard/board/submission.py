@@ -163,7 +163,8 @@ def write_run(board: Board, run: Run) -> None:
 
 def remove_run(board: Board, run: Run) -> None:
     """Take a run out of the board."""
-    shutil.rmtree(board.root / run.folder)
+    if (board.root / run.folder).exists():  # An official run is still known once it is gone.
+        shutil.rmtree(board.root / run.folder)
 
 
 def run_label(run: Run) -> Label:

@@ -17,6 +17,7 @@ from pydantic import Field, model_validator
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.benchmark_settings import BenchmarkSettings, LiveScores, check_required
 from sealboard.board.ledger import KINDS, Kind, Ledger
+from sealboard.board.official import OfficialList
 from sealboard.board.rules import Rules, RunField
 from sealboard.board.run import Run
 from sealboard.board.settings import Line, Name, Prose, SettingsFile
@@ -159,6 +160,21 @@ class Suite(Benchmark):
                 )
         distinct = len({split.name for split in found}) == len(found)
         return found if distinct else [replace(split, name=split.kind) for split in found]
+
+    @cached_property
+    def official(self) -> OfficialList | None:
+        """Return nothing, as each part lists its own official runs."""
+        return None
+
+    def is_late(self, run: Run) -> bool:
+        """Return whether none of an entry's runs is official."""
+        own = run.parts.items() if isinstance(run, SuiteRun) else ()
+        return bool(own) and all(self.parts[slug].is_late(each) for slug, each in own)
+
+    def official_reason(self, run: Run) -> str:
+        """Return why some of an entry's runs are official, though they came after the close."""
+        own = run.parts.items() if isinstance(run, SuiteRun) else ()
+        return next(filter(None, (self.parts[s].official_reason(each) for s, each in own)), "")
 
     def part_splits(self, kind: Kind) -> dict[str, Split]:
         """Return each part's split of a kind, for the parts that have references for one."""

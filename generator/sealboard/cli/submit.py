@@ -154,6 +154,13 @@ def _into_board(request: _Request, board: Board) -> None:
     board.team(request.team)
     own = [run for part in parts for run in board.runs(part.slug, Report(), team=request.team)]
     earlier = [run for run in own if run.name == request.name]
+    if any(not board.benchmark(run.benchmark).is_late(run) for run in earlier) and benchmark.closed:
+        warn(
+            "this run is official, so its revealed scores stand whatever happens to its files. "
+            "To change that, use `sealboard official` or `sealboard disqualify`."
+        )
+    elif benchmark.closed and request.path:
+        warn("the final scores are out, so this run is late. See `sealboard official`.")
     if request.path is None:
         for run in earlier or [board.run(parts[0].slug, request.team, request.name)]:
             if not request.dry_run:
@@ -166,6 +173,7 @@ def _into_board(request: _Request, board: Board) -> None:
     )
     for run in [*runs, *kept]:
         others = [r for r in own if r.benchmark == run.benchmark and r.name != run.name]
+        others = [r for r in others if not board.benchmark(r.benchmark).official_run(r)]
         benchmark.settings.rules.check_kept([*others, run], report)
     warn(*report.warnings, *report.errors)  # These rules bind only a pull request.
     if not request.dry_run:

@@ -18,9 +18,11 @@ from sealboard.board.submission import check_stored, open_run, validate
 from sealboard.board.team import Team, team_file
 from sealboard.errors import Report, suggestion
 from sealboard.maintenance.disclosure import check_disclosure, describe_disclosure
+from sealboard.maintenance.official import check_official
 from sealboard.maintenance.renaming import check_moves
 from sealboard.maintenance.rotation import lacks_holders
 from sealboard.maintenance.suites import check_suite
+from sealboard.results.reported import check_reported
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,15 @@ def check_board(board: Board) -> Checked:
             _check_benchmark(benchmark, report)
             _check_runs(benchmark, runs, report)
             _check_holders(board, runs, report)
+            check_official(board, benchmark, runs, report)
+            check_reported(benchmark, report)
             check_disclosure(benchmark, report)
             if bound := describe_disclosure(benchmark):
                 disclosure[benchmark.slug] = bound
     for suite in board.suites(report):
         check_suite(suite, report)
+        with report.collecting():
+            check_reported(suite, report)
     report.errors = list(dict.fromkeys(report.errors))
     return Checked(len(benchmarks), len(teams), count, report, disclosure)
 
@@ -147,7 +153,7 @@ def _check_no_answers(benchmark: Benchmark, report: Report) -> None:
 def _check_runs(benchmark: Benchmark, runs: Sequence[Run], report: Report) -> None:
     settings, by_team = benchmark.settings, defaultdict(list)
     for run in runs:
-        by_team[run.team].append(run)
+        by_team[run.team, benchmark.is_late(run)].append(run)
         check_details(run, settings.fields, settings.rules, report)
         with report.collecting():
             check_stored(benchmark, run)

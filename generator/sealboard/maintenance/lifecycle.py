@@ -5,6 +5,7 @@ from datetime import datetime
 from sealboard.board.benchmark import Benchmark, named_by_role
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Version, version_folder
+from sealboard.board.official import DisplacedRun
 from sealboard.board.references import open_references
 from sealboard.board.renames import present_id
 from sealboard.board.repository import Board
@@ -13,6 +14,7 @@ from sealboard.board.storage import write_folder
 from sealboard.board.submission import open_run, plain_run
 from sealboard.board.suite import Suite
 from sealboard.errors import Report, SealboardError, fault
+from sealboard.maintenance.official import carry_official, runs_at_close, write_official
 from sealboard.results.attempts import History
 from sealboard.results.standings import read_standings
 from sealboard.words import when
@@ -43,8 +45,9 @@ def _disqualify(board: Board, benchmark: Benchmark, run_id: str, reason: str | N
     known = {mark: present_id(benchmark, id) for mark, id in benchmark.ledger.fingerprints.items()}
     for split in benchmark.scored_splits:
         with Report().collecting():
-            if (standings := read_standings(benchmark, split)) and run_id in standings.entries:
-                known[standings.entries[run_id].fingerprint] = run_id
+            standings = read_standings(benchmark, split)
+            if standings and (entry := (standings.entries | standings.late).get(run_id)):
+                known[entry.fingerprint] = run_id
     return benchmark.record(
         disqualified=dict(sorted(reasons.items())),
         fingerprints={mark: id for mark, id in known.items() if id in reasons},
@@ -63,7 +66,12 @@ def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> list[Benchmar
     _check_over(benchmark, now, early=early)
     parts = benchmark.parts.values() if isinstance(benchmark, Suite) else [benchmark]
     time = now.replace(microsecond=0)
-    return [part if part.ledger.revealed else part.record(revealed=time) for part in parts]
+    board = Board(benchmark.root)
+    official = {part.slug: runs_at_close(board, part) for part in parts if not part.ledger.revealed}
+    revealed = [part if part.ledger.revealed else part.record(revealed=time) for part in parts]
+    for part in (part for part in revealed if part.slug in official):
+        write_official(part, time, official[part.slug])
+    return revealed
 
 
 def retire(
@@ -79,6 +87,9 @@ def retire(
     _check_not_a_part(benchmark, "retire")
     if not benchmark.ledger.retired:
         _check_over(benchmark, now, early=early)
+    for run in (run for part in parts for run in board.runs(part.slug, Report())):
+        if isinstance(run, DisplacedRun):  # Retirement scores every run again.
+            raise run.error
     if isinstance(benchmark, Suite) and _has_final(benchmark):
         parts = reveal(benchmark, now, early=True)
     return [_retire(board, part, key, now, report) for part in parts]
@@ -98,7 +109,10 @@ def _retire(
                 folders[version_folder(kind, version.version)] = named_by_role(opened.files)
     retired = benchmark.ledger.retired or now.replace(microsecond=0)
     revealed = benchmark.ledger.revealed or (retired if "final" in references else None)
+    official = None if benchmark.closed else runs_at_close(board, benchmark)
     benchmark = benchmark.record(references=references, retired=retired, revealed=revealed)
+    if official is not None:
+        write_official(benchmark, retired, official)
     for folder, files in folders.items():
         write_folder(board.root / benchmark.folder / folder, files)
     for run in board.runs(benchmark.slug, Report()) if benchmark.settings.runs != "sealed" else ():
@@ -115,6 +129,7 @@ def _publish_run(benchmark: Benchmark, run: Run, key: Key) -> None:
     if run.sealed and (opened := open_run(benchmark, run, key)).may_open:
         plain = plain_run(benchmark, run, opened)
         History(benchmark).carry_receipt(run, plain)
+        carry_official(benchmark, [(run, plain)])
         details = benchmark.root / run.folder / RUN_FILE
         kept = {RUN_FILE: details.read_bytes()} if details.is_file() else {}
         write_folder(benchmark.root / run.folder, {**plain.stored, **kept})

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sealboard.board.keys import Key, check_key_place, load_key, new_key, save_key
+from sealboard.board.official import DisplacedRun
 from sealboard.board.records import RESULTS
 from sealboard.board.references import open_references, record_sealed
 from sealboard.board.repository import Board
@@ -27,6 +28,7 @@ from sealboard.board.site import KEYS_FILE, Holder, Keyring
 from sealboard.board.storage import is_litter, write_file
 from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
 from sealboard.git import ask_git
+from sealboard.maintenance.official import carry_official
 from sealboard.results.attempts import History
 
 _REMADE = re.compile(rf"{RESULTS}/[^/]+/(scores|items|judging/packets)/")
@@ -111,6 +113,8 @@ def lacks_holders(board: Board, run: Run, key: Key | None = None) -> bool:
 
     Only with the `key` are its team's keys known. Without, one of them can pass for a holder's.
     """
+    if isinstance(run, DisplacedRun):
+        return False
     if not run.sealed or (count := count_recipients(run.stored[SEALED_RUN])) is None:
         return False
     archive = decrypt(run.stored[SEALED_RUN], key, file=run.folder) if key else b""
@@ -194,14 +198,15 @@ def _reseal(board: Board, holders: Sequence[Holder], key: Key) -> Resealed:
 
 def _replace(board: Board, name: str, plain: bytes, keyring: Keyring) -> None:
     sealed = encrypt(plain, recipients_of(plain, keyring.recipients))
-    _carry_receipt(board, name, sealed)
+    _carry_provenance(board, name, sealed)
     write_file(board.root / name, sealed, durable=not name.startswith(RESULTS))
 
 
-def _carry_receipt(board: Board, name: str, sealed: bytes) -> None:
+def _carry_provenance(board: Board, name: str, sealed: bytes) -> None:
     match name.split("/"):
         case ["submissions", team, slug, run_name, file] if file == SEALED_RUN:
             with Report().collecting():
-                run = board.run(slug, team, run_name)
+                run = board.stored_run(slug, team, run_name)
                 resealed = replace(run, stored={SEALED_RUN: sealed})
                 History(board.benchmark(slug)).carry_receipt(run, resealed)
+                carry_official(board.benchmark(slug), [(run, resealed)])

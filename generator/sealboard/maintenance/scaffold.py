@@ -13,6 +13,7 @@ from sealboard.board.benchmark_settings import BenchmarkSettings
 from sealboard.board.home import home
 from sealboard.board.keys import Key, key_text, new_key, save_key
 from sealboard.board.records import RESULTS
+from sealboard.board.reported import Reported
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
 from sealboard.board.sealing import SUFFIX
@@ -34,6 +35,7 @@ _SCHEMAS: dict[str, type[SettingsFile]] = {
     "board": BoardSettings,
     "benchmark": BenchmarkSettings,
     "suite": SuiteSettings,
+    "reported": Reported,
     "team": TeamSettings,
     "run": RunSettings,
 }

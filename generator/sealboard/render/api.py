@@ -6,7 +6,8 @@ from typing import Any
 
 from sealboard.reading.spreadsheet import write_csv
 from sealboard.render.catalogue import BenchmarkView, Catalogue, SuiteView
-from sealboard.render.splits import Line, SplitView
+from sealboard.render.splits import AnyLine, Line, SplitView, UnrankedLine
+from sealboard.results.leaderboard import Row
 from sealboard.words import stamp
 
 FORMAT = 1
@@ -66,20 +67,38 @@ def split_json(view: BenchmarkView, split: SplitView) -> str:
         "metrics": metrics,
         **(_overall(view) if isinstance(view, SuiteView) else {}),
         "rows": [_row(view, split, line) for line in split.lines],
+        "reported_metrics": [
+            {"name": m.name, "title": m.title, "lower_is_better": m.lower_is_better}
+            for m in split.ratings
+        ],
+        "reported": [_reported(view, split, line) for line in split.reported],
+        "late": [_late(view, split, line, line.about.row) for line in split.late if line.about.row],
     }
     return to_json(data) + "\n"
 
 
 def split_csv(view: BenchmarkView, split: SplitView) -> str:
-    """Return a split's rows, with the ends of each interval in columns of their own."""
+    """Return a split's rows, with the ends of each interval in columns of their own.
+
+    Reported results and late runs follow them, marked in a column `kind`.
+    """
     names = [metric.name for metric in split.table.metrics]
     header = ["rank", "team", "run", *names]
     header += [f"{name}_{end}" for name in names for end in ("low", "high")]
     header += ["rank_best", "rank_worst", "team_title", "baseline", "primary", "submitted"]
     header += [f"field_{name}" for name in view.settings.fields]
-    capped = any(column.grid.worst is not None for column in split.columns)
+    grids = (grid for c in split.columns for grid in (c.grid, *[c.late_grid][: len(split.late)]))
+    capped = any(grid.worst is not None for grid in grids)
     header += ["worse_than"] if capped else []
-    rows = (
+    header += [f"reported_{metric.name}" for metric in split.ratings]
+    unranked = [*split.reported, *split.late]
+    header += ["kind", "source", "would_rank"] if unranked else []
+
+    def last_cells(line: AnyLine, source: str | None) -> list[object]:
+        mark = [line.kind or "run", source, line.cells[0].would_rank] if unranked else []
+        return [*line.fields, *([" ".join(_capped(line))] if capped else []), *line.ratings, *mark]
+
+    rows = [
         [
             line.row.rank,
             line.run.team,
@@ -91,11 +110,24 @@ def split_csv(view: BenchmarkView, split: SplitView) -> str:
             line.row.baseline,
             line.run.settings.primary,
             line.time and stamp(line.time),
-            *line.fields,
-            *([" ".join(_capped(line))] if capped else []),
+            *last_cells(line, None),
         ]
         for line in split.lines
-    )
+    ]
+    for line in unranked:
+        row = line.about.row
+        ends = row.entry.intervals if row else {}
+        rows.append(
+            [
+                None,
+                row.run.team if row else line.team,
+                line.name,
+                *(cell.score for cell in line.cells),
+                *(end for name in names for end in ends.get(name) or (None, None)),
+                *(None, None, line.team, False, False, line.about.date),
+                *last_cells(line, line.about.source),
+            ]
+        )
     return write_csv([header, *rows])
 
 
@@ -103,13 +135,13 @@ def _overall(view: SuiteView) -> dict[str, object]:
     return {"overall": view.suite.declared.overall, "weights": view.suite.declared.parts}
 
 
-def _capped(line: Line) -> list[str]:
+def _capped(line: AnyLine) -> list[str]:
     """Return the metrics on which a run is worse than the number that is given as its score."""
     return [cell.column.metric.name for cell in line.cells if cell.capped]
 
 
 def _row(view: BenchmarkView, split: SplitView, line: Line) -> dict[str, Any]:
-    row, details = line.row, line.run.settings
+    row = line.row
     return {
         "rank": row.rank,
         "team": line.run.team,
@@ -121,6 +153,42 @@ def _row(view: BenchmarkView, split: SplitView, line: Line) -> dict[str, Any]:
         "ranks": row.ranks,
         "rank_ranges": {name: row.rank_ranges.get(name) for name in row.ranks},
         **({"live_rank": line.live_rank} if split.split.kind == "final" else {}),
+        **_run_details(view, split, line, row),
+    }
+
+
+def _late(view: BenchmarkView, split: SplitView, line: UnrankedLine, row: Row) -> dict[str, Any]:
+    return {
+        "would_rank": row.rank,
+        "team": row.run.team,
+        "run": row.run.name,
+        "scores": row.entry.scores,
+        "worse_than": _capped(line),
+        "intervals": row.entry.intervals,
+        **_run_details(view, split, line, row),
+    }
+
+
+def _reported(view: BenchmarkView, split: SplitView, line: UnrankedLine) -> dict[str, Any]:
+    scores = {cell.column.metric.name: cell.score for cell in line.cells}
+    return {
+        "team": line.team or None,
+        "run": line.name,
+        "scores": scores | _ratings(split, line),
+        "date": line.about.date or None,
+        "source": line.about.source,
+        "fields": dict(zip(view.settings.fields, line.fields, strict=True)),
+    }
+
+
+def _ratings(split: SplitView, line: AnyLine) -> dict[str, float | None]:
+    return {metric.name: value for metric, value in zip(split.ratings, line.ratings, strict=True)}
+
+
+def _run_details(view: BenchmarkView, split: SplitView, line: AnyLine, row: Row) -> dict[str, Any]:
+    details = row.run.settings
+    return {
+        **({"reported_scores": _ratings(split, line)} if split.ratings else {}),
         "team_title": line.team,
         "baseline": row.baseline,
         "primary": details.primary,
@@ -130,7 +198,7 @@ def _row(view: BenchmarkView, split: SplitView, line: Line) -> dict[str, Any]:
         "paper": details.paper,
         "code": details.code,
         "fields": dict(zip(view.settings.fields, line.fields, strict=True)),
-        "digest": line.run.digest,
+        "digest": row.run.digest,
         "pull_request": row.receipt and row.receipt.pull_request,
         "commit": row.receipt and row.receipt.commit,
     }

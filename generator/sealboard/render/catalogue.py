@@ -19,10 +19,9 @@ from sealboard.render.splits import FieldValue, SplitView, field_values
 from sealboard.render.suites import SuiteSplitView
 from sealboard.results.attempts import History, Receipt
 from sealboard.results.leaderboard import Leaderboard, leaderboard
+from sealboard.results.reported import check_reported, main_split
 from sealboard.results.suite import SuiteSplit
 from sealboard.tasks.base import AnyTask
-
-_NO_SPLIT = Split("live", "live", versions=(), shown=True, secret=True, ladder=False)
 
 
 class BenchmarkView:
@@ -39,10 +38,15 @@ class BenchmarkView:
         self.settings, self.ledger = benchmark.settings, benchmark.ledger
         self.page = f"{self.slug}/index.html"
 
+        check_reported(benchmark, wrong := Report())
+        wrong.check()
         found = {team: self._read_runs(board, team, report) for team in teams}
         self.runs_of = {team: runs for team, runs in found.items() if runs}
         self.runs = [run for runs in self.runs_of.values() for run in runs]
 
+        reasons = ((run, benchmark.official_reason(run)) for run in self.runs)
+        self.exceptions = [(run, reason) for run, reason in reasons if reason]
+        """The runs that were made official after the close, each with the reason."""
         self.has_primaries = any(run.settings.primary for run in self.runs)
         self.sealed = [split for split in benchmark.splits if not split.shown]
         self.splits = self._splits({name: team.title for name, team in teams.items()})
@@ -54,7 +58,7 @@ class BenchmarkView:
         self.attempts: dict[str, list[datetime]] = {}
         for team in teams:
             with report.collecting():
-                if attempts := History(benchmark).attempts(team):
+                if attempts := [a for a in History(benchmark).attempts(team) if not a.late]:
                     self.attempts[team] = [attempt.time.astimezone(UTC) for attempt in attempts]
         self.progress: Progress | None = None
         if self.settings.judging:
@@ -72,10 +76,18 @@ class BenchmarkView:
         """Say what it is, where it has no summary."""
         return self.task.title
 
+    @property
+    def takes_runs(self) -> bool:
+        """Return whether teams can send runs, as far as that does not depend on the clock."""
+        benchmark = self.benchmark
+        return benchmark.has_task and (not benchmark.closed or benchmark.takes_late_runs)
+
     def status(self, run: Run) -> str:
         """Say in a word or two why the main split has no row for a run."""
         if run.id in self.ledger.disqualified:
             return "disqualified"
+        if self.benchmark.is_late(run):
+            return "late"
         if run.id in self.main.withheld:
             return "not shown"
         return "sealed" if self.main.split.versions and not self.main.split.shown else "pending"
@@ -88,7 +100,7 @@ class BenchmarkView:
     def fields_of(self, run: Run) -> list[tuple[str, FieldValue]]:
         """Return the title of each of the benchmark's fields, with a run's value."""
         titles = (field.title or name for name, field in self.settings.fields.items())
-        return list(zip(titles, field_values(self.benchmark, run), strict=True))
+        return list(zip(titles, field_values(self.benchmark, run.settings.fields), strict=True))
 
     def _read_runs(self, board: Board, team: str, report: Report) -> Sequence[Run]:
         return board.runs(self.slug, report, team=team)
@@ -104,17 +116,14 @@ class BenchmarkView:
     def _splits(self, titles: Mapping[str, str]) -> list[SplitView]:
         """Return the shown splits. If there is none, an unscored one still lists the runs."""
         shown = [split for split in self.benchmark.splits if split.shown]
-        shown = shown or self.sealed or [_NO_SPLIT]
-        main = self._main_split(shown)
+        main = main_split(self.benchmark)
+        shown = shown or [main]
         views: dict[Kind, SplitView] = {}
         for split in shown:
             folder = self.slug if split is main else f"{self.slug}/splits/{split.name}"
             live = views["live"].table if split.kind == "final" and "live" in views else None
             views[split.kind] = self._split_view(split, folder, titles, live)
         return list(views.values())
-
-    def _main_split(self, shown: Sequence[Split]) -> Split:
-        return next((split for split in reversed(shown) if split.versions), shown[0])
 
     def _split_view(
         self, split: Split, folder: str, titles: Mapping[str, str], live: Leaderboard | None
@@ -148,10 +157,6 @@ class SuiteView(BenchmarkView):
 
     def _read_runs(self, board: Board, team: str, report: Report) -> Sequence[Run]:
         return self.suite.join(r for p in self.parts.values() for r in p.runs_of.get(team, ()))
-
-    def _main_split(self, shown: Sequence[Split]) -> Split:
-        whole = [split for split in shown if not self.suite.lacking(split.kind)]
-        return super()._main_split(whole or shown)
 
     def _split_view(
         self, split: Split, folder: str, titles: Mapping[str, str], live: Leaderboard | None

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from sealboard.render.scales import Scale, linear, score_scale, time_scale
-from sealboard.render.splits import Line, SplitView
+from sealboard.render.splits import AnyLine, Line, SplitView, in_score_order
 
 _MOST_DOTS = 200
 _MOST_GAP_RUNS = 12
@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 class Dot:
     """A run in a chart. `y` counts from the top."""
 
-    line: Line
+    line: AnyLine
     x: float
     y: float
     strong: bool
@@ -50,7 +50,7 @@ class HeatMap:
     """By run and label."""
 
 
-def records(split: SplitView, lines: Sequence[Line], index: int) -> list[Line]:
+def records(split: SplitView, lines: Sequence[AnyLine], index: int) -> list[AnyLine]:
     """Return the runs that beat all before them on the metric of a column, oldest first."""
     sign, best, found = split.columns[index].metric.sign, None, []
     for _, score, line in sorted(_dated(lines, index), key=lambda d: (d[0], -sign * d[1])):
@@ -60,7 +60,7 @@ def records(split: SplitView, lines: Sequence[Line], index: int) -> list[Line]:
     return found
 
 
-def timeline(split: SplitView, lines: Sequence[Line], index: int) -> Plot | None:
+def timeline(split: SplitView, lines: Sequence[AnyLine], index: int) -> Plot | None:
     """Return scores by date, with the best so far as steps. Runs of one moment make no chart."""
     dated = _dated(lines, index)
     times = [time for time, _, _ in dated]
@@ -69,15 +69,15 @@ def timeline(split: SplitView, lines: Sequence[Line], index: int) -> Plot | None
     x = time_scale(min(times), max(times))
     y = score_scale(split.columns[index].metric, [(score, score) for _, score, _ in dated])
 
-    def dot(time: datetime, score: float, line: Line, *, strong: bool) -> Dot:
+    def dot(time: datetime, score: float, line: AnyLine, *, strong: bool) -> Dot:
         return Dot(line, x.at(time.timestamp()), round(100 - y.at(score), 1), strong)
 
     best = _downsample(records(split, lines, index))
     steps = [dot(*each, strong=True) for each in _dated(best, index)]
     ends = [*(step.x for step in steps[1:]), 100.0]
     corners = [(at, s.y) for s, end in zip(steps, ends, strict=True) for at in (s.x, end)]
-    held = {line.page for line in best}
-    others = [dot(*each, strong=False) for each in _downsample(dated) if each[2].page not in held]
+    held = set(map(id, best))
+    others = [dot(*each, strong=False) for each in _downsample(dated) if id(each[2]) not in held]
     dots = [dot for dot in (*others, *steps) if y.holds(dot.line.cells[index].score or 0)]
     return Plot(x, y, dots, corners)
 
@@ -102,20 +102,16 @@ def scatter(split: SplitView, index: int) -> Plot | None:
     return Plot(x, y, dots)
 
 
-def ranking(split: SplitView, index: int) -> list[Line]:
-    """Return a split's runs in the order of a column, with undefined scores last."""
-    sign = split.columns[index].metric.sign
-
-    def loss(line: Line) -> tuple[bool, float]:
-        score = line.cells[index].score
-        return score is None, -sign * (score or 0)
-
-    return sorted(split.lines, key=loss)
+def ranking(split: SplitView, index: int) -> list[AnyLine]:
+    """Return a split's runs, and the reported results that have a column's score, in its order."""
+    reported = (line for line in split.reported if line.cells[index].score is not None)
+    return in_score_order([*split.lines, *reported], index)
 
 
 def heat_maps(split: SplitView, index: int) -> list[HeatMap]:
     """Return the leading runs' breakdowns on a column's metric, one for each attribute."""
-    metric, lines = split.columns[index].metric, ranking(split, index)[:_MOST_HEAT_RUNS]
+    metric = split.columns[index].metric
+    lines = in_score_order(split.lines, index)[:_MOST_HEAT_RUNS]
     maps = []
     for attribute in dict.fromkeys(name for line in lines for name in line.row.entry.breakdowns):
         scores = {
@@ -144,7 +140,7 @@ def in_order(labels: Sequence[str]) -> list[str]:
     return sorted(set(labels), key=key)
 
 
-def _dated(lines: Sequence[Line], index: int) -> list[tuple[datetime, float, Line]]:
+def _dated(lines: Sequence[AnyLine], index: int) -> list[tuple[datetime, float, AnyLine]]:
     return [
         (line.time, score, line)
         for line in lines

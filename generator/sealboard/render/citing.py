@@ -54,20 +54,22 @@ def web_address(address: str) -> str:
 
 def run_badge(view: BenchmarkView, run: Run, colour: str) -> str:
     """Return a badge with a run's main score and its place."""
-    line = view.main.by_id.get(run.id)
+    line = view.main.by_id.get(run.id) or view.main.late_by_id.get(run.id)
     if line is None:
         return _badge(view.title, view.status(run), _GREY)
     cell = line.cells[0]
     value = f"{heading(cell.column.metric)} {cell.text}"
     if cell.rank:
         value += f" · {ordinal(cell.rank)} of {len(view.main.ranked):,}"
+    value += " · late" if line.kind == "late" else ""
     return _badge(view.title, value, colour if cell.rank else _GREY)
 
 
 def benchmark_badge(view: BenchmarkView, colour: str) -> str:
     """Return a badge with a benchmark's best main score."""
     if not view.main.leaders:
-        return _badge(view.title, "no scores yet", _GREY)
+        state = "reported results" if view.main.reported else "no scores yet"
+        return _badge(view.title, state, _GREY)
     cell = view.main.leaders[0].cells[0]
     return _badge(view.title, f"{heading(cell.column.metric)} {cell.text} · best", colour)
 

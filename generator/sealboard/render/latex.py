@@ -6,8 +6,8 @@ from textwrap import wrap
 
 from anyascii import anyascii
 
-from sealboard.render.splits import Cell, Line, SplitView
-from sealboard.render.wording import heading, span
+from sealboard.render.splits import AnyLine, Cell, SplitView
+from sealboard.render.wording import field_text, heading, span
 
 # Braces become commands, as BibTeX counts even escaped ones.
 _SPECIAL = str.maketrans(
@@ -45,6 +45,10 @@ _BELOW = {"\u0323": "d", "\u0326": "textcommabelow", "\u0327": "c", "\u0331": "b
 
 _MOST_LINES = 36  # What a page holds at 12 points, with room for a caption.
 _MOST_METRICS = 4
+_MARKS = {
+    "reported": (r"$^\dagger$", "Reported, not scored by this board."),
+    "late": (r"$^\ddagger$", "Came after the close."),
+}
 _NAME_WIDTH = 24  # In characters. A longer name is broken into lines.
 _WITHOUT_GRAPHICX = r"\ifdefined\resizebox\else\def\resizebox#1#2#3{#3}\fi" + "\n"
 _FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
@@ -61,7 +65,7 @@ def tables(split: SplitView) -> str:
 
     A table that is too wide for the line is scaled down. Many runs or metrics make several tables.
     """
-    count = len(split.columns)
+    count = len(split.columns) + len(split.ratings)
     groups = [range(i, min(i + _MOST_METRICS, count)) for i in range(0, count, _MOST_METRICS)]
     each = (_table(split, lines, columns) for columns in groups for lines in _pages(split))
     return _WITHOUT_GRAPHICX + "\\par\\bigskip\n".join(each)
@@ -84,11 +88,11 @@ def _character(character: str) -> str:
     return text if text == base else f"{{{text}}}"
 
 
-def _pages(split: SplitView) -> Iterator[list[Line]]:
-    page: list[Line] = []
+def _pages(split: SplitView) -> Iterator[list[AnyLine]]:
+    page: list[AnyLine] = []
     used = 0
-    for line in (*split.competitors, *split.baselines):
-        height = max(len(wrap(name, _NAME_WIDTH)) for name in (line.team, line.run.name))
+    for line in (*split.listed, *split.baselines, *split.late):
+        height = max(len(wrap(name, _NAME_WIDTH)) for name in (line.team, line.name))
         if page and used + height > _MOST_LINES:
             yield page
             page, used = [], 0
@@ -97,12 +101,12 @@ def _pages(split: SplitView) -> Iterator[list[Line]]:
     yield page
 
 
-def _table(split: SplitView, lines: Sequence[Line], columns: range) -> str:
+def _table(split: SplitView, lines: Sequence[AnyLine], columns: range) -> str:
     intervals = split.columns[0].has_intervals and 0 in columns
     metrics = [
         _name(heading(metric), "b", _NAME_WIDTH // 2)
         + (r" $\downarrow$" if metric.sign < 0 else r" $\uparrow$")
-        for metric in (split.columns[index].metric for index in columns)
+        for metric in [*split.table.metrics, *split.ratings][columns.start : columns.stop]
     ]
     rank, scores = ["Rank"], metrics
     if intervals:
@@ -113,20 +117,27 @@ def _table(split: SplitView, lines: Sequence[Line], columns: range) -> str:
         r"\toprule",
         " & ".join([*rank, "Team", "Run", *scores]) + r" \\",
     ]
-    for baseline in (False, True):
-        if group := [line for line in lines if line.row.baseline == baseline]:
+    for kinds in (("", "reported"), ("baseline",), ("late",)):
+        if group := [line for line in lines if line.kind in kinds]:
             rows += [r"\midrule", *(_row(line, columns, intervals) for line in group)]
-    return "\n".join([*rows, r"\bottomrule", r"\end{tabular}}", ""])
+    notes = [
+        rf"\multicolumn{{{len(rank) + 2 + len(scores)}}}{{l}}{{\footnotesize{mark} {meaning}}} \\"
+        for kind, (mark, meaning) in _MARKS.items()
+        if any(line.kind == kind for line in lines)
+    ]
+    return "\n".join([*rows, r"\bottomrule", *notes, r"\end{tabular}}", ""])
 
 
-def _row(line: Line, columns: range, intervals: bool) -> str:
+def _row(line: AnyLine, columns: range, intervals: bool) -> str:
     main = line.cells[0]
-    rank, scores = [str(main.rank or "")], [_score(line.cells[index]) for index in columns]
+    figures = [*map(_score, line.cells), *(latex(field_text(rating)) for rating in line.ratings)]
+    rank, scores = [str(main.rank or "")], figures[columns.start : columns.stop]
     if intervals:
         rank.append(latex(span(main.rank_range)) if main.rank_range else "")
         ends = main.interval.replace(" to ", ", ").replace("−", "-")
         scores.insert(1, ends and f"$[{ends}]$")
-    return " & ".join([*rank, _name(line.team), _name(line.run.name), *scores]) + r" \\"
+    name = _name(line.name) + (_MARKS[line.kind][0] if line.kind in _MARKS else "")
+    return " & ".join([*rank, _name(line.team), name, *scores]) + r" \\"
 
 
 def _score(cell: Cell) -> str:

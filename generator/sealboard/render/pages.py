@@ -17,7 +17,7 @@ from sealboard.render.splits import SplitView
 from sealboard.render.theme import Theme, assets, versioned
 
 PAGE_SIZE = 100
-"""How many runs a page of a leaderboard holds, beside the baselines."""
+"""How many rows a page of a leaderboard holds, beside the baselines and the late runs."""
 
 File = tuple[str, str | bytes]
 Job = Callable[[], File]
@@ -151,7 +151,7 @@ class Pages:
     def _submit(self, view: BenchmarkView, **context: object) -> File:
         page, benchmark = f"{view.slug}/submit/index.html", view.benchmark
         parts, shown = form.parts_of(benchmark), None
-        if self._library and not (view.ledger.revealed or view.ledger.retired):
+        if self._library and view.takes_runs:
             data = form.form_data(self._board, benchmark, self._site.teams)
             shown = {
                 "data": data,
@@ -194,7 +194,7 @@ class Pages:
             "compare.html", compare, gaps=charts.leading_gaps(split), data=data, **context
         )
         for index, metric in enumerate(() if view.parts else view.metrics):
-            shown = index < len(split.columns) and split.lines
+            shown = index < len(split.columns) and split.everything
             figures = _metric_figures(split, index) if shown else None
             page = split.metric_page(metric)
             yield self._page("metric.html", page, metric=metric, figures=figures, **context)
@@ -206,21 +206,22 @@ class Pages:
             view=view,
             split=split,
             data=self._data_links[split],
-            lines=split.competitors[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
+            lines=split.listed[(number - 1) * PAGE_SIZE : number * PAGE_SIZE],
             page={"number": number, "count": _page_count(split), "size": PAGE_SIZE},
         )
 
 
 def _page_count(split: SplitView) -> int:
-    return max(math.ceil(len(split.competitors) / PAGE_SIZE), 1)
+    return max(math.ceil(len(split.listed) / PAGE_SIZE), 1)
 
 
 def _metric_figures(split: SplitView, index: int) -> dict[str, object]:
+    dated = [*split.listed, *(line for line in split.late if not line.cells[index].capped)]
     return {
         "index": index,
         "ranking": charts.ranking(split, index),
-        "records": charts.records(split, split.competitors, index),
-        "timeline": charts.timeline(split, split.competitors, index),
+        "records": charts.records(split, dated, index),
+        "timeline": charts.timeline(split, dated, index),
         "heat_maps": charts.heat_maps(split, index),
         "scatter": charts.scatter(split, index) if index else None,
     }

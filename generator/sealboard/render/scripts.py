@@ -8,7 +8,7 @@ from dataclasses import asdict
 from sealboard.render.api import to_json
 from sealboard.render.catalogue import BenchmarkView
 from sealboard.render.gaps import headline
-from sealboard.render.splits import Cell, Line, SplitView
+from sealboard.render.splits import Cell, Line, SplitView, UnrankedLine
 from sealboard.render.wording import gist, heading
 from sealboard.stats.resampling import Z
 
@@ -45,11 +45,15 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
             }
             for index, column in enumerate(split.columns)
         ],
-        "fields": [{"name": name, "type": f.type} for name, f in view.settings.fields.items()],
+        "fields": [
+            *({"name": m.name, "type": "rating", "sign": m.sign} for m in split.ratings),
+            *({"name": name, "type": f.type} for name, f in view.settings.fields.items()),
+        ],
         "teams": [
             [team, title, len(view.attempts.get(team, ()))] for team, title in titles.items()
         ],
         "rows": [_row(line, numbers[line.run.team]) for line in split.lines],
+        "unranked": [_unranked(line) for line in (*split.reported, *split.late)],
     }
     return f"var splitData={to_json(data)};\n"
 
@@ -75,9 +79,31 @@ def _row(line: Line, team: int) -> list[object]:
         line.time and int(line.time.timestamp()),
         gist(details.description),
         line.live_rank,
-        line.fields,
+        [*line.ratings, *line.fields],
         *(_cell(line, cell) for cell in line.cells),
     ]
+
+
+def _unranked(line: UnrankedLine) -> dict[str, object]:
+    row, cells = line.about.row, []
+    for cell in line.cells:
+        low, high = (row and row.entry.intervals.get(cell.column.metric.name)) or (None, None)
+        written = {"text": cell.text, "interval": cell.interval, "would": cell.would_rank}
+        cells.append(
+            {"score": cell.score, "low": low, "high": high, "capped": cell.capped, **written}
+        )
+    return {
+        "kind": line.kind,
+        "team": line.team,
+        "name": line.name,
+        "page": line.page,
+        "source": line.about.source,
+        "time": line.time and int(line.time.timestamp()),
+        "day": line.day,
+        "gist": gist(row.run.settings.description) if row else "",
+        "values": [*line.ratings, *line.fields],
+        "cells": cells,
+    }
 
 
 def _cell(line: Line, cell: Cell) -> list[float | None]:

@@ -1,19 +1,22 @@
 """A split's leaderboard, with its numbers formatted and positioned once for all its pages."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import TypeVar
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.run import Run
 from sealboard.metrics.base import Metric
 from sealboard.render import paths
 from sealboard.render.scales import Scale, score_scale
-from sealboard.render.wording import score_text
+from sealboard.render.unranked import Beside, Unranked, most_decimals
+from sealboard.render.wording import day, score_text
 from sealboard.results.grid import Grid, live_scores, score_grid
 from sealboard.results.leaderboard import Leaderboard, Row
+from sealboard.results.reported import rating_metrics
 from sealboard.results.standings import Scores, shows_intervals
 from sealboard.words import capital
 
@@ -33,6 +36,9 @@ class Column:
     grid: Grid
     group_grid: Grid
     """How the scores of a breakdown are rounded."""
+    late_grid: Grid
+    reported_grid: Grid
+    """It has no more decimals than the reported results have."""
 
     def share(self, scores: Scores) -> int | None:
         """Return a score as a percentage of the metric's range, if that has two ends."""
@@ -58,11 +64,10 @@ class Cell:
     best: bool
     live_rank: int | None = None
     """On a final split, the run's rank on the live one by the same metric."""
-
-    @property
-    def capped(self) -> bool:
-        """Return whether all that is published is that the run is worse than `score`."""
-        return self.column.grid.is_capped(self.score)
+    capped: bool = False
+    """Whether all that is published is that the run is worse than `score`."""
+    would_rank: int | None = None
+    """The place that a late run would take."""
 
     @property
     def could_lead(self) -> bool:
@@ -83,11 +88,57 @@ class Line:
     cells: Sequence[Cell]
     fields: Sequence[FieldValue]
     live_rank: int | None
+    ratings: Sequence[float | None]
+
+    @property
+    def kind(self) -> str:
+        """Return `baseline`, or nothing for a competitor."""
+        return "baseline" if self.row.baseline else ""
+
+    @property
+    def name(self) -> str:
+        """Return the run's name."""
+        return self.run.name
+
+    @property
+    def day(self) -> str:
+        """Return the date as people read it."""
+        return day(self.time) if self.time else ""
 
 
-def field_values(benchmark: Benchmark, run: Run) -> list[FieldValue]:
-    """Return a run's value for each of the benchmark's fields. One that does not fit is None."""
-    given, fields = run.settings.fields, benchmark.settings.fields
+@dataclass(slots=True)
+class UnrankedLine:
+    """A reported result or a late run, with what a table or a chart needs of a `Line`."""
+
+    about: Unranked
+    kind: str
+    team: str
+    name: str
+    page: str | None
+    time: datetime | None
+    day: str
+    cells: Sequence[Cell]
+    fields: Sequence[FieldValue]
+    ratings: Sequence[float | None]
+
+
+AnyLine = Line | UnrankedLine
+SomeLine = TypeVar("SomeLine", bound=AnyLine)
+
+
+def in_score_order(lines: Iterable[SomeLine], index: int) -> list[SomeLine]:
+    """Return lines in the order of a column. Equals keep their order, and blanks come last."""
+
+    def loss(line: AnyLine) -> tuple[bool, float]:
+        cell = line.cells[index]
+        return cell.score is None, -cell.column.metric.sign * (cell.score or 0)
+
+    return sorted(lines, key=loss)
+
+
+def field_values(benchmark: Benchmark, given: Mapping[str, str]) -> list[FieldValue]:
+    """Return the value of each of the benchmark's fields. One that does not fit is None."""
+    fields = benchmark.settings.fields
     return [field.parse(given[name]) if given.get(name) else None for name, field in fields.items()]
 
 
@@ -115,6 +166,7 @@ class SplitView:
         self.limits = live_scores(table.benchmark, table.split)
         self.signature = table.standings.signature if table.standings else None
         self.live_name = live.split.name if live and live.rows else None
+        self.beside, self.ratings = Beside(table, titles), rating_metrics(table.benchmark)
         self.columns = [self._column(metric) for metric in table.metrics]
         self.verdicts = [table.verdicts(metric) for metric in table.metrics]
         self.has_intervals = any(column.has_intervals for column in self.columns)
@@ -132,6 +184,14 @@ class SplitView:
         self.competitors = [line for line in self.lines if not line.row.baseline]
         self.baselines = [line for line in self.lines if line.row.baseline]
         self.withheld = {run.id for run in table.withheld}
+
+        self.reported = [self._unranked(each) for each in self.beside.reported]
+        self.reported = in_score_order(self.reported, 0)
+        self.late = [self._unranked(each) for each in self.beside.late]
+        self.late_by_id = {row.run.id: x for row, x in zip(table.late, self.late, strict=True)}
+        self.listed: list[AnyLine] = in_score_order([*self.competitors, *self.reported], 0)
+        """The competitors and the reported results, which share the leaderboard's pages."""
+        self.everything: list[AnyLine] = [*self.lines, *self.reported, *self.late]
 
     def metric_page(self, metric: Metric) -> str:
         """Return a metric's page for this split."""
@@ -162,7 +222,7 @@ class SplitView:
     @cached_property
     def field_values(self) -> list[list[FieldValue]]:
         """Return the values that runs give for each of the benchmark's fields, in order."""
-        columns = zip(*(line.fields for line in self.lines), strict=True)
+        columns = zip(*(line.fields for line in self.everything), strict=True)
         return [sorted({value for value in values if value is not None}) for values in columns]
 
     def _column(self, metric: Metric) -> Column:
@@ -176,10 +236,18 @@ class SplitView:
             row.entry.intervals.get(name) or name in row.rank_ranges for row in self.table.rows
         )
         benchmark, split = self.table.benchmark, self.split
-        has_intervals = resampled if spans else shows_intervals(benchmark, split)
+        reported, late = (
+            [score for each in some if (score := each.scores.get(name)) is not None]
+            for some in (self.beside.reported, self.beside.late)
+        )
+        has_intervals = resampled if spans or reported else shows_intervals(benchmark, split)
+        spans += [(score, score) for score in (*reported, *late)]
         page, scale = self.metric_page(metric), score_scale(metric, spans)
         grid, group_grid = (score_grid(benchmark, split, metric, group=g) for g in (False, True))
-        return Column(metric, page, scale, best, has_intervals, grid, group_grid)
+        late_grid = score_grid(benchmark, split.as_late, metric)
+        as_reported = Grid(decimals=min(most_decimals(reported), self.precision))
+        grids = grid, group_grid, late_grid, as_reported
+        return Column(metric, page, scale, best, has_intervals, *grids)
 
     def _line(self, row: Row, team: str, live_ranks: Mapping[str, int]) -> Line:
         return Line(
@@ -188,12 +256,29 @@ class SplitView:
             team=team,
             page=paths.run_page(row.run),
             time=row.time and row.time.astimezone(UTC),
-            cells=[self._cell(row, column, live_ranks) for column in self.columns],
-            fields=field_values(self.table.benchmark, row.run),
+            cells=[self._cell(row, column, column.grid, live_ranks) for column in self.columns],
+            fields=field_values(self.table.benchmark, row.run.settings.fields),
+            ratings=[self.beside.ratings.get(row.run.id, {}).get(m.name) for m in self.ratings],
             live_rank=live_ranks.get(self.columns[0].metric.name),
         )
 
-    def _cell(self, row: Row, column: Column, live_ranks: Mapping[str, int]) -> Cell:
+    def _unranked(self, about: Unranked) -> UnrankedLine:
+        cells = [self._unranked_cell(about, column) for column in self.columns]
+        fields = field_values(self.table.benchmark, about.given)
+        ratings = [about.ratings.get(metric.name) for metric in self.ratings]
+        names = about.kind, about.team, about.name, about.page
+        return UnrankedLine(about, *names, about.time, about.day, cells, fields, ratings)
+
+    def _unranked_cell(self, about: Unranked, column: Column) -> Cell:
+        if about.row:
+            cell = self._cell(about.row, column, column.late_grid, {})
+            return replace(cell, rank=None, rank_range=None, best=False, would_rank=cell.rank)
+        score = about.scores.get(column.metric.name)
+        x = None if score is None else column.scale.at(score)
+        text = score_text(score, column.reported_grid)
+        return Cell(column, score, text, "", x, x, x, None, None, False)
+
+    def _cell(self, row: Row, column: Column, grid: Grid, live_ranks: Mapping[str, int]) -> Cell:
         name, at = column.metric.name, column.scale.at
         score, ends = row.entry.scores.get(name), row.entry.intervals.get(name)
         if score is None:
@@ -201,13 +286,14 @@ class SplitView:
         return Cell(
             column=column,
             score=score,
-            text=score_text(score, column.grid),
-            interval=column.grid.write_interval(score, ends).replace("-", "−") if ends else "",
+            text=score_text(score, grid),
+            interval=grid.write_interval(score, ends).replace("-", "−") if ends else "",
             x=at(score),
             x1=at(ends[0] if ends else score),
             x2=at(ends[1] if ends else score),
             rank=row.ranks.get(name),
             rank_range=row.rank_ranges.get(name),
             best=bool(row.rank) and score == column.best,
+            capped=grid.is_capped(score),
             live_rank=live_ranks.get(name),
         )

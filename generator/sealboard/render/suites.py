@@ -7,7 +7,7 @@ from functools import cached_property
 from sealboard.board.suite import Suite
 from sealboard.metrics.base import Metric
 from sealboard.render import paths
-from sealboard.render.splits import Cell, Line, SplitView
+from sealboard.render.splits import AnyLine, Cell, Line, SplitView
 from sealboard.results.leaderboard import Leaderboard
 from sealboard.results.suite import SuiteLeaderboard
 
@@ -63,7 +63,7 @@ class SuiteSplitView(SplitView):
         """Return the columns that follow the overall score."""
         suite, columns = self._suite, []
         for index, (slug, part) in enumerate(suite.parts.items(), 1):
-            cells, main = (line.cells[index] for line in self.lines), part.metrics[0]
+            cells, main = (line.cells[index] for line in self.everything), part.metrics[0]
             scores = [c.score for c in cells if c.score is not None and not c.capped] or [0.0]
             ends = (max(scores), min(scores)) if main.sign < 0 else (min(scores), max(scores))
             weights = suite.declared.parts[slug], suite.weights[slug]
@@ -85,7 +85,11 @@ class SuiteSplitView(SplitView):
         row = self._rows[line.run.id].get(slug)
         return (row.run.name, paths.run_page(row.run)) if row else None
 
-    def gap(self, line: Line) -> str:
+    def gap(self, line: AnyLine) -> str:
         """Say why an entry has no overall score."""
-        count, total = len(self._rows[line.run.id]), len(self.parts)
+        scores = sum(cell.score is not None for cell in line.cells[1:])
+        count = len(self._rows[line.run.id]) if isinstance(line, Line) else scores
+        if line.kind == "reported" and count == len(self.parts):
+            return "not ranked"
+        total = len(self.parts)
         return f"{count} of {total} parts" if count < total else "no score in a part"

@@ -53,7 +53,10 @@ _FILTERS = {
 _SPECIAL = re.compile("[&<>\"']").search
 _CALLABLE_MODULES = (
     *("builtins", "datetime", "jinja2", "markupsafe"),
-    *(f"sealboard.render.{name}" for name in ("catalogue", "paths", "scales", "splits", "suites")),
+    *(
+        f"sealboard.render.{name}"
+        for name in ("catalogue", "paths", "scales", "splits", "suites", "unranked")
+    ),
 )
 
 

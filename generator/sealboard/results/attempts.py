@@ -60,6 +60,8 @@ class Attempt(Record):
     """The GitHub id of the pull request's author."""
     waived: bool = False
     """A maintainer merged it unscored. It counts, but no limit is held against it."""
+    late: bool = False
+    """It showed the scores of a run that came after the close, and counts among those alone."""
 
     @property
     def counted_from(self) -> datetime:

@@ -115,7 +115,9 @@ class Grid(Part):
 
 
 def live_scores(benchmark: Benchmark, split: Split) -> LiveScores | None:
-    """Return the limits on what a split shows. Only a live split has any, while it is secret."""
+    """Return the limits on what a split shows. They hold for live and late scores, while secret."""
+    if split.late and split.secret:
+        return benchmark.settings.live_scores or LiveScores()
     return benchmark.settings.live_scores if split.kind == "live" and split.secret else None
 
 
@@ -146,7 +148,11 @@ def _suite_grid(suite: Suite, split: Split, name: str) -> Grid:
     """Return a part's own grid, or for an overall mean the finest of the parts'."""
     own = suite.part_splits(split.kind)
     if name in own:
-        return score_grid(suite.parts[name], own[name], suite.parts[name].metrics[0])
+        return score_grid(
+            suite.parts[name],
+            own[name].as_late if split.late else own[name],
+            suite.parts[name].metrics[0],
+        )
     if name != OVERALL or not own:
         return Grid(decimals=suite.settings.precision)
     if suite.by_rank:

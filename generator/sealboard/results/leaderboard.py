@@ -1,7 +1,7 @@
 """A split as visitors see it: main's runs joined with the public standings. It needs no key."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
@@ -10,6 +10,7 @@ from sealboard.board.run import Run
 from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History, Receipt
 from sealboard.results.grid import live_scores, score_grid
+from sealboard.results.late import late_entries, would_rank
 from sealboard.results.standings import (
     Entry,
     Interval,
@@ -50,7 +51,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Leaderboard:
-    """A shown split. Every run of the benchmark is in exactly one of its four lists."""
+    """A shown split. Every official run of the benchmark is in exactly one of its lists."""
 
     benchmark: Benchmark
     split: Split
@@ -63,6 +64,8 @@ class Leaderboard:
     withheld: Sequence[Run]
     """Scored, but not shown by the Ladder."""
     disqualified: Sequence[Run]
+    late: Sequence[Row] = field(default=(), kw_only=True)
+    """Runs that came after the close, best first. Their ranks are those that they would have."""
 
     def difference(self, a: Row, b: Row, metric: Metric) -> tuple[float, float] | None:
         """Return the 95 % interval of a − b. Only leading runs have a paired one."""
@@ -105,15 +108,33 @@ def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Lead
         )
         for run in best_first(metrics[0], entries)
     ]
+    came_late = benchmark.late(runs, split)
+    late = late_entries(benchmark, split, standings, came_late)
+    would = would_rank(benchmark, split, metrics, [entries[run] for run in ranked], late)
+    late_rows = [
+        Row(
+            came_late[run],
+            late[run],
+            would[run].get(main),
+            None,
+            would[run],
+            {},
+            baseline=False,
+            receipt=history.receipt(came_late[run]),
+        )
+        for run in best_first(metrics[0], late)
+    ]
+    waiting = [run for i, run in eligible.items() if i not in entries and i not in hidden]
     return Leaderboard(
         benchmark,
         split,
         metrics,
         standings,
         rows,
-        pending=[run for i, run in eligible.items() if i not in entries and i not in hidden],
+        pending=waiting + [run for i, run in came_late.items() if i not in late],
         withheld=[run for i, run in eligible.items() if i in hidden],
-        disqualified=[run for run in runs if run.id not in eligible],
+        disqualified=[run for run in runs if run.id in benchmark.ledger.disqualified],
+        late=late_rows,
     )
 
 

@@ -69,6 +69,10 @@ class Standings(Record):
     """`[a][b][metric]` is the 95 % interval of a − b, for leading runs with a before b."""
     agreement: Scores
     """Kendall's tau between each metric's ranking and the main metric's."""
+    late: dict[str, Entry] = Field(default={})
+    """Runs that came after the close. No other figure depends on them."""
+    late_view: str = ""
+    """A digest of the settings that decide what late runs show."""
 
     def renamed(self, benchmark: Benchmark) -> "Standings":
         """Return the standings with the names that the teams have now."""
@@ -78,7 +82,7 @@ class Standings(Record):
 
         if not benchmark.ledger.team_names:
             return self
-        parts = ("entries", "withheld", "rank_ranges")
+        parts = ("entries", "withheld", "rank_ranges", "late")
         differences = renamed({id: renamed(others) for id, others in self.differences.items()})
         changed = {part: renamed(getattr(self, part)) for part in parts}
         return self.model_copy(update={**changed, "differences": differences})

@@ -7,7 +7,7 @@ what the parts show, and so tells nothing more. So is a mean rank. For any other
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -19,6 +19,7 @@ from sealboard.board.storage import sha256
 from sealboard.board.suite import OVERALL, Suite, SuiteRun
 from sealboard.metrics.base import Metric
 from sealboard.results.grid import live_scores, rounded, score_grid
+from sealboard.results.late import would_rank
 from sealboard.results.leaderboard import Leaderboard, Row, leaderboard
 from sealboard.results.standings import (
     Entry,
@@ -74,8 +75,19 @@ class SuiteSplit:
         self.metric, self.grid = suite.metrics[0], score_grid(suite, split, suite.metrics[0])
         self._mains = {slug: part.metrics[0] for slug, part in suite.parts.items()}
         self._grids = {m.name: score_grid(suite, split, m) for m in suite.metrics[1:]}
-        self.by_id = {run.id: run for run in runs if run.id not in suite.ledger.disqualified}
-        self.pending = {run.id for table in tables.values() for run in table.pending}
+        self.by_id = {
+            run.id: run
+            for run in runs
+            if run.id not in suite.ledger.disqualified and (split.late or not suite.is_late(run))
+        }
+        self.late = {row.run.id for table in tables.values() for row in table.late}
+        """The entries that have a late run on this split."""
+        self.pending = {
+            run.id
+            for table in tables.values()
+            for run in table.pending
+            if split.late or not table.benchmark.is_late(run)
+        }
         self.pending |= set() if tables else self.by_id.keys()
         every = self._find_cells()
         self.shown_as = self._choose_shown(every)
@@ -102,7 +114,7 @@ class SuiteSplit:
         runs = [self.by_id[id] for id in self.complete]
         any_run = self.suite.settings.ranked != "primary" or self.split.ladder
         counted = (not self.suite.is_baseline(r) and (any_run or r.settings.primary) for r in runs)
-        return np.fromiter(counted, bool)
+        return np.fromiter(counted, bool) & np.fromiter((r.id not in self.late for r in runs), bool)
 
     def shown_scores(self, slug: str) -> np.ndarray:
         """Return the complete entries' published scores on a part."""
@@ -182,7 +194,8 @@ class SuiteSplit:
             rows,
             pending=[run for id, run in self.by_id.items() if id in waiting],
             withheld=[r for i, r in self.by_id.items() if i not in waiting and i not in self.cells],
-            disqualified=[run for run in self.runs if run.id not in self.by_id],
+            disqualified=[run for run in self.runs if run.id in suite.ledger.disqualified],
+            late=self._late_rows([entries[id] for id in ranked]),
             cells=self.cells,
             paired=exact and not suite.declared.shared_items,
         )
@@ -202,6 +215,20 @@ class SuiteSplit:
             differences=differences,
             agreement={},
         )
+
+    def _late_rows(self, official: Sequence[Entry]) -> list[Row]:
+        """Return the entries that have late runs, worked out from what the parts show of them."""
+        if not self.late:
+            return []
+        tables = {slug: replace(t, rows=[*t.rows, *t.late]) for slug, t in self.tables.items()}
+        joined = SuiteSplit(self.suite, self.split.as_late, tables, self.runs)
+        entries = {id: entry for id, entry in joined.public_entries().items() if id in self.late}
+        places = would_rank(self.suite, self.split, [self.metric], official, entries)
+        order = best_first(self.metric, entries)
+        order += sorted(self.late & joined.cells.keys() - entries.keys())
+        return [
+            joined._row(id, entries.get(id), places.get(id, {}).get(OVERALL), None) for id in order
+        ]
 
     def _find_cells(self) -> dict[str, dict[str, Row]]:
         """Return each scored entry's rows. A team's best stands for a run that a Ladder hides."""

@@ -80,6 +80,7 @@ def run_feedback(
         context.main.board.benchmark(run.benchmark),
         pending.earlier if secret else None,
     )
+    late = benchmark.is_late(run)
     limited = any(split.secret and split.shown for split in benchmark.scored_splits)
     with as_board_error():
         return RunFeedback(
@@ -89,7 +90,7 @@ def run_feedback(
             pending.feedback(secret=secret),
             attempt=attempt.number if attempt else None,
             repeated=attempt is not None and attempt.commit != head,
-            allowance=recorder.allowance(benchmark, run.team, now) if limited else None,
+            allowance=recorder.allowance(benchmark, run.team, now, late=late) if limited else None,
         )
 
 
@@ -100,6 +101,8 @@ def _due(review: PullReview, pendings: Sequence[PendingRun], verdict: Verdict) -
     """
     run, benchmark = pendings[0].run, review.board.benchmark(pendings[0].run.benchmark)
     now, end, opens = review.context.github.now(), closes(benchmark), benchmark.settings.rules.opens
+    if late := benchmark.is_late(run):
+        opens, end = min(benchmark.closed or now, now), None
     if opens and now < opens:
         _postpone(verdict, run, opens, "the benchmark to open")
         return None
@@ -109,7 +112,9 @@ def _due(review: PullReview, pendings: Sequence[PendingRun], verdict: Verdict) -
     used_up = []
     for new in (pending.run for pending in pendings if pending.costs_attempt):
         part = review.board.benchmark(new.benchmark)
-        if not (allowance := review.context.recorder.allowance(part, run.team, since)).available:
+        if not (
+            allowance := review.context.recorder.allowance(part, run.team, since, late=late)
+        ).available:
             used_up.append((new, allowance.next_free))
     if not used_up:
         return since

@@ -76,10 +76,11 @@ class Recorder:
         for pending in pendings:
             self.results |= pending.results()
 
-    def allowance(self, benchmark: Benchmark, team: str, at: datetime) -> Allowance:
+    def allowance(self, benchmark: Benchmark, team: str, at: datetime, *, late: bool) -> Allowance:
         """Return a team's attempts at a time. Any that it has made since count as well."""
-        times = [attempt.counted_from for attempt in History(benchmark).attempts(team)]
-        return benchmark.settings.rules.allowance(times, at)
+        attempts, rules = History(benchmark).attempts(team), benchmark.settings.rules
+        times = [attempt.counted_from for attempt in attempts if attempt.late == late]
+        return (rules.when_late if late else rules).allowance(times, at)
 
     def push(self, message: str) -> None:
         """Push all that is new in the results, with the bot's notes."""

@@ -71,7 +71,10 @@ def reseal_late_runs(context: BotContext, report: Report) -> None:
     folders = []
     for team, slug, name in places:
         with Report().collecting():  # Scoring reports a run that does not open.
-            if lacks_holders(main.board, run := main.board.run(slug, team, name), context.key):
+            run = main.board.run(slug, team, name)
+            if main.board.benchmark(slug).official_run(run):
+                continue  # It is known by its sealed file, so it is left to `keys reseal`.
+            if lacks_holders(main.board, run, context.key):
                 reseal_run(main.board, run, context.key)
                 folders.append(run.folder)
     if folders:

@@ -18,7 +18,7 @@ from sealboard.github.bot.markdown import code, plain
 from sealboard.github.bot.verdict import Verdict
 from sealboard.github.pulls import User
 from sealboard.github.rules.change import Change, Proposal, RunChange
-from sealboard.github.rules.eligibility import check_entry, too_late
+from sealboard.github.rules.eligibility import check_entry, check_not_official, too_late
 from sealboard.github.rules.membership import (
     check_new_members,
     check_one_team,
@@ -30,6 +30,10 @@ from sealboard.judging import intake
 
 _NO_SCORE_YET = "A team gets no secret score, and uses no attempt, until it is let in."
 _ADMIT = "**Maintainers:** comment `/admit`, or merge this. Nothing more is needed from the team."
+_IN_TIME = (
+    "This came in time, but the final scores are out now, so it is marked late. Once it is merged, "
+    "a maintainer can rank it with `sealboard official`, giving a public reason."
+)
 _ADMIT_IGNORED = (
     "The last `/admit` may have been for an earlier version of this, so it needs another."
 )
@@ -205,17 +209,18 @@ def _validate_runs(
     end = review.missed_close(benchmark) if ranking else None
     if end and keep_time(review, ranking, end):
         end = None
+    in_time, end = end is None, None if benchmark.takes_late_runs else end
+    if end and any(change.run for change in ranking):
+        raise too_late(benchmark, end)
+    check_not_official(benchmark, team.name, (change.name for change in ranking))
     if any(change.run for change in ranking):
-        if end:
-            raise too_late(benchmark, end)
         kept = [run for name, run in on_main.items() if name not in changes]
         check_entry(benchmark, team, [c.run for c in changes.values() if c.run], kept, report)
     # A team could keep many drafts from before the close, and choose among them afterwards.
-    if ranking and not end and (benchmark.ledger.revealed or benchmark.ledger.retired):
-        valid.after_reveal = True
-        valid.exceptions.append(
-            f"This came in time, but the final scores of {plain(benchmark.title)} are out now."
-        )
+    if ranking and in_time and benchmark.closed:
+        valid.after_reveal |= not benchmark.takes_late_runs
+        said = valid.notes if benchmark.takes_late_runs else valid.exceptions
+        said += [] if _IN_TIME in said else [_IN_TIME]
     for change in changes.values():
         id = f"{team.name}/{change.name}"
         name = f"{code(id)} on {plain(benchmark.title)}"

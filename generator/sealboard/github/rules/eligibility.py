@@ -21,8 +21,25 @@ def too_late(benchmark: Benchmark, end: datetime) -> SealboardError:
     return fault(
         f"the benchmark {benchmark.slug} closed at {when(end)}, before this reached GitHub",
         "Runs can no longer be added, replaced or made primary. A maintainer can make an "
-        "exception by merging a pull request.",
+        f"exception by merging a pull request. {_after_close(benchmark)}".rstrip(),
     )
+
+
+def _after_close(benchmark: Benchmark) -> str:
+    if benchmark.closed:
+        return "The run is then marked late."
+    later = "Late runs are taken once the final scores are revealed."
+    return later if benchmark.settings.rules.late_runs else ""
+
+
+def check_not_official(benchmark: Benchmark, team: str, names: Iterable[str]) -> None:
+    """Refuse to replace or withdraw runs that the revealed ranking has."""
+    if official := sorted(set(names) & set(benchmark.official_names.get(team, ()))):
+        raise fault(
+            f"the official runs of {benchmark.slug} stay as they were revealed",
+            "Give a new run another name. To take one off the board, ask a maintainer.",
+            file=f"submissions/{team}/{benchmark.slug}/{official[0]}",
+        )
 
 
 def check_entry(
@@ -35,6 +52,7 @@ def check_entry(
             f"Read them on the site. Submit with --accept, or add `accepts: [{benchmark.slug}]`.",
             file=team_file(team.name),
         )
+    kept = [run for run in kept if not benchmark.official_run(run)]  # Late runs count apart.
     benchmark.settings.rules.check_kept([*kept, *sent], report)
 
 

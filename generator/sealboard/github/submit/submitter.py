@@ -16,7 +16,7 @@ from sealboard.errors import Problem, Report, fault, suggestion
 from sealboard.github.commit_files import CommitFiles
 from sealboard.github.pulls import People, User
 from sealboard.github.remote import Remote
-from sealboard.github.rules.eligibility import check_entry, closes, too_late
+from sealboard.github.rules.eligibility import check_entry, check_not_official, closes, too_late
 from sealboard.github.rules.file_names import check_paths
 from sealboard.github.rules.membership import not_a_member
 from sealboard.github.submit.sending import Sent, find_pull, send_files
@@ -48,7 +48,10 @@ class Submitter:
     ) -> Plan:
         """Return the pull request for a run or its parts, which registers the team if it is new."""
         benchmark, now, report = self._benchmark, self._main.github.now(), Report()
-        if (end := closes(benchmark)) and now > end:
+        if benchmark.takes_late_runs:
+            what = f"the official ranking of {benchmark.slug} is final, so this run is late"
+            report.warn(what, "It is scored and listed, but gets no rank.")
+        elif (end := closes(benchmark)) and now > end:
             if not (self._user and find_pull(self._main, self._user.login, self._branch)):
                 raise too_late(benchmark, end)
             report.warn(
@@ -58,6 +61,7 @@ class Submitter:
             )
         if (opens := benchmark.settings.rules.opens) and now < opens:
             report.warn(f"{benchmark.slug} opens at {when(opens)}", "The run will be scored then.")
+        self._check_not_official(run.benchmark for run in runs)
         before = self._own_team()
         pending = None if before else self._registering()
         team = self._changed(before or pending, members, accept)
@@ -92,6 +96,7 @@ class Submitter:
     def plan_withdrawal(self) -> Plan | None:
         """Return the pull request that withdraws the run, or None if it is not on main."""
         self._own_team()
+        self._check_not_official(self._parts)
         files = self._run_files(self._parts)
         return Plan(f"Withdraw {self._what} from {self._benchmark.slug}", files) if files else None
 
@@ -125,6 +130,10 @@ class Submitter:
     @cached_property
     def _files(self) -> CommitFiles:
         return self._main.files(f"submissions/{self._team}")
+
+    def _check_not_official(self, slugs: Iterable[str]) -> None:
+        for slug in slugs:
+            check_not_official(self._parts[slug], self._team, [self._name])
 
     def _own_team(self) -> Team | None:
         """Return the team as main has it, or None if it is new. Refuse somebody else's."""

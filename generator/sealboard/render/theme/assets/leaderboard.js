@@ -2,19 +2,21 @@
 // changes it, and `draw` makes the page agree with it.
 "use strict";
 {
-  const { metrics, fields, runs, scoreText, number, plural, element } = split;
+  const { metrics, fields, scoreText, number, plural, element } = split;
   const board = document.getElementById("leaderboard");
   const $ = (selector, within = board) => within.querySelector(selector);
   const $$ = (selector, within = board) => [...within.querySelectorAll(selector)];
 
   const table = $("table");
   const frame = table.parentNode;
-  const blankRow = $("tr[data-run]").cloneNode(true);
+  const runs = [...split.runs, ...split.unranked];
+  const isListed = (run) => !run.baseline && run.kind !== "late";
+  const blankRow = $("tr[data-run], tr[data-unranked]").cloneNode(true);
   const verdict = [...$(".verdict").childNodes];
   const controls = $$("input[name], select[name]");
   const filterButton = $("[aria-controls=filters]");
   const pageSize = Number(board.dataset.size);
-  const competitorCount = runs.filter((run) => !run.baseline).length;
+  const listedCount = runs.filter(isListed).length;
   const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
   // What to show
@@ -23,13 +25,13 @@
   const sortable = (text) => text && split.fold(text).replace(/\d+/g, (digits) => digits.padStart(12, "0"));
   const gained = (run) => (run.liveRank && run.cells[0].rank ? run.liveRank - run.cells[0].rank : null);
   const columns = new Map([
-    ["run", { value: (run) => `${(run.team.key ??= sortable(run.team.title))}\t${sortable(run.name)}`, ascending: true }],
+    ["run", { value: (run) => `${(run.team.key ??= sortable(run.team.title || run.name))}\t${sortable(run.name)}`, ascending: true }],
     ["date", { value: (run) => run.time }],
     ["move", { value: gained }],
-    ...fields.map(({ name, type }, index) => [
+    ...fields.map(({ name, type, sign }, index) => [
       `f.${name}`, type === "text"
         ? { value: (run) => sortable(run.values[index]), ascending: true }
-        : { value: (run) => run.values[index] },
+        : { value: (run) => run.values[index], ascending: sign < 0 },
     ]),
     ...metrics.map(({ name, sign }, index) => [
       name, { value: (run) => run.cells[index].score, ascending: sign < 0, metric: index },
@@ -76,7 +78,8 @@
   const select = ({ query, column, ascending, metric, filters }) => {
     const tests = [split.matcher(query.get("q") ?? ""), ...filters];
     let keep = (run) => tests.every((test) => test(run));
-    if (query.get("show") === "primary") tests.push((run) => run.primary || run.baseline);
+    if (query.get("reported") === "hide" && split.runs.length) tests.push((run) => run.kind !== "reported");
+    if (query.get("show") === "primary") tests.push((run) => run.primary || run.baseline || run.kind);
     if (query.get("show") === "best") {
       const byMetric = columns.get(metrics[metric].name);
       const best = new Map();
@@ -98,23 +101,33 @@
     typeof value === "boolean" ? (value ? "Yes" : "No") : typeof value === "number" ? number(value) : value ?? "–"
   );
 
+  /** Returns the cells that open a row: its tick box and its name. */
+  const nameCells = (run) => {
+    const make = (tag, className, ...children) => element(tag, { className }, ...children);
+    const link = (className, href, text) => element("a", { className, href }, text);
+    if (run.kind) return [[], [...split.unrankedName(run), " ", element("small", {}, run.gist)]];
+    const box = element("input", { type: "checkbox" });
+    box.setAttribute("aria-label", `Compare ${run.id}`);
+    const attempts = make("span", "attempts", run.team.attempts ? plural(run.team.attempts, "attempt") : "");
+    return [[element("label", {}, box)], [
+      link("team", run.team.page, run.team.title), " ", element("i", {}, "/"), " ", link("name", split.page(run), run.name), " ",
+      make("span", "tag", run.primary && run.name !== "primary" ? "primary" : ""), " ",
+      element("small", {}, attempts, make("span", "gist", run.gist)),
+    ]];
+  };
+
   const makeRow = (run, { key, metric: focus }) => {
-    const row = blankRow.cloneNode(true);
+    const row = element("tr", { className: run.kind ?? (run.baseline ? "baseline" : "") }, ...blankRow.cloneNode(true).children);
     const fill = (selector, textContent, more) => Object.assign($(selector, row) ?? {}, { textContent, ...more });
-    const { score, low, high, rank, best, worst } = run.cells[focus];
+    const { score, low, high, rank, best, worst, would } = run.cells[focus];
     const ranked = score !== null && rank;
 
-    row.dataset.run = run.id;
-    row.classList.toggle("baseline", Boolean(run.baseline));
-    $(".pick input", row).setAttribute("aria-label", `Compare ${run.id}`);
+    if (run.kind) row.dataset.unranked = "";
+    else row.dataset.run = run.id;
+    nameCells(run).forEach((content, index) => $([".pick", ".run"][index], row).replaceChildren(...content));
     fill(".rank b", ranked ? number(rank) : "–");
-    fill(".rank small", ranked && best ? [best, worst].map(number).join("–") : "");
-    fill(".team", run.team.title, { href: run.team.page });
-    fill(".name", run.name, { href: split.page(run) });
-    fill(".tag", run.primary && run.name !== "primary" ? "primary" : "");
-    fill(".attempts", run.team.attempts ? plural(run.team.attempts, "attempt") : "");
-    fill(".gist", run.gist);
-    fill(".date", run.time === null ? "–" : day(new Date(1000 * run.time)));
+    fill(".rank small", ranked && best ? [best, worst].map(number).join("–") : would ? `would be ${ordinal(would)}` : "");
+    fill(".date", run.time === null ? "–" : run.day ?? day(new Date(1000 * run.time)));
 
     const move = gained(run);
     fill(".move span", move === null ? "–" : move ? split.signed(move, 0) : "=", { className: move > 0 ? "up" : move < 0 ? "down" : "" });
@@ -128,12 +141,12 @@
       const cell = run.cells[index];
       td.classList.toggle("focus", index === focus);
       td.classList.toggle("best", Boolean(cell.rank) && cell.score !== null && cell.score === metrics[index].best);
-      $("b", td).textContent = scoreText(cell.score, metrics[index]);
-      $("small", td).textContent = cell.low === null ? "" : [cell.low, cell.high].map((end) => scoreText(cell.score, metrics[index], end)).join(" to ");
+      $("b", td).textContent = cell.text ?? scoreText(cell.score, metrics[index]);
+      $("small", td).textContent = cell.low === null ? "" : cell.interval ?? [cell.low, cell.high].map((end) => scoreText(cell.score, metrics[index], end)).join(" to ");
     });
 
     const share = (value) => ((value ?? score) - metrics[focus].low) / (metrics[focus].high - metrics[focus].low);
-    const kind = run.baseline ? "baseline" : ranked && best === 1 ? "leading" : "";
+    const kind = row.className || (ranked && best === 1 ? "leading" : "");
     split.drawWhisker($(".whisker", row), score === null ? null : [score, low, high].map(share), kind);
     return row;
   };
@@ -141,7 +154,7 @@
   /** Returns the headline for a metric other than the main one, whose headline the page came with. */
   const headline = (index) => {
     const { heading, hasIntervals } = metrics[index];
-    const cells = runs.map((run) => run.cells[index]).filter((cell) => cell.score !== null);
+    const cells = split.runs.map((run) => run.cells[index]).filter((cell) => cell.score !== null);
     const count = cells.filter((cell) => (hasIntervals ? cell.best : cell.rank) === 1).length;
     const [one, several] = hasIntervals ? ["is clearly first", "could be first"] : ["is first", "share first place"];
     const lead = ["No ranked run has a score", `One run ${one}`][count] ?? `${number(count)} runs ${several}`;
@@ -159,7 +172,7 @@
     $(".axis").replaceChildren(...ticks.map(([at, label]) => element("span", { style: `left:${at}%` }, label)));
     table.style.setProperty("--steps", ticks.length - 1);
     for (const part of $$("[data-intervals]")) part.hidden = !hasIntervals;
-    $(".verdict").replaceChildren(...(metric ? headline(metric) : verdict));
+    $(".verdict").replaceChildren(...(metric && split.runs.length ? headline(metric) : verdict));
   };
 
   const drawPager = (page, count) => {
@@ -173,14 +186,27 @@
     });
   };
 
-  const drawControls = ({ query, filters }, count) => {
+  /** Returns how many runs and reported results are shown, as in "3 of 12 runs, 8 reported". */
+  const countText = (shown) => {
+    const part = (kind, words) => {
+      const [some, all] = [shown, runs].map((list) => list.filter((run) => isListed(run) && run.kind === kind).length);
+      return (some < all ? `${number(some)} of ` : "") + words(all);
+    };
+    const hasReported = split.unranked.some(isListed);
+    return [
+      (split.runs.length || !hasReported) && part(undefined, (all) => plural(all, "run")),
+      hasReported && part("reported", (all) => `${number(all)} reported`),
+    ].filter(Boolean).join(", ");
+  };
+
+  const drawControls = ({ query, filters }, shown) => {
     for (const control of controls) {
       const value = query.get(control.name) ?? "";
       if (control.type === "radio") control.checked = control.value === value;
       else if (control.value !== value) control.value = value;
     }
     if (filterButton) filterButton.textContent = filters.length ? `Filters (${filters.length})` : "Filters";
-    $(".count span").textContent = (count < competitorCount ? `${number(count)} of ` : "") + plural(competitorCount, "run");
+    $(".count span").textContent = countText(shown);
     $(".count button").hidden = !["sort", "order", ...controls.map((control) => control.name)].some((name) => query.has(name));
   };
 
@@ -201,7 +227,7 @@
   /** On a long board the first screenful shows at once, and the rest follows a frame at a time. */
   const drawRuns = async (some, view) => {
     const drawing = ++drawings;
-    const hurried = competitorCount > pageSize && table.getBoundingClientRect().top >= 0;
+    const hurried = listedCount > pageSize && table.getBoundingClientRect().top >= 0;
     const step = hurried ? Math.ceil(innerHeight / 50) : pageSize;
     $(".runs").replaceChildren();
     table.ariaBusy = true;
@@ -217,19 +243,19 @@
   const draw = () => {
     const view = readView();
     const shown = select(view);
-    const competitors = shown.filter((run) => !run.baseline);
+    const competitors = shown.filter(isListed);
     const pages = Math.max(Math.ceil(competitors.length / pageSize), 1);
     const page = Math.min(view.page, pages);
     const drawn = drawRuns(competitors.slice((page - 1) * pageSize, page * pageSize), view);
-    if ($(".baselines")) {
-      const rows = shown.filter((run) => run.baseline).map((run) => makeRow(run, view));
-      $(".baselines").replaceChildren($(".group"), ...rows);
-      $(".baselines").hidden = shown.length === competitors.length;
+    for (const group of $$(".baselines, .lates")) {
+      const rows = shown.filter((run) => (group.matches(".lates") ? run.kind === "late" : run.baseline));
+      group.replaceChildren($(".group", group), ...rows.map((run) => makeRow(run, view)));
+      group.hidden = !rows.length;
     }
     $(".no-match").hidden = shown.length > 0;
     drawHead(view);
     drawPager(page, pages);
-    drawControls(view, competitors.length);
+    drawControls(view, shown);
     drawChoice();
     return drawn;
   };
@@ -302,13 +328,13 @@
   if (location.search) {
     // A run's page links here with that run chosen: turn to the page that has it.
     const view = readView();
-    const place = select(view).filter((run) => !run.baseline).indexOf(split.chosen()[0]);
+    const place = select(view).filter(isListed).indexOf(split.chosen()[0]);
     if (place >= pageSize && !view.query.has("page") && view.page === 1) {
       split.remember({ page: Math.floor(place / pageSize) + 1 }, { replace: true });
     }
     draw().then(() => $("tr:has(:checked)")?.scrollIntoView({ block: "nearest" }));
   } else {
-    drawPager(readView().page, Math.max(Math.ceil(competitorCount / pageSize), 1));
+    drawPager(readView().page, Math.max(Math.ceil(listedCount / pageSize), 1));
   }
   board.dataset.ready = "";
 }

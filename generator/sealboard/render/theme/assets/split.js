@@ -15,6 +15,8 @@ const split = (() => {
       { score, low, high, spread, rank, best, worst, liveRank }
     )),
   }));
+  /** Reported results and late runs. Leaderboards list them, but they cannot be compared. */
+  const unranked = splitData.unranked.map((each) => ({ ...each, id: each.name, team: { title: each.team } }));
   const byId = new Map(runs.map((run) => [run.id, run]));
 
   const minus = (text) => text.replace("-", "−");
@@ -37,7 +39,7 @@ const split = (() => {
   const fold = (text) => (/[^ -~]/.test(text) ? text.normalize("NFKD").replace(/\p{M}/gu, "") : text).toLowerCase();
 
   return {
-    metrics, fields, runs, byId, figure, decimalsAt, scoreText, number, fold,
+    metrics, fields, runs, unranked, byId, figure, decimalsAt, scoreText, number, fold,
     MOST_COMPARED: 5,
 
     page: (run) => `${root}${slug}/runs/${run.id}/index.html`,
@@ -93,6 +95,15 @@ const split = (() => {
       svg.innerHTML = Math.abs(shares[0] - 0.5) > 0.5 + 1e-6
         ? `<text x="${x}%" y="50%">${shares[0] < 0 ? "←" : "→"}</text>`
         : `<line x1="${x1}%" x2="${x2}%" y1="50%" y2="50%"/><circle cx="${x}%" cy="50%" r="4"/>`;
+    },
+
+    /** Returns the name of a reported result or a late run, with its link and its mark. */
+    unrankedName(run) {
+      const { element } = split;
+      const team = run.team.title ? [element("bdi", {}, run.team.title), " ", element("i", {}, "/"), " "] : [];
+      const target = run.page ? { href: root + run.page } : run.source && { href: run.source, rel: "nofollow" };
+      const link = element("a", { className: "run-link", ...target }, ...team, element("b", {}, run.name));
+      return [link, " ", element("span", { className: "tag" }, run.kind)];
     },
 
     element(tag, properties, ...children) {

@@ -2,23 +2,26 @@
 // as `?weights=part:2,other:0`. It is worked out from the published scores, so it has no intervals.
 "use strict";
 {
-  const { runs, scoreText, element, number } = split;
+  const { scoreText, element, number } = split;
+  const runs = [...split.runs, ...split.unranked];
   const [overall, ...parts] = split.metrics;
   const box = document.getElementById("suite");
   const $ = (selector, within = box) => within.querySelector(selector);
   const $$ = (selector, within = box) => [...within.querySelectorAll(selector)];
   const [table, search, panel, opener] = ["table", "[name=q]", "#weights", "[aria-controls]"].map((selector) => $(selector));
+  const [show, hide] = $$("[name=reported]");
   const controls = $$("li", panel).map((item) => $$("input", item));
   const official = controls.map(([, weight]) => Number(weight.defaultValue));
   const officialBodies = $$("tbody");
-  const blank = $("tr[data-run]").cloneNode(true);
+  const blank = $("tr[data-run], tr[data-unranked]").cloneNode(true);
   const noOverall = table.classList.contains("no-overall");
   const byRank = box.dataset.overall === "mean-rank";
   const borrowed = JSON.parse(box.dataset.borrowed);
   const STEP = 100;
   let limit = STEP;
 
-  const isKnown = ({ score }, { worst }) => score !== null && score !== worst;
+  const isKnown = ({ score, capped }, { worst }) => score !== null && !(capped ?? score === worst);
+  const bestFirst = (a, b) => (a.score === null) - (b.score === null) || overall.sign * (b.score - a.score);
   const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
   const ordinal = (rank) => number(rank) + ({ one: "st", two: "nd", few: "rd" }[ordinals.select(rank)] ?? "th");
   const ends = parts.map((part, index) => {
@@ -54,8 +57,8 @@
     const chosen = [...parts.keys()].filter((index) => weights[index] > 0);
     const total = weights.reduce((sum, weight) => sum + weight);
     const has = (run, index) => (byRank ? run.cells[index + 1].score !== null : isKnown(run.cells[index + 1], parts[index]));
-    const complete = new Set(runs.filter((run) => chosen.length && chosen.every((index) => has(run, index))));
-    const competes = (run) => complete.has(run) && !run.baseline && (box.dataset.ranked !== "primary" || Boolean(run.primary));
+    const complete = new Set(runs.filter((run) => chosen.length && !(byRank && run.kind) && chosen.every((index) => has(run, index))));
+    const competes = (run) => complete.has(run) && !run.baseline && !run.kind && (box.dataset.ranked !== "primary" || Boolean(run.primary));
     const valuesOf = chosen.map((index) => {
       const gain = (run) => parts[index].sign * run.cells[index + 1].score;
       if (!byRank) return (run) => run.cells[index + 1].score;
@@ -71,7 +74,7 @@
       const { rank } = run.cells[0];
       return { run, score: Number(mean.toFixed(Math.max(overall.decimals, 0))), note: rank ? `officially ${ordinal(rank)}` : "" };
     });
-    lines.sort((a, b) => (a.score === null) - (b.score === null) || overall.sign * (b.score - a.score));
+    lines.sort(bestFirst);
     const teams = new Set();
     const ranked = lines.filter(({ run }) => competes(run) && (box.dataset.ranked !== "best" || (!teams.has(run.team) && teams.add(run.team))));
     const count = counter(ranked.map(({ score }) => overall.sign * score));
@@ -80,28 +83,32 @@
   };
 
   const officialStandings = () => runs.map((run) => {
-    const { score, low, high, rank, best, worst } = run.cells[0];
+    const { score, low, high, rank, best, worst, text, interval, would } = run.cells[0];
+    if (run.kind) return { run, score, text, note: interval, range: would ? `would be ${ordinal(would)}` : "" };
     const note = low === null ? "" : [low, high].map((end) => scoreText(score, overall, end)).join(" to ");
     return { run, score, rank, note, range: best ? `${number(best)}–${number(worst)}` : "" };
-  });
+  }).sort(bestFirst);
 
   const fill = (cell, figure, note) => {
     $("b", cell).textContent = figure;
     $("small", cell).textContent = note ?? "";
   };
 
-  const makeRow = ({ run, score, rank, range, note }, weights) => {
-    const row = blank.cloneNode(true);
-    const [place, name, mean, ...cells] = row.cells;
-    row.dataset.run = run.id;
+  const makeRow = ({ run, score, text, rank, range, note }, weights) => {
+    const row = element("tr", { className: run.kind ?? "" }, ...blank.cloneNode(true).children);
+    const [place, name, mean] = row.cells;
+    const link = (className, href, words) => element("a", { className, href }, words);
+    Object.assign(row.dataset, run.kind ? { unranked: "" } : { run: run.id });
     fill(place, rank ? number(rank) : "–", range);
-    Object.assign($(".team", name), { href: run.team.page, textContent: run.team.title });
-    Object.assign($(".name", name), { href: split.page(run), textContent: run.name });
-    fill(mean, scoreText(score, overall), note);
-    cells.forEach((cell, index) => {
+    name.replaceChildren(...(run.kind ? split.unrankedName(run) : [
+      link("team", run.team.page, run.team.title), " ", element("i", {}, "/"), " ", link("name", split.page(run), run.name),
+    ]));
+    fill(mean, text ?? scoreText(score, overall), note);
+    $$(".rating", row).forEach((cell, index) => (cell.textContent = run.values[index] === null ? "–" : number(run.values[index])));
+    $$(".part", row).forEach((cell, index) => {
       const own = run.cells[index + 1];
       const mark = borrowed[run.id]?.includes(parts[index].name) ? "†" : "";
-      fill(cell, scoreText(own.score, parts[index]) + mark, own.rank && ordinal(own.rank));
+      fill(cell, (own.text ?? scoreText(own.score, parts[index])) + mark, own.rank && ordinal(own.rank));
       cell.style.setProperty("--heat", heat(own, index));
       cell.hidden = !weights[index];
     });
@@ -109,7 +116,7 @@
   };
 
   const makeGroup = (lines, weights, title) => {
-    const heading = element("th", { scope: "rowgroup", colSpan: 3 + weights.filter(Boolean).length }, element("span", {}, title ?? ""));
+    const heading = element("th", { scope: "rowgroup", colSpan: 3 + weights.filter(Boolean).length + $$("thead .rating").length }, element("span", {}, title ?? ""));
     const head = title ? [element("tr", { className: "group" }, heading)] : [];
     return lines.length ? [element("tbody", {}, ...head, ...lines.map((line) => makeRow(line, weights)))] : [];
   };
@@ -126,16 +133,18 @@
     const chosen = weights.filter(Boolean);
     const lines = (own ? ownStandings(weights) : officialStandings());
     const matches = split.matcher(query);
-    const found = lines.filter(({ run }) => matches(run));
-    const competitors = found.filter(({ run }) => !run.baseline);
+    const hiding = Boolean(hide?.checked);
+    const found = lines.filter(({ run }) => matches(run) && !(hiding && run.kind === "reported"));
+    const competitors = found.filter(({ run }) => !run.baseline && run.kind !== "late");
     const [shown, anyOverall] = [competitors.slice(0, limit), lines.some(({ score }) => score !== null)];
-    const drawn = own || Boolean(query);
+    const drawn = own || Boolean(query) || hiding;
 
     $$("tbody").forEach((body) => body.remove());
     table.append(...(!drawn ? officialBodies : [
       ...makeGroup(shown.filter(({ score }) => score !== null), weights),
       ...makeGroup(shown.filter(({ score }) => score === null), weights, anyOverall && "Without an overall score"),
       ...makeGroup(found.filter(({ run }) => run.baseline), weights, "Baselines"),
+      ...makeGroup(found.filter(({ run }) => run.kind === "late"), weights, "Late runs"),
     ]));
     table.classList.toggle("no-overall", own ? !anyOverall : noOverall);
     $$("thead .part").forEach((head, index) => {
@@ -161,6 +170,7 @@
       weight.value = weights[index] || official[index];
       weight.disabled = !tick.checked;
     });
+    if (hide) (new URLSearchParams(location.search).get("reported") === "hide" ? hide : show).checked = true;
     search.value = new URLSearchParams(location.search).get("q") ?? "";
     draw();
   };
@@ -172,7 +182,7 @@
       const weight = !tick.checked ? 0 : input.valueAsNumber >= 0 ? input.valueAsNumber : official[index];
       return weight === official[index] ? [] : [`${parts[index].name}:${weight}`];
     });
-    split.remember({ weights: changed.join(","), q: search.value.trim() }, { replace });
+    split.remember({ weights: changed.join(","), q: search.value.trim(), reported: hide?.checked ? "hide" : "" }, { replace });
     limit = STEP;
     draw();
   };
@@ -182,7 +192,7 @@
     opener.ariaExpanded = open;
   };
 
-  box.addEventListener("input", ({ target }) => readControls({ replace: target.type !== "checkbox" }));
+  box.addEventListener("input", ({ target }) => readControls({ replace: !["checkbox", "radio"].includes(target.type) }));
   opener.addEventListener("click", () => showPanel(panel.hidden));
   $$("button", panel).forEach((button) => button.addEventListener("click", () => {
     for (const [tick] of controls) tick.checked = button.value === "all";
