@@ -4,8 +4,10 @@ import json
 
 import pytest
 
+from tests.boards import FINAL
 from tests.browser import browser  # noqa: F401
 from tests.render.visiting import AXE, Visitor, parse, serving, sideways, text
+from tests.suites.support import PARTS, Exam
 from tests.support import node_file
 
 pytestmark = pytest.mark.slow
@@ -91,3 +93,38 @@ def test_its_pages_are_accessible_and_fit_a_phone(entered, visit):
     for kind in ("", "?weights=art:0", "about/", "submit/", "runs/blue/half/"):
         page = visit(f"exam/{kind}", 360, color_scheme="dark", script=axe)
         assert (page.evaluate(AXE), sideways(page)) == ([], 0), kind
+
+
+def test_a_suite_builds_with_sealed_or_missing_references_and_an_own_template(tmp_path):
+    box = Exam.empty(tmp_path)
+    final = f"--ref=final:reference={box.file('final.json', FINAL)}"
+    box.run("benchmark", "add", "art", "--task=multiple-choice", final)
+    box.run("benchmark", "add", "law", "--task=multiple-choice", final.replace("final:", "", 1))
+    box.run("benchmark", "add", "maths", "--task=multiple-choice")
+    box.run("team", "add", "red", "--member=red-one:101")
+    box.join()
+    (path := box.outside / "entry").mkdir()
+    for part in PARTS:
+        box.file(f"entry/{part}.json", FINAL)
+    box.submit("red", "one", path, slug="exam")
+    (box.root / "site/templates").mkdir()
+    (box.root / "site/templates/404.html").write_text("Lost", "utf-8")
+    box.score()
+    box.run("build")
+    assert "no overall score" in text(box.root / "_site/exam/index.html")
+    assert not (box.root / "_site/api/v1/exam/final.json").exists()
+    box.run("reveal", "exam", "--early", key=True)
+    box.run("rename", "benchmark", "exam", "finals")
+    box.run("build")
+    box.run("audit", key=True)
+    assert "moved" in text(box.root / "_site/exam/index.html")
+    assert box.table("final", "finals").rows[0].ranks == {"art": 1}
+
+
+def test_a_broken_suite_takes_only_its_own_parts_off_the_site(entered):
+    live = f"--ref=reference={entered.outside / 'live.json'}"
+    entered.run("benchmark", "add", "quiz", "--task=multiple-choice", live)
+    entered.set({"overall": "median"})
+    assert "suite.yml" in entered.run("build").stderr
+    assert "Unavailable" in text(entered.root / "_site/index.html")
+    assert (entered.root / "_site/quiz/index.html").exists()

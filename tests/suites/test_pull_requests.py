@@ -125,3 +125,10 @@ def test_a_new_teams_run_that_a_maintainer_merges_is_told_whole(stage):
     stage.sync()
     assert "| **Overall** | **0.750** |" in stage.comment(pull)
     assert stage.used("green") == [1, 1, 1]
+
+
+def test_the_parts_of_an_entry_count_as_one_run_of_a_pull_request(stage, monkeypatch):
+    monkeypatch.setattr("sealboard.github.rules.change.MOST_RUNS", 1)
+    pull = stage.send(stage.ada, "red", "one", art=40, law=20, maths=30)
+    stage.sync()
+    assert pull.merge_commit

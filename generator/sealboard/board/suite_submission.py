@@ -155,8 +155,8 @@ def _top_level(suite: Suite, path: Path) -> Iterator[list[Path]]:
         folder = path
         if not path.is_dir():
             folder = Path(scratch)
-            for name, data in _members(path).items():
-                write_file(folder / name, data)
+            for name, content in _members(path).items():
+                write_file(folder / name, content)
         with reading(path):
             while True:
                 paths = [child for child in sorted(folder.iterdir()) if not is_litter(child.name)]
