@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from sealboard.board.benchmark import Benchmark
+from sealboard.board.contacts import check_address, write_contact
 from sealboard.board.keys import Key
+from sealboard.board.names import check_same_title, name_and_title
 from sealboard.board.references import open_references
 from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run, RunSettings
@@ -38,6 +40,14 @@ class _Request:
     path: Path | None
     settings: RunSettings
     dry_run: bool
+    email: str | None
+
+    def meant_among(self, runs: Sequence[Run]) -> list[Run]:
+        """Return those of the team's runs that this replaces or withdraws."""
+        meant = [run for run in runs if run.name == self.name]
+        for run in meant:
+            check_same_title(self.settings.title, run.name, run.title, "run")
+        return meant
 
     def prepare(self, board: Board, path: Path) -> list[Run]:
         """Return the run, or for a suite one for each part that `path` has."""
@@ -79,7 +89,9 @@ def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
 @click.command("submit")
 @click.argument("slug")
 @click.argument("path", type=PATH, metavar="RUN", required=False)
-@click.option("--team", required=True, help="Your team. A first submission registers it.")
+@click.option(
+    "--team", required=True, help="Your team, as you write it. A first submission registers it."
+)
 @click.option("--name", required=True, help="The run's name. A run of that name is replaced.")
 @click.option("--primary", is_flag=True, help="Make this the team's main run.")
 @click.option("--description", default="", help="What the system does.")
@@ -95,7 +107,10 @@ def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
     help="A benchmark's field.",
 )
 @click.option("--member", "members", multiple=True, metavar="LOGIN", help="Add a team member.")
-@click.option("--accept", is_flag=True, help="Accept the benchmark's agreement for your team.")
+@click.option("--accept", is_flag=True, help="Accept the benchmark's terms for your team.")
+@click.option(
+    "--email", metavar="ADDRESS", help="Your team's contact address. Only key holders can read it."
+)
 @click.option("--withdraw", is_flag=True, help="Take the run off the board. Give no RUN.")
 @click.option("--repo", metavar="OWNER/NAME", help="The board's repository, if you have no clone.")
 @click.option("--dry-run", is_flag=True, help="Check everything, and send or write nothing.")
@@ -110,6 +125,7 @@ def command(
     name: str,
     members: tuple[str, ...],
     accept: bool,
+    email: str | None,
     withdraw: bool,
     repo: str | None,
     dry_run: bool,
@@ -126,12 +142,14 @@ def command(
     """
     if withdraw == (path is not None):
         raise click.UsageError("Give either RUN or --withdraw.")
-    if withdraw and (members or accept or any(details.values())):
+    if withdraw and (members or accept or email or any(details.values())):
         raise click.UsageError("--withdraw takes no details of a run or a team.")
     if local and (repo or members or accept):
         raise click.UsageError("--local takes no --repo, --member or --accept: edit team.yml.")
-    settings = make_settings(RunSettings, submitted=now(), **details)
-    request = _Request(slug, team, name, path, settings, dry_run)
+    team, team_title = name_and_title(team, "team")
+    name, title = name_and_title(name, "run")
+    settings = make_settings(RunSettings, title=title, submitted=now(), **details)
+    request = _Request(slug, team, name, path, settings, dry_run, email and check_address(email))
     if local:
         _into_board(request, open_board(trust_task, [slug]))
         return
@@ -145,7 +163,7 @@ def command(
             references = main.files(f"{part.folder}/references")
             references.save(Path(folder), lambda path: path.split("/")[3].startswith("open-"))
         board = open_board(trust_task, [slug], start=Path(folder))
-        submitter = Submitter(main, board, slug, team, name)
+        submitter = Submitter(main, board, slug, team, name, team_title)
         _to_github(request, board, submitter, members, accept)
 
 
@@ -153,7 +171,7 @@ def _into_board(request: _Request, board: Board) -> None:
     benchmark, parts = board.benchmark_or_suite(request.slug), board.parts(request.slug)
     board.team(request.team)
     own = [run for part in parts for run in board.runs(part.slug, Report(), team=request.team)]
-    earlier = [run for run in own if run.name == request.name]
+    earlier = request.meant_among(own)
     if any(not board.benchmark(run.benchmark).is_late(run) for run in earlier) and benchmark.closed:
         warn(
             "this run is official, so its revealed scores stand whatever happens to its files. "
@@ -179,6 +197,8 @@ def _into_board(request: _Request, board: Board) -> None:
     if not request.dry_run:
         for run in kept:
             write_file(board.root / run.folder / RUN_FILE, run.settings.dump())
+        if request.email:
+            write_contact(board, request.team, request.email)
     for run in runs:
         if not request.dry_run:
             write_run(board, run)
@@ -191,8 +211,9 @@ def _to_github(
 ) -> None:
     if request.path:
         runs = request.prepare(board, request.path)
-        _send(submitter, submitter.plan_run(runs, members=members, accept=accept), request.dry_run)
-    elif plan := submitter.plan_withdrawal():
+        sent = submitter.plan_run(runs, members=members, accept=accept, email=request.email)
+        _send(submitter, sent, request.dry_run)
+    elif plan := submitter.plan_withdrawal(request.settings.title):
         _send(submitter, plan, request.dry_run)
     else:
         pull = submitter.pending()

@@ -106,7 +106,8 @@ def why_no_form(board: Board, library: Library) -> Problem | None:
 
 def form_data(board: Board, benchmark: Benchmark, teams: Mapping[str, Team]) -> dict[str, object]:
     """Return all that `assets/form.js` needs. Its shape is no part of the API."""
-    parts, deadline = parts_of(benchmark), benchmark.settings.rules.deadline
+    parts = parts_of(benchmark)
+    deadline = None if benchmark.takes_late_runs else benchmark.settings.rules.deadline
     asking = [part for part in parts if part.settings.terms]
     return {
         "repository": board.settings.repository,

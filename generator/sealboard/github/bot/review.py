@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from sealboard.board.benchmark import Benchmark
+from sealboard.board.contacts import open_contact
 from sealboard.board.repository import Board
 from sealboard.board.rules import check_details
 from sealboard.board.run import Run
@@ -13,12 +14,18 @@ from sealboard.github.bot.attempts import by_entry, score_if_allowed
 from sealboard.github.bot.context import PullReview
 from sealboard.github.bot.disqualified import disqualified_twin
 from sealboard.github.bot.failures import as_board_error, collect_team_errors
+from sealboard.github.bot.forms import review_form
 from sealboard.github.bot.key_changes import keep_time, read_and_note
 from sealboard.github.bot.markdown import code, plain
 from sealboard.github.bot.verdict import Verdict
 from sealboard.github.pulls import User
 from sealboard.github.rules.change import Change, Proposal, RunChange
-from sealboard.github.rules.eligibility import check_entry, check_not_official, too_late
+from sealboard.github.rules.eligibility import (
+    check_contact,
+    check_entry,
+    check_not_official,
+    too_late,
+)
 from sealboard.github.rules.membership import (
     check_new_members,
     check_one_team,
@@ -68,6 +75,8 @@ def decide(review: PullReview) -> Verdict:
     report = Report()
     with collect_team_errors(report):
         change = Change(review.context.main, review.pull.head)
+        if change.tree and (forms := change.forms):
+            change.stand_for(review_form(review, change.tree, forms))
     if report.errors:
         return _refusal(report)
     review.notes.watched = change.watched
@@ -139,7 +148,10 @@ def _on_non_submission(review: PullReview, change: Change, report: Report) -> Ve
 
 
 def _refusal(report: Report) -> Verdict:
-    note = "This costs no attempt. Push a fix to this branch, or run `sealboard submit` again."
+    note = (
+        "This costs no attempt. Push a fix to this branch, or run `sealboard submit` again. "
+        "If you used the form, send a new file from it."
+    )
     return Verdict("failure", "Not accepted", report.errors, notes=[note])
 
 
@@ -187,6 +199,10 @@ def validate_change(review: PullReview, change: Change, team: Team, author: User
     check_one_team(board, team, author)
     for slug in sorted({changed.slug for changed in proposal.runs}):
         _validate_runs(review, board.benchmark(slug), valid, report)
+    for path in set(proposal.contacts) & set(change.merged_paths):
+        with collect_team_errors(report):
+            open_contact(board, path, change.files[path], review.context.key)
+            valid.notes.append("This sets the team's contact address, which stays sealed.")
     for path, data in proposal.judgments.items():
         with collect_team_errors(report):
             valid.notes.append(
@@ -216,6 +232,7 @@ def _validate_runs(
     if any(change.run for change in ranking):
         kept = [run for name, run in on_main.items() if name not in changes]
         check_entry(benchmark, team, [c.run for c in changes.values() if c.run], kept, report)
+        check_contact(benchmark, team, valid.proposal.contacts, report)
     # A team could keep many drafts from before the close, and choose among them afterwards.
     if ranking and in_time and benchmark.closed:
         valid.after_reveal |= not benchmark.takes_late_runs

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from sealboard.board.names import check_name
+from sealboard.board.contacts import contact_change
+from sealboard.board.names import check_name, check_same_title
 from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run, run_folder
 from sealboard.board.settings import make_settings, parse_settings
@@ -16,7 +17,13 @@ from sealboard.errors import Problem, Report, fault, suggestion
 from sealboard.github.commit_files import CommitFiles
 from sealboard.github.pulls import People, User
 from sealboard.github.remote import Remote
-from sealboard.github.rules.eligibility import check_entry, check_not_official, closes, too_late
+from sealboard.github.rules.eligibility import (
+    check_contact,
+    check_entry,
+    check_not_official,
+    closes,
+    too_late,
+)
 from sealboard.github.rules.file_names import check_paths
 from sealboard.github.rules.membership import not_a_member
 from sealboard.github.submit.sending import Sent, find_pull, send_files
@@ -35,7 +42,10 @@ class Plan:
 class Submitter:
     """An account, acting for a team on one run of a benchmark, or of a suite's parts."""
 
-    def __init__(self, main: Remote, board: Board, slug: str, team: str, name: str) -> None:
+    def __init__(
+        self, main: Remote, board: Board, slug: str, team: str, name: str, team_title: str = ""
+    ) -> None:
+        self._board, self._team_title = board, team_title
         self._main, self._benchmark = main, board.benchmark_or_suite(slug)
         self._parts = {part.slug: part for part in board.parts(slug)}
         self._team, self._name = check_name(team, "team"), check_name(name, "run")
@@ -44,7 +54,12 @@ class Submitter:
         self._what = f"{team}/{name}"
 
     def plan_run(
-        self, runs: Sequence[Run], *, members: Sequence[str] = (), accept: bool = False
+        self,
+        runs: Sequence[Run],
+        *,
+        members: Sequence[str] = (),
+        accept: bool = False,
+        email: str | None = None,
     ) -> Plan:
         """Return the pull request for a run or its parts, which registers the team if it is new."""
         benchmark, now, report = self._benchmark, self._main.github.now(), Report()
@@ -63,6 +78,7 @@ class Submitter:
             report.warn(f"{benchmark.slug} opens at {when(opens)}", "The run will be scored then.")
         self._check_not_official(run.benchmark for run in runs)
         before = self._own_team()
+        self._check_title(runs[0].settings.title)
         pending = None if before else self._registering()
         team = self._changed(before or pending, members, accept)
         files = {f"{run.folder}/{name}": data for run in runs for name, data in run.files().items()}
@@ -72,6 +88,8 @@ class Submitter:
             kept = keep_other_parts(benchmark, runs, earlier, report)
         files |= {f"{run.folder}/{RUN_FILE}": run.settings.dump() for run in kept}
         check_paths(files, report)
+        contact = contact_change(self._board, team.name, email, self._files) if email else {}
+        check_contact(benchmark, team, [*self._files, *contact], report)
         for run in [*runs, *kept]:
             others = self._runs(run.benchmark, set(self._run_names(run.benchmark)) - {self._name})
             check_entry(self._parts[run.benchmark], team, [run], others, report)
@@ -91,11 +109,12 @@ class Submitter:
                 "To start afresh, close that first.",
                 examples=[member.login for member in pending.settings.members],
             )
-        return Plan(title, {**old, **files}, report.warnings)
+        return Plan(title, {**old, **files, **contact}, report.warnings)
 
-    def plan_withdrawal(self) -> Plan | None:
+    def plan_withdrawal(self, title: str = "") -> Plan | None:
         """Return the pull request that withdraws the run, or None if it is not on main."""
         self._own_team()
+        self._check_title(title)
         self._check_not_official(self._parts)
         files = self._run_files(self._parts)
         return Plan(f"Withdraw {self._what} from {self._benchmark.slug}", files) if files else None
@@ -164,8 +183,8 @@ class Submitter:
         return None
 
     def _changed(self, team: Team | None, logins: Sequence[str], accept: bool) -> Team:
-        """Return the team with any new members and agreement. A new one starts with its founder."""
-        settings = team.settings if team else TeamSettings()
+        """Return the team with any new members and terms. A new one starts with its founder."""
+        settings = team.settings if team else make_settings(TeamSettings, title=self._team_title)
         members, people = list(settings.members), People(self._main.github)
         if self._user and not team:
             members.append(Member(login=self._user.login, id=self._user.id))
@@ -179,6 +198,10 @@ class Submitter:
         return Team(
             self._team, settings.model_copy(update={"members": members, "accepts": [*accepts]})
         )
+
+    def _check_title(self, title: str) -> None:
+        for run in (run for slug in self._parts for run in self._runs(slug, {self._name})):
+            check_same_title(title, run.name, run.title, "run")
 
     def _run_files(self, slugs: Iterable[str]) -> dict[str, bytes | None]:
         """Return the deletion of each file that the run has on main, in these benchmarks."""
