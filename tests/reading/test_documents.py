@@ -29,20 +29,17 @@ def test_escaped_accents_are_composed_and_half_characters_replaced():
     assert from_json(r'{"e\u0301": ["e\u0301", "\ud83d"]}').data == {"é": ["é", "\ufffd"]}
 
 
-def test_values_know_their_lines():
-    document = from_json('{\n"a": [\n1,\n{"b":\n2}],\n"c": 3}')
-    assert document.lines() == [2, 6]
-    assert document.lines(["a"]) == [3, 4]
-    assert document.line(["a", 1, "absent"]) == 4
-    records = from_json('{"a": 1}\n// A 5" note\n# A note\n{"a": 2}\n')
-    assert (records.is_lines, records.lines(), records.line([1, "a"])) == (True, [1, 4], 4)
+def test_json_lines_know_their_lines():
+    assert from_json('{"a": 1}\n// A 5" note\n# A note\n{"a": 2}\n').lines == [1, 4]
+    assert not from_json('[\n{"a": 1},\n{"a": 2}]').lines
 
 
 def test_a_key_may_repeat_only_with_the_same_value():
     assert list(from_json('{"a": 3, "a": 3.0, "b": [{}], "b": [{}]}').data) == ["a", "b"]
     message = refusal(from_json, '[{\n"a": 1,\n"b": 1,\n"a": 2}]')
-    assert "lines 2, 4: the same key appears twice with different values ('a')" in message
-    assert "characters 2, 10: the same key" in refusal(from_json, '{"a": 1, "a": true}')
+    assert "keys 1, 3: the same key appears twice with different values ('a')" in message
+    assert "keys 1, 2: the same key" in refusal(from_json, '{"a": 1, "a": true}')
+    assert "line 2: the same key" in refusal(from_json, '{"a": 1}\n{"a": 1, "a": 2}')
     assert "the same key" in refusal(from_json, r'{"\u00e9": 1, "e\u0301": 2}')
 
 

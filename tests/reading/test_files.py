@@ -173,6 +173,11 @@ def test_a_file_of_the_wrong_kind_is_named(reader, data, message):
     assert message in refusal(reader, Source("run", data))
 
 
+def test_bytes_that_windows_1252_lacks_stay_distinct():
+    note_encodings([source := Source("run", "č,ť,Ť".encode("cp1250"))], report := Report())
+    assert (decode(source), len(report.warnings)) == ("è,\x9d,\x8d", 1)
+
+
 def test_windows_text_that_partly_passes_for_utf8_is_read():
     assert decode(Source("run", "«\xa0été\xa0»".encode("cp1252"))) == "«\xa0été\xa0»"
 
@@ -180,7 +185,7 @@ def test_windows_text_that_partly_passes_for_utf8_is_read():
 @pytest.mark.parametrize(
     ("data", "warned"),
     [
-        ("kočka,ť".encode("cp1250"), True),
+        ("kočka,š".encode("cp1250"), True),
         ("кошка".encode("cp1251"), True),
         ("猫".encode("shift-jis"), True),
         ("é\né".encode()[:-1], True),

@@ -4,6 +4,5 @@
 JSON, `arrays` for NumPy, or `tables`.
 
 `tables.read_table` hands a file to `delimited`, `workbooks` or `parquet`. They find its columns
-with `sniffing`, and give `rows.Rows` to a `builder.TableBuilder`. The `table.Table` that it
-builds holds each column as `columns.Cells`.
+with `layout`, and return a `table.Table`, which holds each column as `columns.Cells`.
 """

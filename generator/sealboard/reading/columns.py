@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from sealboard.reading.text import tidy
+
 Indices = NDArray[np.integer[Any]]
 
 _LARGE = 64 << 20
@@ -74,6 +76,12 @@ class Cells:
         self._strings = pa.chunked_array([strings]) if isinstance(strings, pa.Array) else strings
         self._written = written
 
+    @classmethod
+    def as_written(cls, strings: Any) -> "Cells":
+        """Return cells that also keep the spelling which they have in Arrow's strings."""
+        written = strings.to_pylist()
+        return cls([tidy(text).strip() for text in written], written)
+
     def strings(self) -> Any:
         """Return every cell, in a chunked array of Arrow's."""
         return self._strings
@@ -99,7 +107,7 @@ class Cells:
     def take(self, rows: Indices) -> "Cells":
         """Return these rows."""
         written = self._written and [self._written[row] for row in rows.tolist()]
-        return Cells(self._strings.take(from_indices(rows)), written)
+        return Cells(self._strings.take(rows), written)
 
     def blanks(self) -> Indices:
         """Return the rows whose cell is empty."""
@@ -107,7 +115,8 @@ class Cells:
 
     def rows_of(self, texts: Iterable[str]) -> Indices:
         """Return the rows whose cell is one of these texts."""
-        return to_numpy(pc.indices_nonzero(pc.is_in(self._strings, from_texts(list(texts)))))
+        found = pc.is_in(self._strings, from_texts(list(texts))).combine_chunks()
+        return to_numpy(pc.indices_nonzero(found)).astype(np.intp)
 
     def floats(self) -> NDArray[np.float64] | None:
         """Return the numbers, if every cell plainly spells a finite one."""
@@ -146,30 +155,14 @@ def factorize(values: Sequence[Hashable]) -> NDArray[np.int32]:
     return np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
 
 
-# `pyarrow.array` and `Array.to_numpy` import pandas, which would double the time and the memory
-# of a small command. These functions stand in for them.
-
-
 def from_texts(texts: Sequence[str]) -> Any:
-    """Return an Arrow array of strings."""
-    return from_bytes([text.encode() for text in texts])
-
-
-def from_bytes(encoded: Sequence[bytes]) -> Any:
-    """Return an Arrow array of strings, given in UTF-8."""
-    offsets = np.zeros(len(encoded) + 1, np.int32)
-    np.cumsum(np.fromiter(map(len, encoded), np.int32, len(encoded)), out=offsets[1:])
-    buffers = map(pa.py_buffer, (offsets, b"".join(encoded)))
-    return pa.StringArray.from_buffers(len(encoded), *buffers)
-
-
-def from_indices(indices: Indices) -> Any:
-    """Return an Arrow array of whole numbers."""
-    buffer = pa.py_buffer(np.ascontiguousarray(indices, np.int64))
-    return pa.Array.from_buffers(pa.int64(), len(indices), [None, buffer])
+    """Return an Arrow array of strings. `pyarrow.array` would import pandas, which takes 0.2 s."""
+    builder = pa.lib.StringBuilder()
+    builder.append_values(texts)
+    return builder.finish()
 
 
 def to_numpy(numbers: Any) -> NDArray[Any]:
-    """Return a copy of an Arrow array of numbers with no nulls, chunked or not."""
+    """Return a copy of Arrow's numbers, which have no nulls. Their `to_numpy` imports pandas."""
     chunks = numbers.chunks if isinstance(numbers, pa.ChunkedArray) else [numbers]
     return np.concatenate([np.from_dlpack(chunk) for chunk in chunks])

@@ -1,5 +1,6 @@
 """What a file is, told by its content and never by its name."""
 
+import codecs
 import re
 from typing import Literal
 
@@ -70,7 +71,7 @@ def kind_of(source: Source) -> Kind:
 
 def refuse_foreign(source: Source) -> None:
     """Raise an error if the file is empty, or of a kind that no reader takes."""
-    if not source.data:
+    if source.data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
         raise fault("the file is empty", "Check that it was written in full.", file=source.name)
     head = source.data[:HEAD]
     narrow = _narrow(head[:1024])

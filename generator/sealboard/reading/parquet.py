@@ -1,9 +1,6 @@
 """Parquet files, as tables of text like any other."""
 
 import json
-import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,50 +8,48 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sealboard.errors import fault
-from sealboard.reading.builder import TableBuilder
-from sealboard.reading.columns import Cells, from_texts
+from sealboard.errors import Report, fault
+from sealboard.reading.columns import from_texts
+from sealboard.reading.layout import Layout
 from sealboard.reading.limits import too_large, too_long
 from sealboard.reading.schema import Schema
-from sealboard.reading.sniffing import Shape, place_columns
 from sealboard.reading.source import Source
+from sealboard.reading.table import Table
+from sealboard.reading.text import tidy
 
 _BYTES_PER_VALUE = 8
 
 
-def read_parquet(source: Source, schema: Schema) -> TableBuilder:
-    """Collect the columns that the task wants. Rows are counted from 1."""
-    with _undamaged(source.name):
+def read_parquet(source: Source, schema: Schema, report: Report) -> Table:
+    """Read the columns that the task wants. Rows are counted from 1."""
+    try:
         file = pq.ParquetFile(pa.BufferReader(source.data))
         _check_declared_size(source, file.metadata)
         index, stored = _named_range(file), file.schema_arrow
         names = [*index, *stored.names]
-        shape = Shape("", len(names), header=[_composed(name.strip()) for name in names])
-        place_columns(source.name, shape, schema)
-        builder = TableBuilder(source, schema, shape)
-        fields = [stored.field(at - len(index)) for at in builder.wanted if at >= len(index)]
+        layout = Layout(source.name, schema, "", header=[tidy(name).strip() for name in names])
+        layout.place_by_header()
+        layout.notes.check()
+        report.warnings += layout.notes.warnings
+        wanted = sorted({*layout.positions.values(), *layout.others.values()})
+        fields = [stored.field(at - len(index)) for at in wanted if at >= len(index)]
         table = _read_columns(source, fields)
-        cells = {
-            at: Cells(list(map(str, index[names[at]])))
-            if at < len(index)
-            else _cells(table[names[at]], schema.verbatim)
-            for at in builder.wanted
-        }
         if table.num_rows != file.metadata.num_rows:
             raise ValueError
-    builder.keep(np.arange(1, table.num_rows + 1, dtype=np.int32), cells)
-    return builder
-
-
-@contextmanager
-def _undamaged(name: str) -> Iterator[None]:
-    try:
-        yield
+        if not table.num_rows:
+            raise fault(
+                "the table is empty", "Check that it was written in full.", file=source.name
+            )
+        strings = {
+            at: _as_text(table[names[at]], schema.verbatim) for at in wanted if at >= len(index)
+        }
+        strings |= enumerate(from_texts(list(map(str, ids))) for ids in index.values())
     except MemoryError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError):
         remedy = "Copy or write it again, or save it as CSV."
-        raise fault("the Parquet file is cut off or damaged", remedy, file=name) from None
+        raise fault("the Parquet file is cut off or damaged", remedy, file=source.name) from None
+    return layout.table(np.arange(1, table.num_rows + 1, dtype=np.int32), strings, report, "row")
 
 
 def _check_declared_size(source: Source, metadata: Any) -> None:
@@ -110,19 +105,10 @@ def _named_range(file: Any) -> dict[str, range]:
     return {}
 
 
-def _cells(values: Any, verbatim: bool) -> Cells:
-    strings = pa.chunked_array([_as_text(chunk) for chunk in values.chunks], pa.string())
-    if not verbatim:
-        return Cells(strings)
-    return Cells(strings, [text or "" for text in values.cast(pa.string()).to_pylist()])
-
-
-def _as_text(values: Any) -> Any:
-    strings = pc.utf8_trim_whitespace(values.cast(pa.string()))
-    if strings.null_count or pc.all(pc.string_is_ascii(strings)).as_py() is False:
-        return from_texts([_composed(text or "") for text in strings.to_pylist()])
-    return strings
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def _as_text(values: Any, verbatim: bool) -> Any:
+    """Return a column as strings, with nulls empty. Unless `verbatim`, they are tidied."""
+    strings = values.cast(pa.string())
+    if strings.null_count or not pc.all(pc.string_is_ascii(strings)).as_py():
+        texts = [text or "" for text in strings.to_pylist()]
+        strings = from_texts(texts if verbatim else list(map(tidy, texts)))
+    return strings if verbatim else pc.utf8_trim_whitespace(strings)

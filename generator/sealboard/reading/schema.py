@@ -1,7 +1,7 @@
 """What a task expects of a table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
@@ -44,13 +44,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Schema:
-    """The columns of a table, and their order in a file that has no header."""
+    """The columns of a table, and their order in a file that has no header.
+
+    `any_names` is for tables of ids and answers, whose header may call them anything. Below a
+    header, all columns are then kept in `Table.others`. `known_ids` is the list of items.
+    """
 
     columns: Sequence[Column]
     layouts: Sequence[Sequence[str]]
     trailing: bool
     others: bool
-    headless: bool = False
+    any_names: bool = False
+    known_ids: Container[str] | None = None
 
     @property
     def required(self) -> list[str]:

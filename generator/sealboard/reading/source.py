@@ -1,7 +1,7 @@
 """A file in memory, and the limits that it is read under."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
@@ -43,6 +43,11 @@ class Source:
     name: str
     data: bytes = field(repr=False)
     limits: Limits = field(default=LIMITS, repr=False, compare=False)
+
+
+def with_long_lines(source: Source) -> Source:
+    """Return the file with no limit on a line but that of a whole run."""
+    return replace(source, limits=replace(source.limits, line_bytes=source.limits.run_bytes))
 
 
 def once_per_file(

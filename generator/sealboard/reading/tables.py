@@ -1,16 +1,14 @@
 """Tables as people save them: delimited text with or without a header, Excel and Parquet."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sealboard.errors import Report, fault
 from sealboard.reading import kinds
-from sealboard.reading.builder import TableBuilder
 from sealboard.reading.columns import Codes
 from sealboard.reading.delimited import read_delimited
 from sealboard.reading.limits import within_memory
 from sealboard.reading.schema import Column, Schema, default_layouts
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, with_long_lines
 from sealboard.reading.table import Table
 
 __all__ = ["Codes", "Column", "Table", "read_table"]
@@ -24,7 +22,6 @@ def read_table(
     layouts: Sequence[Sequence[str]] = (),
     trailing: bool = False,
     others: bool = False,
-    headless: bool = False,
 ) -> Table:
     """Read a table from delimited text, an Excel workbook or Parquet.
 
@@ -40,7 +37,6 @@ def read_table(
         trailing: Ignore fields after those of the widest layout.
         others: Keep the header's other columns, in `Table.others`. In a file with no header that
             is wider than any layout, the fields after the id are kept as "0", "1" and so on.
-        headless: Take the first row for data, whatever it holds.
 
     Raises:
         SealboardError: The file is no table, has no rows, or lacks a required column.
@@ -52,28 +48,28 @@ def read_table(
         >>> table.text("id"), table.numbers("score").tolist()
         (['a1', 'a2'], [0.5, 0.25])
     """
-    schema = Schema(columns, layouts or default_layouts(columns), trailing, others, headless)
-    if schema.verbatim:
-        source = replace(source, limits=replace(source.limits, line_bytes=source.limits.run_bytes))
-    with within_memory(source.name):
-        table = _collect(source, schema).table(report)
+    schema = Schema(columns, layouts or default_layouts(columns), trailing, others)
+    table = read_with_schema(source, schema, report)
     for column in columns:
         if column.required and not column.blank:
             table.refuse_empty(column.name, "Fill it in, or remove the row.")
     return table
 
 
-def _collect(source: Source, schema: Schema) -> TableBuilder:
+def read_with_schema(source: Source, schema: Schema, report: Report) -> Table:
+    """Do as `read_table`, but allow empty cells."""
     kinds.refuse_foreign(source)
-    if kinds.is_zip(source.data):
-        from sealboard.reading.workbooks import read_workbook
+    source = with_long_lines(source) if schema.verbatim else source
+    with within_memory(source.name):
+        if kinds.is_zip(source.data):
+            from sealboard.reading.workbooks import read_workbook
 
-        return read_workbook(source, schema)
-    if kinds.is_parquet(source.data):
-        from sealboard.reading.parquet import read_parquet
+            return read_workbook(source, schema, report)
+        if kinds.is_parquet(source.data):
+            from sealboard.reading.parquet import read_parquet
 
-        return read_parquet(source, schema)
-    if kinds.is_json(source.data):
-        remedy = f"Write rows of: {schema.describe()}."
-        raise fault("this is JSON, not a table", remedy, file=source.name)
-    return read_delimited(source, schema)
+            return read_parquet(source, schema, report)
+        if kinds.is_json(source.data):
+            remedy = f"Write rows of: {schema.describe()}."
+            raise fault("this is JSON, not a table", remedy, file=source.name)
+        return read_delimited(source, schema, report)

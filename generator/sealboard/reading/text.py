@@ -4,12 +4,17 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from sealboard.errors import Report, fault
 from sealboard.reading.kinds import NPY, is_parquet, is_zip, refuse_foreign
 from sealboard.reading.limits import too_long, within_memory
 from sealboard.reading.source import Source
 
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
+
+_CODE_PAGES = ("windows-1252", "iso-8859-1")
 _SAVE_AS_UTF8 = "Save it again as UTF-8."
 
 
@@ -35,22 +40,16 @@ def decode(source: Source, *, verbatim: bool = False) -> str:
 
 def characters(source: Source) -> str:
     """Return all of a file's characters, with nothing checked or changed."""
-    return _characters(source.data)[0]
+    return _decoded(source.data).unicode_markup or ""
 
 
 def note_encodings(files: Iterable[Source], report: Report) -> None:
     """Warn of each text that is not Unicode, as nothing in it tells its code page."""
     for file in files:
-        if not (file.data.isascii() or b"\0" in file.data or _characters(file.data)[1]):
+        in_doubt = not (file.data.isascii() or b"\0" in file.data)
+        if in_doubt and _decoded(file.data).original_encoding in _CODE_PAGES:
             what = "the file is not UTF-8, so its letters may be misread"
             report.warn(what, f"It was read as Windows-1252. {_SAVE_AS_UTF8}", file=file.name)
-
-
-def as_utf8(source: Source) -> bytes:
-    """Return a file's text as UTF-8. Plain ASCII is not copied, so it keeps its line ends."""
-    data = source.data
-    needs_decoding = b"\0" in data or b"```" in data[:6] or data.endswith(b"\x1a") or data.isspace()
-    return data if data.isascii() and not needs_decoding else decode(source).encode()
 
 
 def tidy(text: str) -> str:
@@ -87,12 +86,8 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _characters(data: bytes) -> tuple[str, bool]:
-    """Return the text, and whether it was Unicode.
+def _decoded(data: bytes) -> "UnicodeDammit":
+    """Decode with the first encoding that fits. Latin-1 takes the five bytes that 1252 lacks."""
+    from bs4 import UnicodeDammit
 
-    Detectors that weigh the letters are no use here: they take some valid UTF-8 for Windows-1252.
-    """
-    try:
-        return data.decode(json.detect_encoding(data)), True
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace"), False
+    return UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *_CODE_PAGES])

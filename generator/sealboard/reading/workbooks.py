@@ -1,4 +1,4 @@
-"""Excel workbooks, as tables of text like any other."""
+"""Excel workbooks, read as tab-separated text."""
 
 import io
 import warnings
@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from sealboard.errors import SealboardError, fault
+from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.archives import open_zip
-from sealboard.reading.builder import TableBuilder
+from sealboard.reading.delimited import Delimited
+from sealboard.reading.layout import trimmed
 from sealboard.reading.limits import too_large, too_long
-from sealboard.reading.rows import Row, Rows, trimmed
 from sealboard.reading.schema import Schema
-from sealboard.reading.sniffing import SAMPLE, arrange
 from sealboard.reading.source import MIB, Limits, Source
+from sealboard.reading.table import Table
 from sealboard.reading.text import tidy
 
 WORKBOOK_BYTES = 256 * MIB
@@ -23,41 +23,29 @@ _BYTES_PER_CELL = 16
 _MOST_ROWS = 1 << 20  # Excel's own limit.
 
 
-def read_workbook(source: Source, schema: Schema) -> TableBuilder:
-    """Collect the one sheet that has data, or else the one whose header names the columns."""
+def read_workbook(source: Source, schema: Schema, report: Report) -> Table:
+    """Read the one sheet that has data, or else the one whose header names the columns."""
     limits = replace(source.limits, run_bytes=min(source.limits.run_bytes, WORKBOOK_BYTES))
     with open_zip(source.name, source.data, limits):
         sheets = _read_sheets(source, limits)
     if not sheets:
         raise fault("the workbook is empty", "Check that it was saved.", file=source.name)
-    found = []
-    for written in sheets.values():
-        rows = [(n, list(trimmed([tidy(cell).strip() for cell in cells]))) for n, cells in written]
-        comments = [row for row in rows if _is_comment(row[1])]
-        data = [row for row in rows if not _is_comment(row[1])]
-        found.append((arrange(source.name, data[:SAMPLE], comments, schema, ""), data, written))
+    found = [
+        Delimited(source, _as_text(rows, schema), schema, is_sheet=True) for rows in sheets.values()
+    ]
     if len(found) > 1:
-        found = [sheet for sheet in found if sheet[0].fit >= 0.5]
+        found = [sheet for sheet in found if sheet.layout.fit >= 0.5]
     if len(found) > 1:
-        found = [sheet for sheet in found if sheet[0].named]
+        found = [sheet for sheet in found if sheet.layout.named]
     if len(found) != 1:
-        raise fault(
-            "the workbook has several sheets, and it is not clear which is meant",
-            "Keep only the sheet to be read.",
-            file=source.name,
-            examples=list(sheets),
-        )
-    [(shape, data, written)] = found
-    builder = TableBuilder(source, schema, shape)
-    if schema.verbatim:
-        by_number = dict(written)
-        data = [(number, by_number[number]) for number, _ in data]
-    # A sheet does not store the empty cells that end a row.
-    builder.add([builder.select(Rows.of(data, max(shape.width, 1)))])
-    return builder
+        what = "the workbook has several sheets, and it is not clear which is meant"
+        raise fault(what, "Keep only the sheet to be read.", file=source.name, examples=[*sheets])
+    if max(map(len, sheets.values())) * found[0].layout.width > limits.run_bytes:
+        raise too_large(source.name, limits)
+    return found[0].read(report)
 
 
-def _read_sheets(source: Source, limits: Limits) -> dict[str, list[Row]]:
+def _read_sheets(source: Source, limits: Limits) -> dict[str, list[list[str]]]:
     try:
         from openpyxl import load_workbook
     except ImportError:
@@ -76,10 +64,10 @@ def _read_sheets(source: Source, limits: Limits) -> dict[str, list[Row]]:
     except Exception:  # openpyxl passes on whatever its parsers raise.
         remedy = "Save it again, or as CSV."
         raise fault("the workbook is cut off or damaged", remedy, file=source.name) from None
-    return {title: _without_margin(rows) for title, rows in sheets.items() if rows}
+    return {title: rows for title, rows in sheets.items() if any(rows)}
 
 
-def _rows(name: str, sheet: Any, limits: Limits) -> Iterator[Row]:
+def _rows(name: str, sheet: Any, limits: Limits) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs declare a wrong size, which would hide rows.
     total = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -90,17 +78,18 @@ def _rows(name: str, sheet: Any, limits: Limits) -> Iterator[Row]:
             raise too_long(name, limits)
         if total > limits.run_bytes or number > _MOST_ROWS:
             raise too_large(name, limits)
-        if any(tidy(cell).strip() for cell in cells):
-            yield number, cells
+        yield cells if any(map(str.strip, cells)) else []
 
 
-def _without_margin(rows: list[Row]) -> list[Row]:
-    margin = min(
-        next(at for at, cell in enumerate(cells) if tidy(cell).strip()) for _, cells in rows
-    )
-    return [(number, cells[margin:]) for number, cells in rows] if margin else rows
+def _as_text(rows: list[list[str]], schema: Schema) -> bytes:
+    """Return rows as tab-separated text, without the empty columns to their left."""
+    margin = min(next(at for at, cell in enumerate(row) if cell.strip()) for row in rows if row)
+    text = "".join(_line(row[margin:]) + "\n" for row in rows)
+    return (text if schema.verbatim else tidy(text)).encode()
 
 
-def _is_comment(cells: list[str]) -> bool:
-    """Tell a comment from an id that starts with #, which a sheet cannot put in quotes."""
-    return (cells[0] == "#" and len(cells) == 1) or cells[0].startswith(("# ", "##"))
+def _line(cells: list[str]) -> str:
+    # A sheet cannot put an id that starts with # in quotes, so a comment needs a space or ##.
+    if cells and (cells[0].lstrip().startswith(("# ", "##")) or "".join(cells).strip() == "#"):
+        return "\t".join(" ".join(cell.split()) for cell in cells)
+    return "\t".join('"' + cell.replace('"', '""') + '"' for cell in trimmed(cells))

@@ -1,13 +1,12 @@
 """YAML as a board's files use it: scalars stay text, with no aliases and no repeated keys."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import yaml
 
 from sealboard.errors import Report, SealboardError, fault
-from sealboard.reading.documents import Document, Steps
 from sealboard.reading.limits import size, too_deep
 from sealboard.reading.source import MIB, Source
 from sealboard.reading.text import decode
@@ -19,7 +18,7 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _Path = tuple[str | int, ...]
 
 
-def read_yaml(source: Source) -> Document:
+def read_yaml(source: Source) -> "YamlDocument":
     """Read one YAML document. Scalars are text, but an empty or null one is None."""
     if len(source.data) > YAML_BYTES:
         raise fault(
@@ -27,42 +26,32 @@ def read_yaml(source: Source) -> Document:
             "Move long text to a file of its own.",
             file=source.name,
         )
-    if not source.data.strip():
-        return Document(source.name, None, lambda path: 1)
-    text = decode(source)
-    builder = _Builder(source, yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    text = decode(source) if source.data.strip() else ""
     try:
-        data = builder.document()
+        return YamlDocument(source, yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
     except yaml.YAMLError as error:
         raise _invalid(source, text, error) from None
-    builder.report.check()
-    return Document(source.name, data, builder.line)
 
 
-class _Builder:
-    """Builds values from the parser's events, and keeps the line of each."""
+class YamlDocument:
+    """The `data` that the parser's events spell, and the line of each value."""
 
     def __init__(self, source: Source, events: Iterator[Any]) -> None:
-        self.source, self.events = source, events
-        self.report = Report()
+        self.source, self.events, self.report = source, events, Report()
         self._lines: dict[_Path, int] = {}
+        starts = (event for event in events if isinstance(event, yaml.DocumentStartEvent))
+        values = [value for _ in starts if (value := self._value(next(events), ())) is not None]
+        if len(values) > 1:
+            raise self._fault("the file has several YAML documents", "Remove the '---' between.")
+        self.report.check()
+        self.data: Any = values[0] if values else None
 
-    def line(self, path: Steps) -> int:
+    def line(self, path: Sequence[str | int]) -> int:
+        """Return the line of a value, or of the nearest one around it that exists."""
         steps = tuple(path)
         while steps and steps not in self._lines:
             steps = steps[:-1]
         return self._lines.get(steps, 1)
-
-    def document(self) -> Any:
-        values = [
-            self._value(next(self.events), ())
-            for event in self.events
-            if isinstance(event, yaml.DocumentStartEvent)
-        ]
-        filled = [value for value in values if value is not None]
-        if len(filled) > 1:
-            raise self._fault("the file has several YAML documents", "Remove the '---' between.")
-        return filled[0] if filled else None
 
     def _value(self, event: Any, path: _Path) -> Any:
         self._lines.setdefault(path, _line(event))

@@ -11,9 +11,9 @@
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 from sealboard.errors import fault
@@ -54,15 +54,13 @@ class Records:
     Attributes:
         ids: Each record's id, if the layout gives it. Otherwise the id is a field of the record,
             or else its position.
-        locate: Returns each record's line. That is slow, so call it only when it is needed.
-        is_lines: Whether the file is JSON Lines.
+        lines: Each record's line, if the file is JSON Lines.
         metadata: The other keys of an object that wraps the records.
     """
 
     values: Sequence[Any]
     ids: Sequence[str] | None = None
-    locate: Callable[[], Sequence[int]] = tuple
-    is_lines: bool = False
+    lines: Sequence[int] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -81,20 +79,18 @@ def read_records(
     if kind_of(source) == "array":
         return Records(_read_array(source))
     document = read_json(source, verbatim=verbatim)
-    data, path, metadata = document.data, [], {}
+    data, metadata = document.data, {}
     if (wrapper := _wrapper(data, literal)) is not None and wrapper not in known:
         metadata = {name: value for name, value in data.items() if name != wrapper}
-        data, path = data[wrapper], [wrapper]
-    locate: Callable[[], Sequence[int]] = partial(document.lines, path)
+        data = data[wrapper]
     if _is_one_record(data, literal):
-        data, locate = [data], partial(list, [document.line(path)])
+        data = [data]
     elif _is_columns(data):
         data = [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
-        locate = partial(document.lines, [*path, "id"])
     if (pairs := _pairs(data, literal)) is None:
-        return Records(data, None, locate, document.is_lines, metadata)
+        return Records(data, None, document.lines, metadata)
     ids, values = [key.strip() for key, _ in pairs], [value for _, value in pairs]
-    return Records(values, ids, locate, document.is_lines, metadata)
+    return Records(values, ids, document.lines, metadata)
 
 
 @lru_cache(maxsize=1024)

@@ -167,9 +167,9 @@ def test_a_faulty_reference_is_told_where_and_why(change, message):
     assert f"truth.json, {message}" in refusal(score, RUN, with_entries(first, second | change))
 
 
-def test_a_fault_in_an_indented_reference_has_its_line():
+def test_a_fault_in_an_indented_reference_names_its_record():
     annotation = with_entries({"image_id": 7, "relations": [[0]]})
-    assert "truth.json, line 11:" in refusal(score, RUN, annotation, indent=1)
+    assert "truth.json, record 1:" in refusal(score, RUN, annotation, indent=1)
 
 
 def test_the_public_list_holds_only_sorted_ids_and_predicate_names():

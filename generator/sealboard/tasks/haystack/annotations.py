@@ -80,19 +80,12 @@ class ImageRecords:
         record: Mapping[str, Any] = self.document.data["data"][index]
         return record
 
-    def error(self, what: str, remedy: str, index: int, path: Sequence[str | int] = ()) -> None:
-        """Note an error at `path` in a record: by line, or by record in a file of one line."""
-        document, record = self.document, self[index]
-        one_line = document.line(("data", len(document.data["data"]) - 1, *path)) == 1
+    def error(self, what: str, remedy: str, index: int) -> None:
+        """Note an error in a record, by its number and its image."""
+        record, name = self[index], self.document.name
         known = isinstance(record, dict) and "image_id" in record
-        self.report.error(
-            what,
-            remedy,
-            file=document.name,
-            lines=[index + 1 if one_line else document.line(("data", index, *path))],
-            examples=[f"image {record['image_id']}"] if known else [],
-            unit="record" if one_line else "line",
-        )
+        image = [f"image {record['image_id']}"] if known else []
+        self.report.error(what, remedy, file=name, lines=[index + 1], examples=image, unit="record")
 
 
 def whole_number(value: object) -> int | None:
@@ -141,15 +134,15 @@ def _objects(records: ImageRecords, index: int, shape: str) -> Objects:
         records.error(what, f"The option objects={shape} needs one. It may be empty.", index)
         given = []
     classes, shapes = [], []
-    for position, item in enumerate(given):
-        fields, path = item if isinstance(item, dict) else {}, ("annotations", position)
+    for item in given:
+        fields = item if isinstance(item, dict) else {}
         classes.append(whole_number(fields.get("category_id")))
         shapes.append(_box(fields) if shape == "boxes" else read_mask(fields.get("segmentation")))
         if classes[-1] is None:
             what = "an object has no 'category_id' that is a whole number"
-            records.error(what, "Give the index of its class, from 0.", index, path)
+            records.error(what, "Give the index of its class, from 0.", index)
         if shapes[-1] is None:
-            records.error(*_SHAPE_ERRORS[shape], index, path)
+            records.error(*_SHAPE_ERRORS[shape], index)
     return Objects(np.array([category or 0 for category in classes], np.int64), shapes)
 
 

@@ -58,7 +58,6 @@ def read_images(source: Source) -> Images:
             "'image_ids' is not a list of whole numbers",
             "List the id of every image.",
             file=source.name,
-            line=document.line(["image_ids"]),
         )
     return Images(sorted(image for image in ids if image is not None), predicates)
 
@@ -88,7 +87,7 @@ def read_predicates(document: Document) -> list[str]:
     else:
         return names
     remedy = "Name each predicate once, in the order of a run's score columns."
-    raise fault(what, remedy, file=document.name, line=document.line(["predicate_classes"]))
+    raise fault(what, remedy, file=document.name)
 
 
 def check_predicates(file: str, predicates: Sequence[str], expected: Sequence[str]) -> None:
@@ -182,7 +181,7 @@ def _triples(
 
     def refuse(wrong: Flags, what: str, remedy: str) -> None:
         for image in dict.fromkeys(triples[wrong, 0].tolist()):
-            records.error(f"in '{key}', {what}", remedy, records.images[image], [key])
+            records.error(f"in '{key}', {what}", remedy, records.images[image])
 
     triples = triples.compress(triples[:, 3] != _SKIPPED, axis=0)
     refuse(
@@ -216,11 +215,9 @@ def _parsed_triples(records: ImageRecords, index: int, key: str) -> list[list[in
         [whole_number(value) for value in triple] if isinstance(triple, list) else []
         for triple in (given if isinstance(given, list) else [] if given is None else [None])
     ]
-    for position, triple in enumerate(triples):
+    for triple in triples:
         if len(triple) != 3 or None in triple:
             what = f"'{key}' is not a list of three whole numbers each"
-            records.error(
-                what, "Write [[subject, object, predicate], ...].", index, [key, position]
-            )
+            records.error(what, "Write [[subject, object, predicate], ...].", index)
             return []
     return triples

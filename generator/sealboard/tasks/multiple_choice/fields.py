@@ -1,7 +1,7 @@
 """The named fields of a file's records, and which is the id, the prediction or the truth."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -51,13 +51,13 @@ _NAME_IT = "Call the right field 'prediction', or name it with --option field=NA
 class QuestionRecords:
     """The id and the named fields of each record. `metadata` is what JSON holds around them.
 
-    `locate` returns each record's line. That is slow in JSON, so it waits until a message needs it.
+    `lines` has each record's line, in a table or JSON Lines.
     """
 
     file: str
     ids: Sequence[str]
     rows: Sequence[Fields]
-    locate: Callable[[], Sequence[int]] = tuple
+    lines: Sequence[int] = ()
     unit: str = "line"
     is_table: bool = False
     is_log: bool = False
@@ -72,7 +72,7 @@ class QuestionRecords:
     @cached_property
     def places(self) -> dict[str, Any]:
         """Return where all records are: by line, or by number unless each has a line of its own."""
-        lines, unit = self.locate(), self.unit
+        lines, unit = self.lines, self.unit
         if len(set(lines)) < len(self.ids):
             lines, unit = range(1, len(self.ids) + 1), "record"
         return {"file": self.file, "lines": lines, "unit": unit}
@@ -84,7 +84,7 @@ class QuestionRecords:
             return [values[row] for row in rows if values]
 
         ids, fields = take(self.ids), take(self.rows)
-        return replace(self, ids=ids, rows=fields, locate=lambda: take(self.locate()))
+        return replace(self, ids=ids, rows=fields, lines=take(self.lines))
 
     def first_rows(self, answers: Sequence[object], report: Report) -> dict[str, int]:
         """Return the first row of each id. Two different answers for one are an error."""
@@ -151,7 +151,7 @@ def _from_table(source: Source, known: Collection[str], lone_column: str) -> Que
     if len(spread) > 1 and spread == list(map(str, range(len(spread)))) and "answer" not in table:
         rows = [{"losses": f"[{' '.join(row[name] for name in spread)}]"} for row in rows]
     return QuestionRecords(
-        source.name, ids, rows, table.lines.tolist, table.unit, is_table=True, has_ids=has_ids
+        source.name, ids, rows, table.lines.tolist(), table.unit, is_table=True, has_ids=has_ids
     )
 
 
@@ -168,7 +168,7 @@ def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
     log = read_log(source.name, values, read.metadata)
     rows = log or list(map(_fields, values))
     if log and "samples" in read.metadata:  # What was taken for the records is Inspect's summary.
-        ids, values, read = None, log, replace(read, locate=tuple)
+        ids, values, read = None, log, replace(read, lines=())
     if ids is None and not any(isinstance(value, dict) or is_pair(value) for value in values):
         return QuestionRecords(source.name, positions(len(rows)), rows, has_ids=False)
     if ids is None:
@@ -177,7 +177,7 @@ def _from_records(source: Source, known: Collection[str]) -> QuestionRecords:
         if name in ITEM_NOUNS:
             rows = [{key: value for key, value in row.items() if key != name} for row in rows]
     return QuestionRecords(
-        source.name, ids, rows, read.locate, is_log=bool(log), metadata=read.metadata
+        source.name, ids, rows, read.lines, is_log=bool(log), metadata=read.metadata
     )
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sealboard.reading.columns import Indices, from_indices, from_texts, to_numpy
+from sealboard.reading.columns import Indices, from_texts, to_numpy
 from sealboard.reading.tables import Table
 from sealboard.tasks.ranking.formats import DOCUMENT, QUERY
 
@@ -53,7 +53,11 @@ class Pairs:
         """Return the documents of these rows, as an Arrow array."""
         if not len(rows):
             return from_texts([])
-        return pa.concat_arrays(self.documents.take(from_indices(rows)).chunks)
+        # Given NumPy's array itself, Arrow would import pandas.
+        indices = pa.Array.from_buffers(
+            pa.int64(), len(rows), [None, pa.py_buffer(rows.astype(np.int64))]
+        )
+        return pa.concat_arrays(self.documents.take(indices).chunks)
 
     def text_order(self, rows: Rows) -> NDArray[np.int64]:
         """Return numbers that sort these rows as their documents' bytes sort."""

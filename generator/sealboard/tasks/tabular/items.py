@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sealboard.errors import Report
-from sealboard.reading.columns import Indices, from_indices, from_texts, to_numpy
+from sealboard.reading.columns import Indices, from_texts, to_numpy
 from sealboard.reading.ids import first_rows
 from sealboard.reading.source import Source, once_per_file
 from sealboard.reading.tables import Table
@@ -19,7 +19,7 @@ from sealboard.tasks.tabular.sheets import Wanted, find_name, read_sheet, write_
 
 CATEGORY, GROUP = "category", "group"
 
-_ABSENT = from_indices(np.array([-1]))[0]
+_ABSENT = from_texts(["-1"]).cast(pa.int32())[0]
 
 
 class IdIndex(Mapping[str, int]):

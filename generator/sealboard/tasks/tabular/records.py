@@ -67,8 +67,8 @@ def records_table(
         columns["id"] = cells(values)
     else:
         others = {f"{POSITION}0": cells(values)}
-    lines = records.locate() if records.is_lines else range(1, len(values) + 1)
-    unit = "line" if records.is_lines else "row" if kind_of(source) == "array" else "record"
+    lines = records.lines or range(1, len(values) + 1)
+    unit = "line" if records.lines else "row" if kind_of(source) == "array" else "record"
     return Table(source.name, np.array(lines, np.int32), columns, report, None, others, ",", unit)
 
 

@@ -9,12 +9,11 @@ from sealboard.reading.cells import is_number, number
 from sealboard.reading.columns import Cells
 from sealboard.reading.ids import positions
 from sealboard.reading.kinds import kind_of
-from sealboard.reading.schema import Schema, header_key, is_nameless
-from sealboard.reading.sniffing import READ_BY_POSITION, SAMPLE
+from sealboard.reading.layout import SAMPLE
+from sealboard.reading.schema import Schema, header_key
 from sealboard.reading.source import Source
-from sealboard.reading.tables import Column, Table, read_table
+from sealboard.reading.tables import Column, Table, read_with_schema
 from sealboard.tasks.records import ID_NAMES, ITEM_NOUNS, PLAIN_ID_NAMES
-from sealboard.tasks.tabular.first_row import first_row, starts_with_header
 from sealboard.tasks.tabular.records import POSITION, records_table
 
 PREDICTIONS = (
@@ -60,7 +59,7 @@ def read_sheet(
     """
     ids = [*wanted.id_names, *PLAIN_ID_NAMES]
     if kind_of(source) == "table":
-        table = _read_delimited(source, wanted, [*ids, *ITEM_NOUNS], report, known)
+        table = _read_table(source, wanted, [*ids, *ITEM_NOUNS], report, known)
     else:
         table = records_table(
             source, wanted.answer, report, verbatim=wanted.verbatim, lists=wanted.lists
@@ -164,51 +163,16 @@ def _answer_name(header: Mapping[str, Cells], wanted: Wanted) -> str | None:
     return left[0] if len(left) == 1 else None
 
 
-def _read_delimited(
+def _read_table(
     source: Source, wanted: Wanted, ids: Sequence[str], report: Report, known: Container[str] | None
 ) -> Table:
     """Return a table with `columns` if it has no header, or else with all in `others`."""
-    table, names = _read(source, wanted, ids)
-    has_header, first = starts_with_header(table, known, report), first_row(table)
-    if has_header and table.header is None:
-        named = dict(zip(table.columns, first, strict=False))
-        by_name = replace(wanted, names=[named.get(wanted.answer, "")] if wanted.answer else [])
-        table, names = _read(source, by_name, first[:1] if "id" in named else ids)
-    elif table.header and not has_header:
-        table, names = _read(source, wanted, ids, headless=True)
-    report.errors += table.report.errors
-    # Any names will do for the two columns, so the reader's warning of unknown ones is left out.
-    report.warnings += [w for w in table.report.warnings if w.code != READ_BY_POSITION]
-    if table.header is None:
-        others = {POSITION + name: cells for name, cells in table.others.items()}
-        return replace(table, others=others, report=report)
-    found = {**table.others, **{names[column]: cells for column, cells in table.columns.items()}}
-    if is_nameless(table.header[0]) and "" not in found and not find_name(found, PLAIN_ID_NAMES):
-        found[""] = _read(source, Wanted(), table.header[:1])[0].columns["id"]
-    in_order = {name: found[name] for name in ("", *table.header) if name in found}
-    return replace(table, columns={}, others=in_order, report=report)
-
-
-def _read(
-    source: Source, wanted: Wanted, ids: Sequence[str], *, headless: bool = False
-) -> tuple[Table, dict[str, str]]:
-    """Return a table, and what its header calls the columns that the reader placed."""
-    columns = [Column("id", ids, blank=True, verbatim=wanted.verbatim)]
+    columns = [Column("id", ids, verbatim=wanted.verbatim)]
     if wanted.answer:
         columns.append(Column(wanted.answer, wanted.names, required=False, numeric=wanted.numeric))
     layouts = [[column.name for column in columns], *[[wanted.answer]] * wanted.by_position]
-    trailing = not wanted.answer
-    table = read_table(
-        source,
-        columns,
-        Report(),
-        layouts=layouts,
-        trailing=trailing,
-        others=True,
-        headless=headless,
-    )
-    header = [("" if is_nameless(cell) else cell) for cell in table.header or ()]
-    matched = Schema(columns, layouts, trailing, True).match(table.header or ())
-    names = {column: header[at] for column, at in matched.items()}
-    placed = (cell for cell in header if cell and cell not in (*table.others, *names.values()))
-    return table, {c: names[c] if c in names else next(placed, "") for c in table.columns}
+    schema = Schema(columns, layouts, not wanted.answer, True, any_names=True, known_ids=known)
+    table = read_with_schema(source, schema, report)
+    if table.header:
+        return table
+    return replace(table, others={POSITION + name: cells for name, cells in table.others.items()})

@@ -15,17 +15,17 @@ from numpy.typing import NDArray
 from sealboard.errors import Problem, Report, SealboardError, fault
 from sealboard.metrics.base import Metric
 from sealboard.metrics.scikit import is_scikit_name, scikit_metric
-from sealboard.reading.builder import COMMENT_LIKE_A_ROW
 from sealboard.reading.cells import label
 from sealboard.reading.columns import Cells, Codes, Indices
+from sealboard.reading.delimited import COMMENT_LIKE_A_ROW
 from sealboard.reading.files import only
 from sealboard.reading.ids import check_count, compare
+from sealboard.reading.layout import FIRST_ROW_IN_DOUBT
 from sealboard.reading.source import Source, once_per_file
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Items, Option, Role, Task
 from sealboard.tasks.dividing import quantiles, stratified
 from sealboard.tasks.tabular import sheets
-from sealboard.tasks.tabular.first_row import FIRST_ROW_IN_DOUBT, first_row
 from sealboard.tasks.tabular.items import (
     GROUP,
     IdIndex,
@@ -324,7 +324,7 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
                 "the first row is read as a header, as the list of items lacks its id",
                 "If it is an item, start the file with a header that calls its first column id.",
                 file=table.name,
-                examples=first_row(table),
+                examples=[cells.at(0) for cells in table.columns.values()],
             )
         return again
 
