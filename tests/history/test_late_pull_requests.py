@@ -95,7 +95,9 @@ def test_a_suite_goes_from_pull_request_to_reveal_to_a_late_entry(
     stage.send(stage.ada, "red", "one", art=(40, 20), law=(20, 5), maths=(30, 10))
     stage.sync(fresh=True)
     reveal(stage, "exam")
-    before = {split: published(stage.public(), split, "exam")["rows"] for split in ("live", "final")}
+    before = {
+        split: published(stage.public(), split, "exam")["rows"] for split in ("live", "final")
+    }
 
     pull = stage.send(stage.bob, "blue", "one", art=(10, 10), law=(24, 10), maths=(20, 20))
     stage.sync(fresh=True)
