@@ -7,6 +7,7 @@ import pytest
 
 from tests.boards import Sandbox, answers
 from tests.history.support import page, published
+from tests.suites.test_real import tweeteval
 
 PAPERS = """Model,Team,Date,Accuracy,Source
 Big,Example lab,2021-06-05,0.9,https://example.org/big
@@ -182,6 +183,25 @@ def test_squad_has_reported_results_alone(tmp_path, data):
     assert html.count('reported" cx=') == 186 and "2018</text>" in html
     box.run("team", "add", "red", "--member", "red-one:101")
     assert "takes no runs" in box.submit("red", "one", {}, slug="squad", status=1).stderr
+
+
+@pytest.mark.slow
+def test_tweetevals_published_rows_stand_beside_the_run(tmp_path, data):
+    box, table = tweeteval(tmp_path, data), data / "tweeteval/history.csv"
+    box.score()
+    assert "--percent" in box.run("report", "tweeteval", table, status=1).stderr
+    box.run("report", "tweeteval", table, "--percent")
+    found = published(box, "open", "tweeteval")
+    assert [row["rank"] for row in found["rows"]] == [1]
+    rows = list(csv.DictReader(table.read_text("utf-8").splitlines()))
+    assert len(found["reported"]) == len(rows) == 8
+    for result, row in zip(found["reported"], rows, strict=True):
+        assert (result["run"], result["source"]) == (row.pop("Model"), row.pop("Source") or None)
+        figures = {
+            name.lower().replace("all", "overall"): float(x) / 100 for name, x in row.items()
+        }
+        assert result["scores"] == pytest.approx(figures)
+    assert page(box, "tweeteval/index.html").count("<tr data-unranked") == 8
 
 
 @pytest.mark.slow
