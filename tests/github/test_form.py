@@ -13,7 +13,7 @@ import yaml
 
 from sealboard.board.keys import new_key
 from sealboard.board.names import name_fault, plain_name
-from sealboard.board.sealing import decrypt
+from sealboard.board.sealing import Content, Label, decrypt, seal
 from sealboard.render.form import VARIABLE
 from tests.boards import Sandbox, answers
 from tests.browser import browser  # noqa: F401
@@ -147,7 +147,10 @@ def test_a_newcomer_registers_and_gets_scores_with_only_a_browser(stage, visit, 
     box = stage.published()
     assert box.scores() == {"equipe-7/online-a": 0.75, "equipe-7/b": 0.5}
     assert box.leaderboard().rows[0].receipt.pull_request == pulls[1].number
-    box.run("build")
+    with visit(box) as form:
+        form.page.goto(form.page.url.replace("submit/index.html", "index.html?q=online"))
+        assert form.page.locator("tbody .run").first.inner_text().startswith("Équipe 7 / online-A")
+        form.requests.clear()
     for key in (True, False):
         box.run("audit", key=key)
     assert stage.leaks(GUESS, CONTACT) == leaks([GUESS, CONTACT], public_files(box.root)) == []
@@ -213,6 +216,26 @@ def test_a_merge_by_hand_lets_no_stranger_into_a_team(stage, visit):
     assert stage.published().scores() == {}
 
 
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"run.json": b"{}"}, "no answers to the form"),
+        ({"form.json": b"[1]"}, "no answers to the form"),
+        ({"form.json": b'{"team": "red", "model": 1}'}, "Unknown key"),
+        ({"form.json": b'{"team": "red", "email": "zqxcontact"}'}, "address is not valid"),
+        ({"form.json": b'{"team": "red", "run": "a"}', "runs/nope/x": b"1"}, "no such benchmark"),
+        ({"form.json": b'{"team": "red", "run": "a"}', "runs/quiz/x": b"1"}, "this one is plain"),
+        ({"form.json": b'{"team": "red", "run": "a"}', "runs/quiz/.x": b"1"}, "hidden file"),
+    ],
+)
+def test_a_form_that_the_page_did_not_make_gets_a_refusal(stage, files, said):
+    sealed = seal(Label("form", ""), Content(files), stage.box.board.keyring.recipients)
+    pull = stage.propose(stage.ada, {"submission-1.age": sealed})
+    stage.sync()
+    assert said in stage.comment(pull) and not pull.merge_commit
+    assert stage.leaks("zqxcontact") == []
+
+
 def test_a_suite_takes_a_file_for_each_part(github, visit, tmp_path):
     box = Exam.unjoined(tmp_path)
     box.join()
@@ -224,8 +247,13 @@ def test_a_suite_takes_a_file_for_each_part(github, visit, tmp_path):
         form.fill({"art": run_file(40), "law": run_file(20), "maths": run_file(10)})
         form.fill(team="red", run="All three")
         form.page.check("[name=accept]")
-        stage.propose(ada, form.pasted())
+        whole = form.pasted()
+        form.fill({"art": [], "law": []}, description="Better words")
+        part = form.pasted()
+    for files in (whole, part):
+        stage.propose(ada, files)
     stage.sync(fresh=True)
+    assert b"Better words" in stage.repository.read("submissions/red/art/all-three/run.yml")
     assert stage.published().scores(slug="maths") == {"red/all-three": 0.25}
     assert Exam(stage.published().root, box.outside).overall() == {"red/all-three": (1, 0.5)}
     assert "submissions/red/law/all-three/run.json" in stage.repository.paths()

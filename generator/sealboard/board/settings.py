@@ -187,7 +187,7 @@ def read_settings(model: type[Model], root: Path, relative: str) -> Model:
     return parse_settings(model, relative, path.read_bytes())
 
 
-def make_settings(model: type[Model], **values: object) -> Model:
+def make_settings(model: type[Model], /, **values: object) -> Model:
     """Return a model of values that a person gave on the command line."""
     try:
         return model.model_validate(values)

@@ -121,7 +121,7 @@ def split_csv(view: BenchmarkView, split: SplitView) -> str:
             [
                 None,
                 row.run.team if row else line.team,
-                line.name,
+                row.run.name if row else line.name,
                 *(cell.score for cell in line.cells),
                 *(end for name in names for end in ends.get(name) or (None, None)),
                 *(None, None, line.team, False, False, line.about.date),
@@ -190,6 +190,7 @@ def _run_details(view: BenchmarkView, split: SplitView, line: AnyLine, row: Row)
     return {
         **({"reported_scores": _ratings(split, line)} if split.ratings else {}),
         "team_title": line.team,
+        "run_title": row.run.title,
         "baseline": row.baseline,
         "primary": details.primary,
         "submitted": line.time and stamp(line.time),

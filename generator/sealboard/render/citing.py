@@ -38,7 +38,7 @@ def bibtex(site: Catalogue, view: BenchmarkView, run: Run) -> str:
     authors = " and ".join(map(_author, filter(None, run.settings.authors)))
     fields = {
         "author": authors or f"{{{latex(site.teams[run.team].title)}}}",
-        "title": f"{{{latex(run.name)}}}: a run on {{{latex(view.title)}}}",
+        "title": f"{{{latex(run.title)}}}: a run on {{{latex(view.title)}}}",
         "howpublished": latex(site.settings.title),
         "year": time and time.year,
         "url": address and web_address(address + paths.run_page(run).removesuffix("index.html")),

@@ -52,6 +52,7 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
         "teams": [
             [team, title, len(view.attempts.get(team, ()))] for team, title in titles.items()
         ],
+        "titles": {r.id: r.title for line in split.lines if (r := line.run).settings.title},
         "rows": [_row(line, numbers[line.run.team]) for line in split.lines],
         "unranked": [_unranked(line) for line in (*split.reported, *split.late)],
     }

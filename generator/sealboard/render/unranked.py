@@ -79,7 +79,7 @@ class Beside:
             Unranked(
                 "late",
                 titles[row.run.team],
-                row.run.name,
+                row.run.title,
                 row.entry.scores,
                 self.ratings.get(row.run.id, {}),
                 row.run.settings.fields,

@@ -25,6 +25,7 @@ from sealboard.github.client import GitHubError
 from sealboard.github.commit_files import CommitFiles
 from sealboard.github.pulls import Pull, merged_pulls
 from sealboard.github.results_branch import Overtaken, PushError
+from sealboard.github.rules.file_names import check_paths
 from sealboard.github.rules.membership import not_a_member, team_on_main
 
 _SCRATCH = "refs/sealboard/form"
@@ -108,6 +109,9 @@ def _unpacked(context: BotContext, pull: Pull, form: Form, paths: Sequence[str])
         raise not_a_member(before, author)
     founder = make_settings(Member, login=author.login, id=author.id)
     files = form.files(board, before, founder, context.people.id_of)
+    report = Report()
+    check_paths([path for path, data in files.items() if data is not None], report)
+    report.check()
     return _commit(context.main, dict.fromkeys(paths) | files, _title(pull))
 
 
@@ -132,8 +136,6 @@ def _commit(main: Checkout, files: Mapping[str, bytes | None], message: str) -> 
     lines = [f"commit {_SCRATCH}", f"committer {committer}", f"data {len(message)}", message]
     stream = ["\n".join([*lines, f"from {main.commit}"]).encode()]
     for path, data in files.items():
-        if not path.isprintable():
-            raise fault("a file has a name that some systems cannot have", "Rename it.")
         if data is None:
             stream.append(f"D {path}".encode())
         else:

@@ -10,7 +10,8 @@ const split = (() => {
   const runs = splitData.rows.map(([team, name, baseline, primary, time, gist, liveRank, values, ...cells]) => ({
     id: `${teams[team].name}/${name}`,
     team: teams[team],
-    name, baseline, primary, time, gist, liveRank, values,
+    name: splitData.titles[`${teams[team].name}/${name}`] ?? name,
+    baseline, primary, time, gist, liveRank, values,
     cells: cells.map(([score, low, high, spread, rank, best, worst, liveRank]) => (
       { score, low, high, spread, rank, best, worst, liveRank }
     )),
