@@ -47,7 +47,7 @@ def test_a_mean_of_unlike_scores_is_refused_with_the_remedy(parts):
     told = parts.join(parts=["art", "sums"], status=1).stderr
     assert "different directions" in told and "--overall mean-rank" in told
     told = parts.join("--overall=mean-rank", parts=["art", "sums"]).stderr
-    assert "not every part has a final split" in told
+    assert "some parts have no final split" in told
 
 
 def test_a_part_is_added_by_listing_it_and_repeating_the_command(parts):

@@ -88,7 +88,7 @@ def check_suite(suite: Suite, report: Report) -> None:
     for split in suite.splits:
         if lacking := suite.lacking(split.kind):
             report.warn(
-                f"not every part has a {split.kind} split, so that split has no overall score",
+                f"some parts have no {split.kind} split, so that split has no overall score",
                 f"Add one with `sealboard benchmark update PART --ref {split.kind}:ROLE=FILE`.",
                 file=suite.settings_file,
                 examples=lacking,

@@ -24,14 +24,15 @@ class PartColumn:
     page: str
     split: SplitView | None
     ends: tuple[float, float]
-    """The worst and the best score in the column, between which it is shaded."""
+    """The worst and the best score in the column but for baselines, between which it is shaded."""
 
     def heat(self, cell: Cell) -> int:
         """Return how strongly a score is shaded, from 0 to 100."""
         worst, best = self.ends
         if cell.score is None or cell.capped:
             return 0
-        return round(10 + 90 * (cell.score - worst) / (best - worst)) if best != worst else 55
+        share = (cell.score - worst) / (best - worst) if best != worst else 0.5
+        return round(10 + 90 * min(max(share, 0), 1))
 
 
 class SuiteSplitView(SplitView):
@@ -63,7 +64,8 @@ class SuiteSplitView(SplitView):
         """Return the columns that follow the overall score."""
         suite, columns = self._suite, []
         for index, (slug, part) in enumerate(suite.parts.items(), 1):
-            cells, main = (line.cells[index] for line in self.everything), part.metrics[0]
+            main = part.metrics[0]
+            cells = (line.cells[index] for line in self.everything if line.kind != "baseline")
             scores = [c.score for c in cells if c.score is not None and not c.capped] or [0.0]
             ends = (max(scores), min(scores)) if main.sign < 0 else (min(scores), max(scores))
             weights = suite.declared.parts[slug], suite.weights[slug]

@@ -25,13 +25,14 @@
   const ordinals = new Intl.PluralRules("en", { type: "ordinal" });
   const ordinal = (rank) => number(rank) + ({ one: "st", two: "nd", few: "rd" }[ordinals.select(rank)] ?? "th");
   const ends = parts.map((part, index) => {
-    const gains = runs.map((run) => run.cells[index + 1]).filter((cell) => isKnown(cell, part)).map(({ score }) => part.sign * score);
+    const gains = runs.filter((run) => !run.baseline).map((run) => run.cells[index + 1]).filter((cell) => isKnown(cell, part)).map(({ score }) => part.sign * score);
     return [Math.min(...gains), Math.max(...gains)];
   });
   const heat = (cell, index) => {
     const [worst, best] = ends[index];
     if (!isKnown(cell, parts[index])) return 0;
-    return best === worst ? 55 : Math.round(10 + (90 * (parts[index].sign * cell.score - worst)) / (best - worst));
+    const share = best > worst ? (parts[index].sign * cell.score - worst) / (best - worst) : 0.5;
+    return Math.round(10 + 90 * Math.min(Math.max(share, 0), 1));
   };
 
   /** Returns a function that counts how many of these numbers are above a value, and how many are equal to it. */
