@@ -162,6 +162,7 @@ def test_a_large_run_is_a_download_that_the_team_can_open_too(stage, visit):
     members = [{"login": stage.ada.login, "id": stage.ada.id, "key": key.public[0]}]
     members.append({"login": "example-typo", "key": "age1" + "q" * 58})
     stage.repository.commit({"submissions/red/team.yml": yaml.safe_dump({"members": members})})
+    stage.configure(runs="sealed-until-retired")
     noise = {"name": "notes.pdf", "mimeType": "text/plain", "buffer": Random(0).randbytes(400_000)}
     with visit(on_main(stage)) as form:
         form.fill({"quiz": [run_file(10), noise]}, team="red", run="big")
@@ -175,6 +176,15 @@ def test_a_large_run_is_a_download_that_the_team_can_open_too(stage, visit):
     assert "**0.25" in stage.comment(own)
     stored = stage.repository.read("submissions/red/quiz/big/run.zip.age")
     assert decrypt(stored, key, file="").startswith(b"PK")
+
+    # From here on it is a run like any other.
+    box = stage.published()
+    box.run("rename", "team", "red", "rose")
+    box.run("keys", "reseal", key=True)
+    assert decrypt(box.files()["submissions/rose/quiz/big/run.zip.age"], key, file="")
+    box.run("retire", "quiz", "--early", key=True)
+    assert box.files()["submissions/rose/quiz/big/run.json"] == run_file(10)["buffer"]
+    assert box.scores() == {"rose/big": 0.25}
 
 
 def test_forms_that_a_maintainer_merges_into_a_protected_main(stage, visit):

@@ -85,7 +85,7 @@ class SuiteSplitView(SplitView):
     def source(self, line: Line, slug: str) -> tuple[str, str] | None:
         """Return the name and the page of the run that has an entry's score in a part."""
         row = self._rows[line.run.id].get(slug)
-        return (row.run.name, paths.run_page(row.run)) if row else None
+        return (row.run.title, paths.run_page(row.run)) if row else None
 
     def gap(self, line: AnyLine) -> str:
         """Say why an entry has no overall score."""

@@ -15,7 +15,7 @@ from pathlib import Path
 import yaml
 
 from sealboard.github.workflows.generate import ACTIONS, ENVIRONMENT
-from tests.support import program
+from tests.support import node_file, program
 
 STUBS = Path(__file__).parent / "actions"
 KEY_ENVIRONMENT = {"name": ENVIRONMENT, "deployment": False}
@@ -24,6 +24,13 @@ KEY_ENVIRONMENT = {"name": ENVIRONMENT, "deployment": False}
 _PIP = """#!/bin/sh
 for word; do case $word in .*) test -e "$word" || exit 1;; esac; done
 echo "stub of python $*"
+"""
+
+# It gives the packages that `.ci/tools` installed with the same command, and must see no key.
+_NPM = """#!/bin/sh
+test -z "$SEALBOARD_KEY" || exit 1
+while test "$1" != --prefix; do shift; done
+mkdir -p "$2" && ln -sfn {packages} "$2/node_modules"
 """
 
 
@@ -41,6 +48,7 @@ class Runner:
         (programs := self._folder / "programs").mkdir(parents=True)
         scripts = {
             "python": _PIP,
+            "npm": _NPM.format(packages=shlex.quote(str(node_file("age-encryption").parent))),
             "sealboard": f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -Pm sealboard "$@"\n',
         }
         for name, script in scripts.items():

@@ -35,6 +35,7 @@ def test_a_submission_goes_from_its_pull_request_to_the_live_site(stage, host, r
     runner.run("sync", "workflow_run")
     assert pull.merge_commit == stage.repository.head()
     assert live_scores(host) == {"red/first": 30 / 40}
+    assert b'id="form-data"' in (host.site / "quiz/submit/index.html").read_bytes()
 
     # An attempt that is not merged changes the results alone, and the site must count it.
     main, digest = stage.repository.head(), host.read("build.json")["digest"]
