@@ -71,13 +71,15 @@ def test_shared_items_widen_the_interval(entered):
 
 
 def test_a_changed_part_or_weight_waits_for_its_score(entered):
-    entered.run("reveal", "exam", "--early", key=True)
-    entered.enter("red", "one", law=(40, 20))
-    assert [run.id for run in entered.table("final").pending] == ["red/one"]
+    for part in PARTS:
+        entered.configure({"live-scores": None}, part)
+    entered.score()
+    entered.enter("red", "one", law=40)
+    assert [run.id for run in entered.table().pending] == ["red/one"]
     entered.set({"parts": dict.fromkeys(PARTS, 1)})
-    assert list(entered.overall("final")) == ["blue/half"]
+    assert list(entered.overall()) == ["blue/half"]
     entered.score("law")
-    assert entered.overall("final")["red/one"] == (1, 0.8333)
+    assert entered.overall()["red/one"] == (1, 0.9167)
 
 
 def test_on_a_ladder_a_hidden_run_has_its_teams_best(exam):
