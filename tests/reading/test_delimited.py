@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sealboard.errors import Report
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, read_table
+from tests.reading.saving import refusal
 
 COLUMNS = [Column("query"), Column("document"), Column("score", numeric=True)]
 IDLE_LINES = ["", " ", '# a "note', "{0}{0}", "query{0}document{0}score"]
@@ -55,3 +56,13 @@ def test_rows_keep_their_lines_across_arrow_s_blocks():
     rows = [f'q,"{"d" * 1000}\n{at}",1\n' for at in range(5000)]
     table, report = read("".join([*rows, "q,d\n", "q,last,1\n"]))
     assert (len(table), table.lines[-1], report.errors[0].lines) == (5001, 10_002, (10_001,))
+
+
+def test_a_small_file_with_a_wide_header_cannot_fill_the_memory():
+    header = ",".join(["query", "document", "score", *(f"c{at}" for at in range(1000))])
+    assert "too large" in refusal(read, header + "\n" * 1_000_000)
+    assert "50,000 columns" in refusal(read, header + "," * 50_000 + "last\n")
+
+
+def test_a_file_cut_off_within_doubled_quotes_is_refused():
+    assert "line 2: a quote is not closed" in refusal(read, 'q,d,1\nq,"say ""no')

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from sealboard.errors import Report
-from sealboard.reading import streams
+from sealboard.reading import archives
 from sealboard.reading.archives import read_zip
 from sealboard.reading.arrays import read_npy
 from sealboard.reading.documents import read_json
@@ -94,7 +94,7 @@ def test_members_share_the_limit():
 
 
 def test_a_long_stream_is_measured_before_it_is_kept(monkeypatch):
-    monkeypatch.setattr(streams, "HELD", 100)
+    monkeypatch.setattr(archives, "HELD", 100)
     limits, rows = Limits(line_bytes=1000), b"[" + b"0," * 5000
     assert only(unpack("run", gzip.compress(rows), limits)).data == rows
     assert "line or a reply is too long" in refusal(unpack, "run", gzip.compress(rows[1:]), limits)
@@ -148,7 +148,7 @@ def test_a_zip_whose_method_cannot_be_bounded_is_refused():
 )
 def test_names_are_made_safe_for_every_system_but_never_in_an_exact_zip(name, safe):
     assert only(unpack("run", zipped({f"folder\\{name}": b"1"}))).name == safe
-    assert "cannot be written on every system" in refusal(read_zip, "run", zipped({name: b"1"}))
+    assert "cannot be kept on every system" in refusal(read_zip, "run", zipped({name: b"1"}))
 
 
 def test_an_exact_zip_keeps_folders_litter_and_compression():

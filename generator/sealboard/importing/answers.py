@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from sealboard.errors import SealboardError, fault
-from sealboard.reading.archives import zip_members
+from sealboard.reading.archives import decompressor, drain, undamaged, zip_members
 from sealboard.reading.files import unpack
 from sealboard.reading.kinds import is_tar, is_zip
-from sealboard.reading.streams import decompressor, drain, undamaged
 from sealboard.reading.trees import TREE_LIMITS
 
 _SEPARATORS = (string.punctuation.replace(".", "") + "\t\r").encode()

@@ -32,6 +32,8 @@ _SPECIAL, _MASKS = b"\n\r\t ,;|", b"\xf8\xf9\xfa\xfb\xfc\xfd\xfe"
 _MASK, _UNMASK = bytes.maketrans(_SPECIAL, _MASKS), bytes.maketrans(_MASKS, _SPECIAL)
 _COMMENT = re.compile(rb"\n[ \t]*+(#.*)")
 _MOST_RAGGED = 100_000
+_MOST_COLUMNS = 50_000
+_MOST_CELLS = 500_000_000
 _KINDS_OF_WIDTH = 5
 
 
@@ -136,6 +138,11 @@ class Delimited:
         """Return the columns below the header, and Arrow's account of each ragged row."""
         layout, limits = self.layout, self._source.limits
         ragged: list[Any] = []
+        # Arrow takes 10 kB for a column, and 4 bytes for a cell even of an empty line.
+        rows = _MOST_CELLS // layout.width
+        if layout.width > _MOST_COLUMNS or (len(self._data) > rows < self._data.count(b"\n")):
+            what = f"too large: the limit is {_MOST_COLUMNS:,} columns and {_MOST_CELLS:,} cells"
+            raise fault(what, "Leave out what is not scored.", file=self._source.name)
 
         def note(row: Any) -> str:
             ragged.append(row)
@@ -264,9 +271,8 @@ def _by_fault(
 ) -> Iterable[tuple[tuple[str, str], list[Any]]]:
     """Group ragged rows by what is wrong and its remedy. Row `unended` has no line end."""
     schema = layout.schema
-    widths = (
-        [layout.width] if layout.header or layout.fit else sorted(set(map(len, schema.layouts)))
-    )
+    is_sure = layout.header or layout.fit
+    widths = [layout.width] if is_sure else sorted(set(map(len, schema.layouts)))
     expected = f"expected {' or '.join(map(str, widths))} field{'s' * (widths != [1])}"
     fields = "one value for each column of the header" if layout.header else schema.describe()
     remedy = f"Give each row {fields}."
@@ -277,11 +283,7 @@ def _by_fault(
     groups: dict[tuple[str, str], list[Any]] = {}
     for row in ragged:
         key = f"{expected}, found {row.actual_columns}", remedy
-        if (
-            row.number == unended
-            and (layout.header or layout.fit)
-            and row.actual_columns < layout.width
-        ):
+        if is_sure and row.number == unended and row.actual_columns < layout.width:
             key = f"{key[0]}: the file seems cut off", "Copy or write it again."
         elif key not in groups and len(groups) >= _KINDS_OF_WIDTH:
             key = f"{expected}, found more or fewer", remedy

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from sealboard.errors import fault
 from sealboard.reading import archives, kinds, names
+from sealboard.reading.archives import HELD, decompressor, drain, measure, undamaged
 from sealboard.reading.limits import too_large, too_many, within_memory
 from sealboard.reading.source import LIMITS, MIB, Limits, Source
-from sealboard.reading.streams import HELD, decompressor, drain, measure, undamaged
 
 _COMPRESSED_NAME = re.compile(r"(?i)(?<=[^/])\.(gz|gzip|bz2|xz)\Z")
 PAPERWORK = re.compile(r"(?i)(.*/)?((readme|licen[cs]e|notice)(\.\w+)?|.*\.(md|pdf|ya?ml|py|sh))")

@@ -120,7 +120,9 @@ class Layout:
         twice = [header[at] for at in found.values() if keys[header_key(header[at])] > 1]
         twice += [name for name, count in Counter(names).items() if schema.others and count > 1]
         guessed = [header[at] for column, at in self.positions.items() if column not in found]
-        lacking = [column for column in schema.required if column not in self.positions]
+        # A header may lack a column if it has one of the layouts, as answers with no ids do.
+        is_whole = self.positions.keys() == set(schema.layout(len(names)) or ["?"]) - {""}
+        lacking = [c for c in schema.required if c not in self.positions and not is_whole]
         lines = [self.header_line] if self.header_line else []
         if twice:
             what, remedy = "two columns have the same name", "Remove or rename one."
@@ -129,14 +131,12 @@ class Layout:
             # The first nameless column may be an index of ids. Parquet has it last.
             index = [at for at, cell in enumerate(header) if is_nameless(cell) and (cell or not at)]
             self.others = {"": index[0]} if index else {}
-        elif lacking and self.positions.keys() != set(schema.layout(len(names)) or lacking) - {""}:
+        elif lacking:
             what = f"the header has no column for: {', '.join(lacking)}"
             remedy = f"Name the columns {', '.join(schema.required)}."
             self.notes.error(what, remedy, file=self.file, lines=lines, examples=header)
         elif guessed and (not found or (len(names) > 2 and not schema.others)):
-            what = (
-                "this was taken for a header, and columns with unknown names were read by position"
-            )
+            what = "this was taken for a header, and its unknown columns were read by position"
             remedy = f"To be sure, name them {', '.join(self.positions)}."
             self.notes.warn(what, remedy, file=self.file, lines=lines, examples=guessed)
         for at, cell in enumerate(header if schema.others else ()):

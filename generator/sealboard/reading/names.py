@@ -45,6 +45,14 @@ def without_wrapping(names: Sequence[str]) -> list[str]:
     return ["/".join(path[depth:]) for path in paths]
 
 
+def refuse_unportable(names: Sequence[str], archive: str, *, hidden: bool = True) -> None:
+    """Refuse paths that cannot be written as they are. They may start with a dot if `hidden`."""
+    if odd := [name for name in names if name != portable(name) or (name[0] == "." and not hidden)]:
+        remedy = "Rename it with letters, digits, '-', '_' and '.', and no dot at the start."
+        raise fault("a name cannot be kept on every system", remedy, file=archive, examples=odd)
+    refuse_clashes(names, archive)
+
+
 def refuse_clashes(names: Sequence[str], archive: str) -> None:
     """Refuse paths that cannot all be written, on a disk that ignores letter case."""
     if long := [name for name in names if len(name.encode()) > _LONGEST]:

@@ -48,11 +48,7 @@ def load_tree(path: Path, limits: Limits = TREE_LIMITS) -> Tree:
             found = zip_members(str(path), read_file(path, limits.run_bytes, limits), limits)
         else:
             found = [Source(path.name, read_file(path, limits.run_bytes, limits))]
-    paths_found = [file.name for file in found]
     if not found:
         raise fault("the folder or archive is empty", "Put the files in it.", file=path)
-    if odd := [name for name in paths_found if name != names.portable(name) or name[0] == "."]:
-        remedy = "Rename it with letters, digits, '-', '_' and '.', and no dot at the start."
-        raise fault("a name cannot be kept on every system", remedy, file=path, examples=odd)
-    names.refuse_clashes(paths_found, str(path))
+    names.refuse_unportable([file.name for file in found], str(path), hidden=False)
     return Tree.of(str(path), {file.name: file.data for file in found})

@@ -40,8 +40,6 @@ def read_workbook(source: Source, schema: Schema, report: Report) -> Table:
     if len(found) != 1:
         what = "the workbook has several sheets, and it is not clear which is meant"
         raise fault(what, "Keep only the sheet to be read.", file=source.name, examples=[*sheets])
-    if max(map(len, sheets.values())) * found[0].layout.width > limits.run_bytes:
-        raise too_large(source.name, limits)
     return found[0].read(report)
 
 

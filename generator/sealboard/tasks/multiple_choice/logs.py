@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from sealboard.errors import fault
+from sealboard.reading.archives import drain, undamaged
 from sealboard.reading.documents import read_json
 from sealboard.reading.files import only
 from sealboard.reading.limits import too_large
 from sealboard.reading.source import Limits, Source
-from sealboard.reading.streams import drain, undamaged
 from sealboard.tasks.records import ID_NAMES, LOGGED_REPLIES, field_name
 
 Fields = Mapping[str, Any]
