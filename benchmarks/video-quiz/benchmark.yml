@@ -12,6 +12,7 @@ options:
 metrics: ["accuracy"]  # the first one ranks
 
 precision: 4  # the most decimals shown
+percent: true  # whether to write 0.815 as 81.5
 live-scores:  # Every digit of a live score tells about the answers. `sealboard check` says how much.
   digits: 3  # of the ranking metric; other metrics and the Ladder get one fewer
   breakdowns: false  # true shows scores by category, and tells much more

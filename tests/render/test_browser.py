@@ -4,10 +4,11 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.boards import Sandbox, answers
-from tests.render.showcase import FIELDS, HOSTILE, LONG, add_run
+from tests.render.showcase import FIELDS, HOSTILE, LONG, add_run, edit
 from tests.render.visiting import serving, sideways
 
 LONGEST = f"{LONG}/{LONG}"
+UNIVERSITY = "University of Science and Technology, Northern Example Campus"
 BY_SCORE = ["red/large", "blue/wide", "red/small", "hostile/run", LONGEST]
 widths = pytest.mark.parametrize("width", [360, 1440])
 
@@ -47,9 +48,9 @@ def test_sorting_lives_in_the_address(visit, width):
 @widths
 def test_search_filters_and_best_runs_combine_and_survive_a_change_of_split(visit, width):
     page = visit("retired/index.html", width)
+    page.get_by_role("button", name="Filters").click()
     page.get_by_label("Best per team").check()
     assert listed(page) == ["blue/wide", "red/large", "hostile/run", LONGEST]
-    page.get_by_role("button", name="Filters").click()
     page.get_by_label("Extra data").select_option("No")
     assert listed(page) == ["blue/wide", "red/small"]  # The best of those that pass the filter.
     page.get_by_label("Parameters (M), at most").fill("50")
@@ -63,6 +64,7 @@ def test_search_filters_and_best_runs_combine_and_survive_a_change_of_split(visi
     page.get_by_role("button", name="Reset").click()
     assert (listed(page), query(page)) == (BY_SCORE, "")
 
+    page.get_by_role("button", name="Filters").click()
     page.get_by_role("searchbox").fill("NET blúe")
     assert listed(page, "tr[data-run]") == ["blue/wide"]
     page.get_by_role("searchbox").fill("nobody")
@@ -138,6 +140,12 @@ def test_the_keyboard_alone_sorts_chooses_and_compares(visit, width):
 
     tab_to(".skip")
     page.keyboard.press("Enter")
+    if width == 360:
+        tab_to("[aria-controls=filters]")
+        page.keyboard.press("Enter")
+        page.keyboard.press("Shift+Tab")
+        page.keyboard.press("Shift+Tab")
+        page.keyboard.press("Shift+Tab")
     tab_to("[name=show]")
     page.keyboard.press("ArrowRight")
     tab_to("[data-sort=date] button")
@@ -175,12 +183,10 @@ def test_states_follow_the_visitors_clock(visit):
     states = page.locator(".state").all_inner_texts()
     assert states == [
         "Closed",
-        "Open",
-        "Open",
-        "Open",
-        "Open, closes in 3 days",
+        *["Accepting runs"] * 3,
+        "Accepting runs, closes in 3 days",
         "Retired",
-        "Opens in 6 months",
+        "Starts in 6 months",
     ]
 
 
@@ -188,9 +194,12 @@ def test_states_follow_the_visitors_clock(visit):
 def crowded(tmp_path_factory):
     """The site of 130 runs. Run n has about n / 4 answers right."""
     box = Sandbox.quiz(tmp_path_factory.mktemp("crowded"))
-    box.configure({"fields": FIELDS})
+    box.configure({"fields": FIELDS | {"year": {"title": "Year", "type": "number"}}})
+    edit(box.root / "submissions/red/team.yml", title=UNIVERSITY)
     for n in range(130):
-        details = {"description": f"Variant {n * 7919:x} of the model.", "fields": {"size": str(n)}}
+        ending = " It has many layers." * 6 + " Made in Tromsø." if n == 7 else ""
+        fields = {"size": str(n), "year": str(2024 - n % 3)}
+        details = {"description": f"Variant {n * 7919:x} of the model.{ending}", "fields": fields}
         add_run(box, "quiz", ("red", "blue")[n % 2], f"run-{n:03}", answers(n // 4), n, **details)
     box.score()
     box.run("build")
@@ -233,3 +242,87 @@ def test_a_leaderboard_of_a_hundred_runs_weighs_under_100_kb(visit, crowded):
     assert len(loaded) >= 5 and len(listed(page)) == 100
     weights = [len(gzip.compress(page.request.get(url).body())) for url in (page.url, *loaded)]
     assert sum(weights) < 100_000
+
+
+def test_a_reload_keeps_the_page_wherever_the_ticked_run_has_gone(visit, crowded):
+    page = visit("quiz/index.html", base=crowded)
+    page.get_by_label("Compare blue/run-129").check()
+    sort_by(page, "Accuracy")
+    before = listed(page)
+    page.reload()
+    assert listed(page) == before and "blue/run-129" not in before
+
+
+def test_the_tabs_keep_the_ticked_runs(visit):
+    page = visit("quiz/index.html")
+    for run in ("red/small", "hostile/run"):
+        page.get_by_label(f"Compare {run}").check()
+    page.locator(".sections").get_by_role("link", name="Compare").click()
+    page.wait_for_url("**/compare/index.html?runs=red/small,hostile/run")
+    page.locator(".sections").get_by_role("link", name="Leaderboard").click()
+    page.wait_for_url("**/quiz/index.html?runs=red/small,hostile/run")
+    assert listed(page, "tr:has(:checked)") == ["red/small", "hostile/run"]
+
+
+def test_typing_a_runs_exact_name_adds_that_run_and_not_a_longer_one(visit, quiz):
+    for name, right in (("top", 40), ("next", 39), ("net-large", 30), ("net", 20)):
+        add_run(quiz, "quiz", "red", name, answers(right))
+    quiz.score()
+    quiz.run("build")
+    page = visit("quiz/compare/index.html", base=f"{(quiz.root / '_site').as_uri()}/")
+    page.get_by_label("Add a run").fill("net")
+    page.keyboard.press("Enter")
+    assert query(page) == "runs=red/top,red/next,red/net"
+
+
+def test_search_finds_the_end_of_a_description_by_its_plain_letters(visit, crowded):
+    for words in ("tromso", "TROMSØ made"):
+        assert listed(visit(f"quiz/index.html?q={words}", base=crowded)) == ["blue/run-007"]
+
+
+@widths
+def test_a_long_name_shows_whole_and_a_year_has_no_comma(visit, crowded, width):
+    for ending in ("", "?order=desc"):  # As the build wrote it, and as the script draws it.
+        row = visit(f"quiz/index.html{ending}", width, base=crowded).locator("[data-run$=run-126]")
+        assert row.locator("[data-label=Year]").text_content() == "2024"
+        assert row.locator(".team").inner_text() == UNIVERSITY
+        assert row.locator(".team").evaluate("name => name.scrollWidth <= name.clientWidth")
+
+
+def test_a_wide_table_keeps_its_head_and_its_names_in_sight(visit, crowded):
+    page = visit("quiz/index.html", 800, base=crowded)
+    frame = page.locator("[data-ready] .frame:not(.fits)")
+    frame.evaluate("frame => { frame.scrollIntoView(); frame.scrollTo(2000, 2000); }")
+    assert frame.evaluate("frame => frame.scrollLeft > 100 && frame.scrollTop == 2000")
+    corner = frame.bounding_box()
+    assert abs(page.locator("thead .date").bounding_box()["y"] - corner["y"]) < 2
+    assert abs(page.locator(".runs .run").nth(40).bounding_box()["x"] - corner["x"]) < 2
+
+
+def test_a_phone_shows_the_order_and_the_filter_and_keeps_its_first_screen_for_runs(visit, crowded):
+    page = visit("quiz/index.html", 360, base=crowded)
+    assert page.locator(".toolbar").bounding_box()["height"] < 50
+    page.goto(f"{crowded}quiz/index.html?sort=date&order=asc&min.year=2024")
+    assert listed(page)[:2] == ["red/run-000", "blue/run-003"]
+    head = page.locator("[aria-sort]")
+    order = head.evaluate("head => getComputedStyle(head, '::after').content")
+    assert "oldest first" in order and sum(map(head.bounding_box().get, ("x", "width"))) < 360
+    assert "Year at least 2024" in page.locator(".count").inner_text()
+    assert page.locator(".runs [data-label=Year]").first.is_visible()
+    assert page.locator("#filters").is_hidden()
+
+
+def test_percentages_show_everywhere_but_in_the_data(visit, built):
+    site, names = built.root / "_site", ("live.json", "live.csv")
+    data = [(site / "api/v1/quiz" / name).read_bytes() for name in names]
+    built.configure({"percent": True})
+    built.run("build")
+    assert [(site / "api/v1/quiz" / name).read_bytes() for name in names] == data
+    assert r"\textbf{75.0}" in (site / "api/v1/quiz/live.tex").read_text("utf-8")
+    for ending in ("", "?order=desc"):
+        page = visit(f"quiz/index.html{ending}", base=f"{site.as_uri()}/")
+        assert page.locator(".runs .focus b").all_inner_texts() == ["75.0", "50.0"]
+        assert "80" in page.locator(".axis span").all_inner_texts()
+    page.locator(".sections").get_by_role("link", name="Compare").click()
+    assert "by 25.0 points" in page.locator(".verdict").inner_text()
+    assert page.locator(".focus b").all_inner_texts() == ["+25.0", "+25.0"]

@@ -5,7 +5,7 @@ import pytest
 
 from sealboard.metrics.classification import ACCURACY, LOG_LOSS
 from sealboard.metrics.regression import R2, RMSE
-from sealboard.results.grid import Grid
+from sealboard.results.grid import Grid, score_grid
 
 LOSS = Grid(decimals=3, digits=3, worst=2, sign=-1)
 ERROR = Grid(decimals=2, digits=3, worst=10, sign=-1)
@@ -71,3 +71,19 @@ def test_an_interval_holds_the_normal_one_around_the_exact_score():
         low, high = LOSS.interval(LOG_LOSS, shown, LOSS.round_spread(shown, error))
         assert low <= score - 1.959 * error < score + 1.959 * error <= high
         assert high - low < 6 * error + 0.04
+
+
+def test_percentages_change_how_a_grid_writes_and_nothing_that_is_stored():
+    plain = Grid(decimals=3, digits=3, worst=0.07)
+    percent = plain.model_copy(update={"shift": 2})
+    assert [percent.write(score) for score in (0.815, 0.07)] == ["81.5", "worse than 7"]
+    assert percent.write_interval(0.815, (0.8, 0.83)) == "80.0 to 83.0"
+    assert percent.model_dump() == plain.model_dump()
+
+
+def test_percent_takes_the_names_of_metrics_and_refuses_any_other(quiz):
+    quiz.configure({"percent": ["accuracy"]})
+    benchmark = quiz.board.benchmark("quiz")
+    assert score_grid(benchmark, benchmark.splits[0], benchmark.metrics[0]).write(0.815) == "81.5"
+    quiz.configure({"percent": ["acuracy"]})
+    assert "percent names no metric 'acuracy'" in quiz.run("check", status=1).stderr

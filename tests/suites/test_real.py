@@ -69,4 +69,4 @@ def test_wmt22_makes_sense_though_no_team_entered_both_parts(tmp_path, data):
     ]
     assert {(row["rank"], row["scores"]["overall"]) for row in rows} == {(None, None)}
     assert "No run has a score in both parts" in text(box.root / "_site/wmt22/index.html")
-    assert "Leading in each part" in text(box.root / "_site/index.html")
+    assert "Best in practice, by part" in text(box.root / "_site/index.html")

@@ -154,6 +154,7 @@ def _changed_scores(
             continue
         decimals = benchmark.settings.precision if attempt.precision is None else attempt.precision
         old_grid = (attempt.grids or {}).get(name, Grid(decimals=decimals))
+        old_grid = old_grid.model_copy(update={"shift": grid.shift})
         then, now = shown[name], entry.scores[name]
         if then is None or now is None:  # An infinite score is undefined, unless it is capped.
             agree = then == now or (

@@ -276,7 +276,12 @@ class Benchmark:
             if not (self.settings.metrics or task.metrics):
                 listed = "the program's keys" if self.has_task else "them in reported.yml,"
                 raise fault("no metrics are named", f"List {listed} under 'metrics'.")
-            return task.choose_metrics(self.settings.metrics)
+            metrics = task.choose_metrics(self.settings.metrics)
+            names, percent = [metric.name for metric in metrics], self.settings.percent
+            for name in percent if isinstance(percent, list) else ():
+                if name not in names:
+                    raise fault(f"percent names no metric '{name}'", suggestion(name, names))
+            return metrics
         except SealboardError as error:
             raise error.placed(self.settings_file) from None
 

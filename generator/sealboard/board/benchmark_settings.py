@@ -101,6 +101,12 @@ class BenchmarkSettings(SettingsFile):
         default={}, description="For a scoring program: each metric's key, title and direction."
     )
     precision: int = Field(default=4, ge=0, le=10, description="The most decimals of a score.")
+    percent: bool | Many[str] = Field(
+        default=False,
+        union_mode="left_to_right",
+        description="Write 0.815 as 81.5: `true` for each metric from 0 to 1, or else a list of "
+        "metrics. `precision`, the JSON and the CSV still count from 0 to 1.",
+    )
     live_scores: LiveScores | None = Field(
         default=None,
         description="Limits on what a live score tells. Without them it is shown in full.",

@@ -131,6 +131,9 @@ class RunField(Settings):
     type: Literal["text", "number", "flag"] = Field(
         default="text", description="The kind of value."
     )
+    better: Literal["lower", "higher"] = Field(
+        default="lower", description="For a number: which end makes a good trade-off with a score."
+    )
     choices: list[Scalar] = Field(
         default=[], description="The only values allowed, if any are listed."
     )

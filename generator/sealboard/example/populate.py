@@ -121,6 +121,7 @@ def _add_quiz(board: Board, quiz: Quiz) -> None:
     settings = {
         "title": "Video quiz",
         "summary": "Five-option questions about long videos, scored as EgoSchema is.",
+        "percent": True,
         "rules": {
             "deadline": "2030-06-30",
             "attempts-per-day": 3,
@@ -136,7 +137,7 @@ def _add_quiz(board: Board, quiz: Quiz) -> None:
     _add(board, Draft("video-quiz", "multiple-choice", splits, public, settings=settings))
     for team, name, skill, day, size, extra in _QUIZ_RUNS:
         fields = {"parameters": str(size), "extra-data": str(extra).lower()}
-        details = _details(day, f"A simulated model that knows {skill:.0%} of the answers.")
+        details = _details(day, f"Knows {skill:.0%} of the answers (simulated).")
         details = details.model_copy(update={"fields": fields})
         _submit(board, "video-quiz", team, name, quiz.run(skill), details)
     corrected = quiz.splits()["live"]
@@ -160,7 +161,7 @@ def _add_speakers(board: Board, broadcasts: Broadcasts) -> None:
     task, options = "person-discovery-2016", {"strict": "true"}
     _add(board, Draft("who-speaks", task, broadcasts.splits(), options=options, settings=settings))
     for team, name, skill, day in _SPEAKER_RUNS:
-        details = _details(day, f"A simulated system that finds about {skill:.0%} of the shots.")
+        details = _details(day, f"Finds {skill:.0%} of the shots (simulated).")
         details = details.model_copy(update={"primary": name == "primary"})
         _submit(board, "who-speaks", team, name, broadcasts.run(skill), details)
     reveal(board.benchmark("who-speaks"), _START + timedelta(days=126), early=False)
@@ -174,7 +175,7 @@ def _add_scenes(board: Board, scenes: Scenes) -> None:
     splits, options = scenes.splits(), {"strict": "true"}
     _add(board, Draft("rare-relations", "haystack", splits, options=options, settings=settings))
     for team, name, skill, day in _SCENE_RUNS:
-        details = _details(day, f"Simulated scores with a signal of {skill:.2f}.")
+        details = _details(day, f"A signal of {skill:.2f} in noise (simulated).")
         _submit(board, "rare-relations", team, name, scenes.run(skill), details)
 
 
@@ -211,7 +212,7 @@ def _add_notices(board: Board, notices: Notices) -> None:
     draft = Draft("harbour-notices", "translation", {"live": references}, public, settings=settings)
     _add(board, draft, about)
     for team, name, skill, day in _NOTICE_RUNS:
-        details = _details(day, f"A simulated system that gets about {skill:.0%} of words right.")
+        details = _details(day, f"Gets {skill:.0%} of the words right (simulated).")
         _submit(board, "harbour-notices", team, name, notices.run(skill), details)
 
 

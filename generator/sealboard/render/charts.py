@@ -1,21 +1,25 @@
 """What the charts show, and where. Templates draw them, with positions as percentages."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import TypeVar
 
-from sealboard.render.scales import Scale, linear, score_scale, time_scale
+from sealboard.render.labels import Label, place
+from sealboard.render.scales import Scale, field_scale, linear, score_scale, time_scale
 from sealboard.render.splits import AnyLine, Line, SplitView, in_score_order
 
 _MOST_DOTS = 200
+_MOST_NAMED = 24
 _MOST_GAP_RUNS = 12
 _MOST_HEAT_RUNS = 12
 _MOST_HEAT_LABELS = 300
 
 Item = TypeVar("Item")
+_Point = tuple[AnyLine, float, float]  # A run, its value of a field, and its score.
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,25 @@ class Dot:
 
 @dataclass(frozen=True)
 class Plot:
-    """Dots on two axes, and perhaps a line through these corners."""
+    """Dots on two axes, labels for those that matter, and perhaps a line through corners."""
 
     x: Scale
     y: Scale
     dots: Sequence[Dot]
+    labels: Sequence[Label]
     corners: Sequence[tuple[float, float]] = ()
+
+
+@dataclass(frozen=True)
+class TradeOff:
+    """Scores against a number field. `best` has the best trade-offs, the highest scoring first."""
+
+    title: str
+    better: str
+    plot: Plot
+    best: Sequence[tuple[AnyLine, float]]
+    left_out: int
+    """How many runs give no value."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +84,7 @@ def timeline(split: SplitView, lines: Sequence[AnyLine], index: int) -> Plot | N
     if not times or max(times) - min(times) < timedelta(hours=1):
         return None
     x = time_scale(min(times), max(times))
-    y = score_scale(split.columns[index].metric, [(score, score) for _, score, _ in dated])
+    y = _axis(split, index, [score for _, score, _ in dated])
 
     def dot(time: datetime, score: float, line: AnyLine, *, strong: bool) -> Dot:
         return Dot(line, x.at(time.timestamp()), round(100 - y.at(score), 1), strong)
@@ -79,7 +96,7 @@ def timeline(split: SplitView, lines: Sequence[AnyLine], index: int) -> Plot | N
     held = set(map(id, best))
     others = [dot(*each, strong=False) for each in _downsample(dated) if id(each[2]) not in held]
     dots = [dot for dot in (*others, *steps) if y.holds(dot.line.cells[index].score or 0)]
-    return Plot(x, y, dots, corners)
+    return Plot(x, y, dots, _labels([dot for dot in reversed(dots) if dot.strong]), corners)
 
 
 def scatter(split: SplitView, index: int) -> Plot | None:
@@ -92,14 +109,94 @@ def scatter(split: SplitView, index: int) -> Plot | None:
     ]
     if len(pairs) < 3:
         return None
-    x = score_scale(split.columns[0].metric, [(main, main) for _, main, _ in pairs])
-    y = score_scale(split.columns[index].metric, [(other, other) for _, _, other in pairs])
+    x = _axis(split, 0, [main for _, main, _ in pairs])
+    y = _axis(split, index, [other for _, _, other in pairs])
     dots = [
         Dot(line, x.at(a), round(100 - y.at(b), 1), True)
         for line, a, b in _downsample(pairs)
         if x.holds(a) and y.holds(b)
     ]
-    return Plot(x, y, dots)
+
+    def interest(dot: Dot) -> tuple[int, int]:
+        """Put the first on either metric first, then the runs that they most disagree on."""
+        ranks = [dot.line.cells[each].rank or 0 for each in (0, index)]
+        return min(2, *ranks), min(ranks) - max(ranks)
+
+    return Plot(x, y, dots, _labels(sorted(dots, key=interest)[:6]))
+
+
+def trade_offs(split: SplitView, index: int) -> list[TradeOff]:
+    """Return a column's scores against each number field in which the runs differ.
+
+    A run is a best trade-off if no other is as good on both counts and better on one. Baselines
+    are drawn for comparison only.
+    """
+    found, sign = [], split.columns[index].metric.sign
+    scored = [
+        (line, score)
+        for line in (*split.listed, *split.baselines)
+        if (score := line.cells[index].score) is not None and not line.cells[index].capped
+    ]
+    for number, (name, field) in enumerate(split.table.benchmark.settings.fields.items()):
+        points = [
+            (line, value, score)
+            for line, score in scored
+            if isinstance(value := line.fields[number], float)
+        ]
+        if len({value for _, value, _ in points}) < 2:
+            continue
+        cost = 1 if field.better == "lower" else -1
+        points.sort(key=lambda point: (cost * point[1], -sign * point[2]))
+        best: list[_Point] = []
+        for point in (point for point in points if point[0].kind != "baseline"):
+            if not best or sign * point[2] > sign * best[-1][2] or point[1:] == best[-1][1:]:
+                best.append(point)
+        plot = _frontier(split, index, points, best)
+        named = [(line, value) for line, value, _ in reversed(best)]
+        left_out = len(scored) - len(points)
+        found.append(TradeOff(field.title or name, field.better, plot, named, left_out))
+    return found
+
+
+def _frontier(
+    split: SplitView, index: int, points: Sequence[_Point], best: Sequence[_Point]
+) -> Plot:
+    """Return points with the best of them joined by steps, as no run lies between two."""
+    x = field_scale([value for _, value, _ in points])
+    y = _axis(split, index, [score for _, _, score in points])
+
+    def dots(some: Sequence[_Point], *, strong: bool) -> list[Dot]:
+        return [
+            Dot(line, x.at(value), round(100 - y.at(score), 1), strong)
+            for line, value, score in _downsample(some)
+            if y.holds(score)
+        ]
+
+    held = {id(line) for line, _, _ in best}
+    steps = dots(best, strong=True)
+    others = dots([point for point in points if id(point[0]) not in held], strong=False)
+    corners = [corner for a, b in pairwise(steps) for corner in ((a.x, a.y), (b.x, a.y))]
+    corners += [(last.x, last.y) for last in steps[-1:]]
+    ends_first = [*steps[-1:], *steps[:-1][:1], *reversed(steps[1:-1])]
+    return Plot(x, y, [*others, *steps], _labels(ends_first), corners)
+
+
+def _axis(split: SplitView, index: int, scores: Sequence[float]) -> Scale:
+    column = split.columns[index]
+    return score_scale(column.metric, [(score, score) for score in scores], column.grid.shift)
+
+
+def _labels(dots: Sequence[Dot]) -> list[Label]:
+    """Name dots, the most important first. Runs that share a name go by their teams."""
+    dots = dots[:_MOST_NAMED]
+    counts = Counter(dot.line.name for dot in dots)
+
+    def name(line: AnyLine) -> str:
+        telling = counts[line.name] == 1 and line.name != "primary"
+        text = line.name if telling or not line.team else line.team
+        return text if len(text) <= 20 else f"{text[:9].rstrip()}…{text[-10:].lstrip()}"
+
+    return place([Label(name(dot.line), dot.x, dot.y) for dot in dots])
 
 
 def ranking(split: SplitView, index: int) -> list[AnyLine]:

@@ -111,4 +111,5 @@ def leading_pairs(split: SplitView) -> Pairs:
     steps = [step for a, b in pairwise(lines) if (step := pair(a, b))]
     ends = [0.0, *(end for step in steps for end in step.gap.interval or ())]
     grid = [[pair(a, b) for b in lines] for a in lines]
-    return Pairs(lines, grid, steps, linear(min(ends), max(ends)))
+    shift = split.columns[0].grid.shift
+    return Pairs(lines, grid, steps, linear(min(ends), max(ends), shift=shift))

@@ -222,6 +222,7 @@ def _metric_figures(split: SplitView, index: int) -> dict[str, object]:
         "ranking": charts.ranking(split, index),
         "records": charts.records(split, dated, index),
         "timeline": charts.timeline(split, dated, index),
+        "trade_offs": charts.trade_offs(split, index),
         "heat_maps": charts.heat_maps(split, index),
         "scatter": charts.scatter(split, index) if index else None,
     }

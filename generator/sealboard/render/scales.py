@@ -31,8 +31,26 @@ class Scale:
         return abs((value - self.low) / (self.high - self.low) - 0.5) <= 0.5 + 1e-6
 
 
-def linear(low: float, high: float, bounds: tuple[float, float] = (-_HUGE, _HUGE)) -> Scale:
-    """Return an axis that holds two values, in at most eight round steps."""
+@dataclass(frozen=True)
+class LogScale(Scale):
+    """An axis whose `low` and `high` are powers of ten. Zero stays at its start."""
+
+    def at(self, value: float) -> float:
+        """Return how far along a value is."""
+        return super().at(math.log10(value)) if value > 0 else 0.0
+
+    def holds(self, value: float) -> bool:
+        """Return whether a value is on the axis."""
+        return value == 0 or (value > 0 and super().holds(math.log10(value)))
+
+
+def linear(
+    low: float, high: float, bounds: tuple[float, float] = (-_HUGE, _HUGE), shift: int = 0
+) -> Scale:
+    """Return an axis that holds two values, in at most eight round steps.
+
+    With a `shift` of 2, its labels are percentages.
+    """
     low, high = (min(max(value, -_HUGE), _HUGE) for value in (low, high))
     if high - low <= 1e-12 * max(abs(low), 1):
         room = abs(low) / 10 or 0.1
@@ -42,24 +60,39 @@ def linear(low: float, high: float, bounds: tuple[float, float] = (-_HUGE, _HUGE
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
         if last - first <= _STEPS:
             break
+    shown = step * 10**shift
     ticks = [
-        (round(100 * (index - first) / (last - first), 1), _label(index * step, step))
+        (round(100 * (index - first) / (last - first), 1), _label(index * shown, shown))
         for index in range(first, last + 1)
     ]
     return Scale(first * step, last * step, ticks)
 
 
-def score_scale(metric: Metric, spans: Sequence[tuple[float, float]]) -> Scale:
+def score_scale(metric: Metric, spans: Sequence[tuple[float, float]], shift: int = 0) -> Scale:
     """Return an axis for runs' intervals. If the metric is unbounded, outliers are left off."""
     if not spans:
-        return linear(0, 1)
+        return linear(0, 1, shift=shift)
     if not math.isfinite(metric.bounds[1] - metric.bounds[0]):
         gains = [sorted((metric.sign * low, metric.sign * high)) for low, high in spans]
         best = max(top for _, top in gains)
         median = sorted(bottom for bottom, _ in gains)[(len(gains) - 1) // 2]
         reach = _FAR * max(best - median, abs(best))
         spans = [span for span, (_, top) in zip(spans, gains, strict=True) if best - top <= reach]
-    return linear(min(low for low, _ in spans), max(high for _, high in spans), metric.bounds)
+    lows, highs = zip(*spans, strict=True)
+    return linear(min(lows), max(highs), metric.bounds, shift)
+
+
+def field_scale(values: Sequence[float]) -> Scale:
+    """Return an axis for a number field. It is logarithmic if the values differ a hundredfold."""
+    positive = [value for value in values if value > 0]
+    if min(values) < 0 or not positive or max(positive) < 100 * min(positive):
+        return linear(min(values), max(values))
+    first, last = math.floor(math.log10(min(positive))), math.ceil(math.log10(max(positive)))
+    every = math.ceil((last - first) / (_STEPS - 2))
+    axis = Scale(first - every * (0 in values), last, ())
+    powers = range(first, min(last, 308) + 1, every)
+    ticks = [(axis.at(power), _label(10.0**power, 10.0**power)) for power in powers]
+    return LogScale(axis.low, axis.high, [(0.0, "0")] * (0 in values) + ticks)
 
 
 def time_scale(first: datetime, last: datetime) -> Scale:
@@ -81,7 +114,10 @@ def time_scale(first: datetime, last: datetime) -> Scale:
 
 
 def _label(value: float, step: float) -> str:
-    if abs(value) >= 1e6:
+    if 1e6 <= abs(value) < 1e15:
+        power = int(math.log10(abs(value))) // 3
+        return f"{value / 1000**power:.6g}{'MBT'[power - 2]}".replace("-", "−")
+    if abs(value) >= 1e15:
         return f"{value:.3g}".replace("-", "−")
     if value and step >= 1000:
         return f"{figure(value / 1000, 0)}k"

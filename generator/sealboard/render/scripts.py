@@ -5,6 +5,7 @@ Its shape belongs to `assets/split.js`, and is no part of the API.
 
 from dataclasses import asdict
 
+from sealboard.board.names import NAME_RULE
 from sealboard.render.api import to_json
 from sealboard.render.catalogue import BenchmarkView
 from sealboard.render.gaps import headline
@@ -25,6 +26,7 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
     data = {
         "slug": view.slug,
         "z": Z,
+        "spellings": NAME_RULE["spellings"],
         "hasIntervals": view.has_intervals,
         "metrics": [
             {
@@ -33,6 +35,7 @@ def _rows(view: BenchmarkView, split: SplitView) -> str:
                 "sign": column.metric.sign,
                 "best": column.best,
                 "decimals": column.grid.decimals,
+                "shift": column.grid.shift,
                 "digits": column.grid.digits,
                 "largest": column.grid.largest,
                 "worst": column.grid.worst,
@@ -79,10 +82,17 @@ def _row(line: Line, team: int) -> list[object]:
         int(details.primary),
         line.time and int(line.time.timestamp()),
         gist(details.description),
+        _other_words(details.description),
         line.live_rank,
         [*line.ratings, *line.fields],
         *(_cell(line, cell) for cell in line.cells),
     ]
+
+
+def _other_words(description: str) -> str:
+    """Return the words of a description that its gist leaves out, once each, for the search."""
+    shown = set(gist(description).split())
+    return " ".join(word for word in dict.fromkeys(description.split()) if word not in shown)
 
 
 def _unranked(line: UnrankedLine) -> dict[str, object]:
@@ -102,6 +112,7 @@ def _unranked(line: UnrankedLine) -> dict[str, object]:
         "time": line.time and int(line.time.timestamp()),
         "day": line.day,
         "gist": gist(row.run.settings.description) if row else "",
+        "words": _other_words(row.run.settings.description) if row else "",
         "values": [*line.ratings, *line.fields],
         "cells": cells,
     }

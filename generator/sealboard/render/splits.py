@@ -242,10 +242,10 @@ class SplitView:
         )
         has_intervals = resampled if spans or reported else shows_intervals(benchmark, split)
         spans += [(score, score) for score in (*reported, *late)]
-        page, scale = self.metric_page(metric), score_scale(metric, spans)
         grid, group_grid = (score_grid(benchmark, split, metric, group=g) for g in (False, True))
+        page, scale = self.metric_page(metric), score_scale(metric, spans, grid.shift)
         late_grid = score_grid(benchmark, split.as_late, metric)
-        as_reported = Grid(decimals=min(most_decimals(reported), self.precision))
+        as_reported = Grid(decimals=min(most_decimals(reported), self.precision), shift=grid.shift)
         grids = grid, group_grid, late_grid, as_reported
         return Column(metric, page, scale, best, has_intervals, *grids)
 

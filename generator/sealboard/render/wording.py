@@ -23,10 +23,10 @@ def score_text(score: float | None, grid: Grid) -> str:
     return "–" if score is None else grid.write(score).replace("-", "−")
 
 
-def signed(gap: float, precision: int) -> str:
-    """Return a difference with its sign."""
+def signed(gap: float, precision: int, shift: int = 0) -> str:
+    """Return a difference with its sign. A `shift` of 2 writes it in percentage points."""
     gap = round(gap, precision) + 0.0
-    return ("+" if gap > 0 else "") + figure(gap, max(precision, 0))
+    return ("+" if gap > 0 else "") + figure(gap * 10**shift, max(precision - shift, 0))
 
 
 def ordinal(number: int) -> str:
@@ -60,11 +60,11 @@ def size(count: int) -> str:
 
 
 def field_text(value: str | float | bool | None) -> str:
-    """Return the value of one of a benchmark's own fields."""
+    """Return the value of one of a benchmark's own fields. Four digits may be a year: no comma."""
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if isinstance(value, float):
-        return f"{value:,.15g}".replace("-", "−")
+        return f"{value:{',' if abs(value) >= 10_000 else ''}.15g}".replace("-", "−")
     return value or "–"
 
 
@@ -74,9 +74,10 @@ def heading(metric: Metric) -> str:
     return metric.name.upper() if abbreviated else metric.title
 
 
-def bounds(metric: Metric) -> str:
+def bounds(metric: Metric, shift: int = 0) -> str:
     """Return the values that a metric can take, if there is anything to say."""
-    low, high = (field_text(float(end)) if math.isfinite(end) else "" for end in metric.bounds)
+    ends = (end * 10.0**shift for end in metric.bounds)
+    low, high = (field_text(end) + " %" * bool(shift) if math.isfinite(end) else "" for end in ends)
     if low and high:
         return f"From {low} to {high}"
     return f"At least {low}" if low else high and f"At most {high}"
@@ -92,8 +93,8 @@ def agreement(tau: float | None) -> str:
 
 
 def span(ranks: tuple[int, int]) -> str:
-    """Return a rank range as `2–5`."""
-    return f"{ranks[0]:,}–{ranks[1]:,}"
+    """Return a rank range as `2–5`, or nothing if it holds one rank only."""
+    return f"{ranks[0]:,}–{ranks[1]:,}" if ranks[0] != ranks[1] else ""
 
 
 def gist(text: str, length: int = 90) -> str:

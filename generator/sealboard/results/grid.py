@@ -8,6 +8,8 @@ import math
 import sys
 from typing import Literal
 
+from pydantic import Field
+
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.benchmark_settings import LiveScores
 from sealboard.board.records import Part
@@ -34,6 +36,8 @@ class Grid(Part):
     """The factor that makes a higher score the better one."""
     largest: float | None = None
     """The largest size on a scale with two ends. It keeps the decimals of the scores below it."""
+    shift: int = Field(default=0, exclude=True)
+    """The places by which the point moves in writing: 2 for percentages. It is never stored."""
 
     def round(self, score: float) -> float | None:
         """Return a score as it is published, or None if it is undefined."""
@@ -58,7 +62,9 @@ class Grid(Part):
 
     def write(self, shown: float) -> str:
         """Return a published score as text, such as `0.873` or `worse than 2`."""
-        return f"worse than {shown:.10g}" if self.is_capped(shown) else self._write(shown, shown)
+        if self.is_capped(shown):
+            return f"worse than {shown * 10**self.shift:.10g}"
+        return self._write(shown, shown)
 
     def write_interval(self, shown: float, ends: tuple[float, float]) -> str:
         """Return an interval as text, with as many decimals as its score."""
@@ -101,9 +107,10 @@ class Grid(Part):
         return self._steps_to(high) - self._steps_to(low) + 2
 
     def _write(self, number: float, score: float) -> str:
+        number *= 10**self.shift
         if abs(number) >= 1e10:
             return f"{number:.{(self.digits or 4) - 1}e}"
-        return f"{number:.{max(self.decimals_at(score), 0)}f}"
+        return f"{number:.{max(self.decimals_at(score) - self.shift, 0)}f}"
 
     def _steps_to(self, end: float) -> int:
         size = min(abs(end), sys.float_info.max)
@@ -126,8 +133,11 @@ def score_grid(benchmark: Benchmark, split: Split, metric: Metric, *, group: boo
     if isinstance(benchmark, Suite):
         return _suite_grid(benchmark, split, metric.name)
     decimals, limits = benchmark.settings.precision, live_scores(benchmark, split)
+    percent = benchmark.settings.percent
+    named = metric.name in percent if isinstance(percent, list) else False
+    shift = 2 if named or (percent is True and metric.bounds == (0, 1)) else 0
     if limits is None:
-        return Grid(decimals=decimals)
+        return Grid(decimals=decimals, shift=shift)
     ranks = metric.name == benchmark.metrics[0].name and not (split.ladder or group)
     digits, worst = limits.digits if ranks else limits.digits - 1, limits.worst.get(metric.name)
     # Significant digits alone would let ever smaller scores tell ever more.
@@ -141,6 +151,7 @@ def score_grid(benchmark: Benchmark, split: Split, metric: Metric, *, group: boo
         worst=worst,
         sign=1 if metric.sign > 0 else -1,
         largest=max(abs(low), abs(high)) if math.isfinite(high - low) else None,
+        shift=shift,
     )
 
 
@@ -157,7 +168,8 @@ def _suite_grid(suite: Suite, split: Split, name: str) -> Grid:
         return Grid(decimals=suite.settings.precision)
     if suite.by_rank:
         return Grid(decimals=2)
-    return Grid(decimals=max(_suite_grid(suite, split, slug).decimals for slug in own))
+    grids = [_suite_grid(suite, split, slug) for slug in own]
+    return Grid(decimals=max(g.decimals for g in grids), shift=min(g.shift for g in grids))
 
 
 def scale(metric: Metric, worst: float | None) -> tuple[float, float]:

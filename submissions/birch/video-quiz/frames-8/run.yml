@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../../../../.github/schemas/run.json
 # Shown on the site. Editing this file costs no attempt.
 format: 1
-description: A simulated model that knows 33% of the answers.
+description: Knows 33% of the answers (simulated).
 fields:
   parameters: '3'
   extra-data: 'false'

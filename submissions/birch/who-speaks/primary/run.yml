@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../../../.github/schemas/run.json
 # Shown on the site. Editing this file costs no attempt.
 format: 1
-description: A simulated system that finds about 66% of the shots.
+description: Finds 66% of the shots (simulated).
 primary: true
 submitted: '2026-04-23T09:00:00Z'

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../../.github/schemas/run.json
 # Shown on the site. Editing this file costs no attempt.
 format: 1
-description: A simulated system that gets about 72% of words right.
+description: Gets 72% of the words right (simulated).
 submitted: '2026-07-02T09:00:00Z'

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../../../.github/schemas/run.json
 # Shown on the site. Editing this file costs no attempt.
 format: 1
-description: A simulated system that finds about 73% of the shots.
+description: Finds 73% of the shots (simulated).
 primary: true
 submitted: '2026-06-19T09:00:00Z'

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../../.github/schemas/run.json
 # Shown on the site. Editing this file costs no attempt.
 format: 1
-description: Simulated scores with a signal of 0.90.
+description: A signal of 0.90 in noise (simulated).
 submitted: '2026-10-26T09:00:00Z'

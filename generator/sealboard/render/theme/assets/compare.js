@@ -30,16 +30,16 @@
     const real = apart || (wide && !(ranged && worse.best === 1));
     const verdict = real ? REAL : !ends ? null : alone ? PAIR_ALONE : TOO_CLOSE;
     const decimals = Math.max(...[first, second].map(({ score }) => decimalsAt(score, metric)));
-    return { difference, decimals, ends: real && !alone ? null : ends, unpaired, verdict, ahead };
+    return { metric, difference, decimals, ends: real && !alone ? null : ends, unpaired, verdict, ahead };
   };
 
   const label = (run) => `${run.team.title} / ${run.name}`;
-  const intervalText = ({ ends, decimals }) => (ends ? ends.map((end) => signed(end, decimals)).join(" to ") : "");
+  const intervalText = ({ ends, decimals, metric }) => (ends ? ends.map((end) => signed(end, decimals, metric)).join(" to ") : "");
 
   const sentence = (a, b, { difference, decimals, ends, verdict, ahead }) => {
     const { heading, hasIntervals } = metrics[0];
     const [better, worse] = ahead >= 0 ? [a, b] : [b, a];
-    const by = difference === null ? "" : ` by ${figure(Math.abs(difference), decimals)}`;
+    const by = difference === null ? "" : ` by ${figure(Math.abs(difference), decimals, metrics[0])}${metrics[0].shift ? " points" : ""}`;
     const lead = ahead ? `${label(better)} is ahead on ${heading}${by}` : `Both runs have the same ${heading}`;
     if (verdict === REAL) {
       const ranges = [better, worse].map(({ cells: [{ best, worst }] }) => `${best}–${worst}`).join(" and ");
@@ -60,12 +60,12 @@
 
   const makeRow = (blank, a, b, gap, index) => {
     const row = blank.cloneNode(true);
-    const { heading, sign, hasIntervals } = metrics[index];
+    const { heading, sign, shift, hasIntervals } = metrics[index];
     const [name, first, second, difference, , outcome] = row.cells;
-    name.textContent = `${heading} ${sign > 0 ? "↑" : "↓"}`;
+    name.append(shift ? `${heading} (%)` : heading, " ", element("small", {}, sign > 0 ? "" : "lower is better"));
     first.textContent = scoreText(a.cells[index].score, metrics[index]);
     second.textContent = scoreText(b.cells[index].score, metrics[index]);
-    $("b", difference).textContent = gap.difference === null ? "–" : signed(gap.difference, gap.decimals);
+    $("b", difference).textContent = gap.difference === null ? "–" : signed(gap.difference, gap.decimals, gap.metric);
     $("small", difference).textContent = intervalText(gap);
     if (!outcome) return row; // No metric has intervals, so the table ends here.
 

@@ -61,7 +61,8 @@
     Object.entries(FILTERS).flatMap(([kind, holds]) => {
       const key = `${kind}.${name}`;
       const wanted = controls.some((control) => control.name === key) && query.get(key);
-      return wanted ? [(run) => run.values[index] !== null && holds(run.values[index], wanted)] : [];
+      const test = (run) => run.values[index] !== null && holds(run.values[index], wanted);
+      return wanted ? [{ kind, index, wanted, test }] : [];
     })
   ));
 
@@ -76,7 +77,7 @@
   };
 
   const select = ({ query, column, ascending, metric, filters }) => {
-    const tests = [split.matcher(query.get("q") ?? ""), ...filters];
+    const tests = [split.matcher(query.get("q") ?? ""), ...filters.map(({ test }) => test)];
     let keep = (run) => tests.every((test) => test(run));
     if (query.get("reported") === "hide" && split.runs.length) tests.push((run) => run.kind !== "reported");
     if (query.get("show") === "primary") tests.push((run) => run.primary || run.baseline || run.kind);
@@ -97,9 +98,11 @@
 
   const ordinal = (n) => number(n) + ((n % 100 < 11 || n % 100 > 13) && ["", "st", "nd", "rd"][n % 10] || "th");
   const day = (time) => `${time.getUTCDate()} ${MONTHS[time.getUTCMonth()]} ${time.getUTCFullYear()}`;
-  const fieldText = (value) => (
-    typeof value === "boolean" ? (value ? "Yes" : "No") : typeof value === "number" ? number(value) : value ?? "–"
-  );
+  const fieldText = (value) => {
+    if (typeof value === "boolean") return value ? "Yes" : "No";
+    if (typeof value !== "number") return value ?? "–";
+    return Math.abs(value) < 10_000 ? number(value).replace(",", "") : number(value); // It may be a year.
+  };
 
   /** Returns the cells that open a row: its tick box and its name. */
   const nameCells = (run) => {
@@ -116,7 +119,7 @@
     ]];
   };
 
-  const makeRow = (run, { key, metric: focus }) => {
+  const makeRow = (run, { key, filters, metric: focus }) => {
     const row = element("tr", { className: run.kind ?? (run.baseline ? "baseline" : "") }, ...blankRow.cloneNode(true).children);
     const fill = (selector, textContent, more) => Object.assign($(selector, row) ?? {}, { textContent, ...more });
     const { score, low, high, rank, best, worst, would } = run.cells[focus];
@@ -126,7 +129,7 @@
     else row.dataset.run = run.id;
     nameCells(run).forEach((content, index) => $([".pick", ".run"][index], row).replaceChildren(...content));
     fill(".rank b", ranked ? number(rank) : "–");
-    fill(".rank small", ranked && best ? [best, worst].map(number).join("–") : would ? `would be ${ordinal(would)}` : "");
+    fill(".rank small", ranked && best < worst ? [best, worst].map(number).join("–") : would ? `would be ${ordinal(would)}` : "");
     fill(".date", run.time === null ? "–" : run.day ?? day(new Date(1000 * run.time)));
 
     const move = gained(run);
@@ -135,6 +138,7 @@
     $$(".field", row).forEach((td, index) => {
       td.textContent = fieldText(run.values[index]);
       td.classList.toggle("sorted", key === `f.${fields[index].name}`);
+      td.classList.toggle("filtered", filters.some((filter) => filter.index === index));
     });
     $(".date", row)?.classList.toggle("sorted", key === "date");
     $$(".score", row).forEach((td, index) => {
@@ -168,6 +172,7 @@
       th.ariaSort = th.dataset.sort !== key ? null : ascending ? "ascending" : "descending";
     }
     const { heading, ticks, hasIntervals } = metrics[metric];
+    $("thead tr").scrollLeft = 0; // On a phone, the sorted column comes first in this row.
     $(".plot-title span").textContent = heading;
     $(".axis").replaceChildren(...ticks.map(([at, label]) => element("span", { style: `left:${at}%` }, label)));
     table.style.setProperty("--steps", ticks.length - 1);
@@ -199,13 +204,26 @@
     ].filter(Boolean).join(", ");
   };
 
+  /** Returns what narrows the table, in words, as the controls may be folded away. */
+  const narrowingText = ({ query, filters }) => {
+    const conditions = filters.map(({ kind, index, wanted }) => {
+      const value = fields[index].type === "flag" ? fieldText(wanted === "true") : wanted;
+      const relation = { f: ":", has: " contains", min: " at least", max: " at most" }[kind];
+      return `${$$(".field", blankRow)[index].dataset.label}${relation} ${value}`;
+    });
+    const choices = controls.filter((control) => control.checked && control.value).map((control) => control.parentNode.textContent);
+    const words = query.get("q")?.trim();
+    return [...choices, ...(words ? [`“${words}”`] : []), ...conditions].map((text) => ` · ${text}`).join("");
+  };
+
   const drawControls = ({ query, filters }, shown) => {
     for (const control of controls) {
       const value = query.get(control.name) ?? "";
       if (control.type === "radio") control.checked = control.value === value;
       else if (control.value !== value) control.value = value;
     }
-    if (filterButton) filterButton.textContent = filters.length ? `Filters (${filters.length})` : "Filters";
+    $(".count em").textContent = narrowingText({ query, filters });
+    filterButton.textContent = filters.length ? `Filters (${filters.length})` : "Filters";
     $(".count span").textContent = countText(shown);
     $(".count button").hidden = !["sort", "order", ...controls.map((control) => control.name)].some((name) => query.has(name));
   };
@@ -265,13 +283,29 @@
   // A later page of the static table has its number in the path, so there page 1 must be named.
   const pageParameter = (page) => (page === board.dataset.page ? "" : page);
 
+  /** Returns the page that an address with no `page` opens at. A run's page links here with that run chosen. */
+  const openingPage = () => {
+    const [run] = split.chosen();
+    if (!run || board.dataset.page !== "1") return board.dataset.page;
+    return String(Math.max(Math.floor(select(readView()).filter(isListed).indexOf(run) / pageSize), 0) + 1);
+  };
+
+  /** Names the page in the address wherever a reload would otherwise open another. */
+  const keepPage = (page = readView().page) => {
+    const plain = String(page) === board.dataset.page && openingPage() === board.dataset.page;
+    split.remember({ page: plain ? "" : page }, { replace: true });
+  };
+
   const change = (changes, options) => {
     split.remember({ page: pageParameter("1"), ...changes }, options);
+    keepPage();
+    frame.scrollTop = 0;
     draw();
   };
 
   const choose = (ids) => {
     split.remember({ runs: ids.join(",") }, { replace: true });
+    keepPage();
     drawChoice();
   };
 
@@ -307,9 +341,9 @@
 
   const showFilters = (open) => {
     filterButton.ariaExpanded = open;
-    $("#filters").hidden = !open;
+    $("#filters").hidden = !open || !$("#filters [name]");
   };
-  filterButton?.addEventListener("click", () => showFilters($("#filters").hidden));
+  filterButton.addEventListener("click", () => showFilters(filterButton.ariaExpanded !== "true"));
 
   $(".count button").addEventListener("click", () => {
     change(Object.fromEntries(["sort", "order", ...controls.map(({ name }) => name)].map((name) => [name, ""])));
@@ -324,14 +358,9 @@
   [frame, table].forEach((box) => fitting.observe(box));
 
   addEventListener("popstate", draw);
-  if (readView().filters.length) showFilters(true);
+  if (readView().filters.length && matchMedia("(min-width: 46.01rem)").matches) showFilters(true);
   if (location.search) {
-    // A run's page links here with that run chosen: turn to the page that has it.
-    const view = readView();
-    const place = select(view).filter(isListed).indexOf(split.chosen()[0]);
-    if (place >= pageSize && !view.query.has("page") && view.page === 1) {
-      split.remember({ page: Math.floor(place / pageSize) + 1 }, { replace: true });
-    }
+    if (!readView().query.has("page")) keepPage(openingPage());
     draw().then(() => $("tr:has(:checked)")?.scrollIntoView({ block: "nearest" }));
   } else {
     drawPager(readView().page, Math.max(Math.ceil(listedCount / pageSize), 1));

@@ -51,10 +51,10 @@
     label.title ||= label.textContent;
     label.classList.toggle("open", !early && !late);
     label.textContent =
-      early ? `Opens ${timeUntil(opens)}`
+      early ? `Starts ${timeUntil(opens)}`
       : late ? "Closed"
-      : deadline ? `Open, closes ${timeUntil(deadline)}`
-      : "Open";
+      : deadline ? `Accepting runs, closes ${timeUntil(deadline)}`
+      : "Accepting runs";
   };
 
   const offerCopy = (code) => {

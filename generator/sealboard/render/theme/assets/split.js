@@ -7,11 +7,11 @@ const split = (() => {
   const teams = splitData.teams.map(([name, title, attempts]) => (
     { name, title, attempts, page: `${root}teams/${name}/index.html` }
   ));
-  const runs = splitData.rows.map(([team, name, baseline, primary, time, gist, liveRank, values, ...cells]) => ({
+  const runs = splitData.rows.map(([team, name, baseline, primary, time, gist, words, liveRank, values, ...cells]) => ({
     id: `${teams[team].name}/${name}`,
     team: teams[team],
     name: splitData.titles[`${teams[team].name}/${name}`] ?? name,
-    baseline, primary, time, gist, liveRank, values,
+    baseline, primary, time, gist, words, liveRank, values,
     cells: cells.map(([score, low, high, spread, rank, best, worst, liveRank]) => (
       { score, low, high, spread, rank, best, worst, liveRank }
     )),
@@ -21,9 +21,12 @@ const split = (() => {
   const byId = new Map(runs.map((run) => [run.id, run]));
 
   const minus = (text) => text.replace("-", "−");
-  const figure = (score, decimals, digits = 4) => (
-    score === null ? "–" : minus(Math.abs(score) < 1e10 ? score.toFixed(Math.max(decimals, 0)) : score.toExponential(digits - 1))
-  );
+  /** Writes a number on a metric's scale, whose `shift` is 2 for percentages. */
+  const figure = (score, decimals, { digits, shift = 0 } = {}) => {
+    if (score === null) return "–";
+    const shown = score * 10 ** shift;
+    return minus(Math.abs(shown) < 1e10 ? shown.toFixed(Math.max(decimals - shift, 0)) : shown.toExponential((digits ?? 4) - 1));
+  };
   /** Returns how many decimals a metric's score of this size is published with. */
   const decimalsAt = (score, { decimals, digits, largest }) => {
     const size = Math.abs(score) * (Math.abs(score) === largest ? 1 - 1e-9 : 1);
@@ -32,12 +35,15 @@ const split = (() => {
   /** Writes a published score, or with `value` another number to the same decimals. */
   const scoreText = (score, metric, value) => (
     score !== null && score === metric.worst
-      ? `worse than ${minus(String(score))}`
-      : figure(value ?? score, decimalsAt(score, metric), metric.digits ?? 4)
+      ? `worse than ${minus(String(Number((score * 10 ** metric.shift).toPrecision(10))))}`
+      : figure(value ?? score, decimalsAt(score, metric), metric)
   );
   const wholes = new Intl.NumberFormat("en", { maximumSignificantDigits: 15 });
   const number = (value) => minus(wholes.format(value));
-  const fold = (text) => (/[^ -~]/.test(text) ? text.normalize("NFKD").replace(/\p{M}/gu, "") : text).toLowerCase();
+  const plainLetter = (letter) => splitData.spellings[letter] ?? letter;
+  const fold = (text) => (
+    /[^ -~]/.test(text) ? text.normalize("NFKD").toLowerCase().replace(/\p{M}/gu, "").replace(/[^ -~]/g, plainLetter) : text.toLowerCase()
+  );
 
   return {
     metrics, fields, runs, unranked, byId, figure, decimalsAt, scoreText, number, fold,
@@ -46,9 +52,9 @@ const split = (() => {
     page: (run) => `${root}${slug}/runs/${run.id}/index.html`,
     plural: (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`,
 
-    signed(gap, decimals) {
+    signed(gap, decimals, metric) {
       const rounded = Number(gap.toFixed(Math.max(decimals, 0))) + 0;
-      return (rounded > 0 ? "+" : "") + figure(rounded, decimals);
+      return (rounded > 0 ? "+" : "") + figure(rounded, decimals, metric);
     },
 
     /** Returns a test of whether a run has every word of a query, whatever the case and accents. */
@@ -56,7 +62,7 @@ const split = (() => {
       const words = fold(query).split(/\s+/).filter(Boolean);
       const text = (run) => {
         const written = run.values.filter((value) => typeof value === "string");
-        return fold([run.id, run.team.title, run.gist, ...written].join(" "));
+        return fold([run.id, run.team.title, run.gist, run.words, ...written].join(" "));
       };
       return (run) => words.every((word) => (run.text ??= text(run)).includes(word));
     },
@@ -83,9 +89,11 @@ const split = (() => {
       if (address.href !== location.href) history[replace ? "replaceState" : "pushState"](null, "", address);
     },
 
-    /** Makes the other splits' tabs keep the present view. */
+    /** Makes the other splits' tabs keep the present view, and the Leaderboard and Compare tabs the chosen runs. */
     carryToTabs() {
       for (const tab of document.querySelectorAll(".splits a")) tab.search = this.query({ page: "" });
+      const ids = this.chosen().map((run) => run.id).join(",");
+      for (const tab of document.querySelectorAll('.sections a:is(:first-child, [href*="/compare/index.html"])')) tab.search = ids && `runs=${ids}`;
     },
 
     /** Draws a value and its interval, each given as a share of the width, or an arrow towards it. */
