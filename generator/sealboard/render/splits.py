@@ -97,8 +97,8 @@ class Line:
 
     @property
     def name(self) -> str:
-        """Return the run's name."""
-        return self.run.name
+        """Return the run's name as people read it."""
+        return self.run.title
 
     @property
     def day(self) -> str:
