@@ -118,6 +118,14 @@ def test_tables_as_people_keep_them(quiz, text):
 
 
 @pytest.mark.parametrize(
+    ("other", "read"), [("22/02/2021", "2021-04-03"), ("2/22/2021", "2021-03-04")]
+)
+def test_a_column_of_dates_shows_which_part_is_the_day(quiz, other, read):
+    report(quiz, f"Model,Date,Accuracy\nA,03/04/2021,0.5\nB,{other},0.6\n")
+    assert [r.date for r in quiz.board.benchmark("quiz").reported.results] == [read, "2021-02-22"]
+
+
+@pytest.mark.parametrize(
     ("text", "flags", "told"),
     [
         ("Model,Accuracy\nA,93.2\n", [], "add --percent"),
@@ -194,6 +202,7 @@ def test_tweetevals_published_rows_stand_beside_the_run(tmp_path, data):
     found = published(box, "open", "tweeteval")
     assert [row["rank"] for row in found["rows"]] == [1]
     rows = list(csv.DictReader(table.read_text("utf-8").splitlines()))
+    rows.sort(key=lambda row: -float(row["ALL"]))
     assert len(found["reported"]) == len(rows) == 8
     for result, row in zip(found["reported"], rows, strict=True):
         assert (result["run"], result["source"]) == (row.pop("Model"), row.pop("Source") or None)

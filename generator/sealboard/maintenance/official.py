@@ -64,7 +64,10 @@ def _make_official(benchmark: Benchmark, run: Run, reason: str | None) -> None:
             raise fault("no maintainer has made this run official", remedy, file=run.folder)
         del runs[id]
         runs |= {id: entry.before} if entry.before else {}
-    elif not benchmark.official or (entry and entry.has(run) and not entry.reason):
+    elif not benchmark.official:
+        remedy = "Check out the branch `results` in results/, or run `sealboard score`."
+        raise fault("nothing here tells which runs are official", remedy, file=benchmark.folder)
+    elif entry and entry.has(run) and not entry.reason:
         raise fault("this run is official already", "Nothing is needed.", file=run.folder)
     else:
         before = entry.before if entry and entry.reason else entry

@@ -31,6 +31,7 @@ _DETAILS = {
     "source": ("source", "url", "link", "paper", "sourceurl", "paperurl"),
 }
 _OVERALL = ("all", "avg", "average", "mean", "score")
+_SUMS = ("total", "sum", "average", "mean")
 _COUNTERS = ("", "rank", "place", "position", "no", "id")
 
 _NOTHING = re.compile(r"[-–—?/]*|n/?a|n\.a\.|nan|none|null", re.IGNORECASE)
@@ -103,11 +104,16 @@ def read_results(
         asked = benchmark.settings.fields[name]
         wrong = [bool(text) and asked.parse(text) is None for text in texts[name]]
         table.error(f"the field '{name}' is wrong", f"Give {asked.wanted}.", wrong, heading)
+    order = _day_and_month(texts.get("date", ()))
     results, empty = [], []
     for row, name in enumerate(table.text("name")):
         own = {target: texts[target][row] for target in details if texts[target][row]}
-        values: dict[str, Any] = {"name": name or "?", "source": request.source, **own}
-        values["date"] = _iso_date(own["date"]) if "date" in own else None
+        values: dict[str, Any] = {
+            "name": name.replace("**", "") or "?",
+            "source": request.source,
+            **own,
+        }
+        values["date"] = _iso_date(own["date"], order) if "date" in own else None
         values["fields"] = {key: texts[key][row] for key in fields if texts[key][row]}
         values["scores"] = {m: some[row] for m, some in scores.items() if some[row] is not None}
         try:
@@ -118,6 +124,8 @@ def read_results(
                 table.error(what, problem.remedy, [row], details.get(key, "name"))
         empty += [] if values["scores"] else [row]
     report.check()
+    sums = [name.casefold() in _SUMS for name in table.text("name")]
+    table.warn("a row may sum up the others", "If so, delete its result.", sums, "name")
     table.warn("a row has no score, and is left out", "", empty, "name")
     return ResultTable(results, scored, declared)
 
@@ -284,8 +292,17 @@ def _scores(table: Table, heading: str, metric: Metric, *, percent: bool) -> lis
     return scores
 
 
-def _iso_date(text: str) -> str:
+def _day_and_month(dates: Sequence[str]) -> str:
+    """Return the form of dates such as 22/02/2021, if some of them prove which part is the day."""
+    found = filter(None, (re.fullmatch(r"(\d\d?)/(\d\d?)/\d{4}", text) for text in dates))
+    days = {part for date in found for part in (1, 2) if int(date[part]) > 12}
+    return "%d/%m/%Y" if days == {1} else "%m/%d/%Y" if days == {2} else ""
+
+
+def _iso_date(text: str, order: str) -> str:
     """Return a date as ISO 8601 writes it. One in doubt, such as 03/04/2021, is left as it is."""
+    with suppress(ValueError):
+        return time.strftime("%Y-%m-%d", time.strptime(text, order))
     if found := re.fullmatch(r"(\d{4}-\d\d-\d\d)[T ]\d\d:.*|(\d{4})\.0", text):
         return found[1] or found[2]
     for written, forms in _DATES.items():

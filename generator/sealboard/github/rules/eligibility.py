@@ -36,7 +36,7 @@ def check_not_official(benchmark: Benchmark, team: str, names: Iterable[str]) ->
     """Refuse to replace or withdraw runs that the revealed ranking has."""
     if official := sorted(set(names) & set(benchmark.official_names.get(team, ()))):
         raise fault(
-            f"the official runs of {benchmark.slug} stay as they were revealed",
+            f"the final scores of {benchmark.slug} are out, and official runs stay as they were",
             "Give a new run another name. To take one off the board, ask a maintainer.",
             file=f"submissions/{team}/{benchmark.slug}/{official[0]}",
         )
