@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from sealboard.errors import fault
@@ -39,9 +40,7 @@ def is_litter(name: str) -> bool:
 def without_wrapping(names: Sequence[str]) -> list[str]:
     """Return paths without the folders that hold them all."""
     paths = [name.split("/") for name in names]
-    depth = 0
-    while paths and all(len(path) > depth + 1 and path[depth] == paths[0][depth] for path in paths):
-        depth += 1
+    depth = len(commonprefix([path[:-1] for path in paths]))
     return ["/".join(path[depth:]) for path in paths]
 
 
