@@ -60,7 +60,7 @@ def test_a_bad_run_is_reported_without_its_content_and_stops_no_other(busy):
     write_file(busy.root / "submissions/blue/quiz/odd/run.zip.age", sealed)
     result = busy.score(status=1)
     assert "red/quiz/a/run.yml, line 1" in result.stderr
-    assert "submissions/blue/quiz/odd/*.json, lines 1, 2" in result.stderr
+    assert "submissions/blue/quiz/odd/*.json, keys 1, 2" in result.stderr
     assert "987" not in result.output
     assert "q01" not in result.output
     assert list(busy.scores()) == ["blue/c", "red/b", "blue/d"]
