@@ -34,6 +34,7 @@ ON_EVERY_TASK = {
     *("rename", "suite add", "report", "official"),
 }
 THROUGH_THE_BOT = {"sync", "ci check"}
+BY_A_MEMBER = {"status", "download", "keys register"}
 EXEMPT = {
     "eval": "It shows a person their own plain files, and touches no board.",
     "convert": "It rewrites a person's own plain run, and touches no board.",
@@ -303,7 +304,7 @@ def test_the_search_sees_through_archives_and_encodings():
 
 def test_every_task_has_a_case_and_every_command_a_test_or_a_reason():
     assert set(task_names()) == set(CASES)
-    assert sorted([*ON_EVERY_TASK, *THROUGH_THE_BOT, *EXEMPT]) == sorted(LEAVES)
+    assert sorted([*ON_EVERY_TASK, *THROUGH_THE_BOT, *BY_A_MEMBER, *EXEMPT]) == sorted(LEAVES)
 
 
 @pytest.mark.slow

@@ -196,9 +196,19 @@ def create_status(call):
         raise Refusal(422, "description is too long (maximum is 140 characters)")
     call.repository.statuses.setdefault(call.path["sha"], []).append(call.body)
     call.repository.status_times[call.path["sha"]] = call.github.now
+    return 201, _status(call, call.body)
+
+
+def _status(call, given):
     times = dict.fromkeys(["created_at", "updated_at"], payloads.time(call.github.now))
     blank = dict.fromkeys(["description", "target_url", "creator"]) | {"context": "default"}
-    return 201, payloads.node(next(call.github.ids), "avatar") | times | blank | call.body
+    return payloads.node(next(call.github.ids), "avatar") | times | blank | given
+
+
+@route(f"GET {REPO}/commits/{{ref}}/statuses")
+def list_statuses(call):
+    latest_first = call.repository.statuses.get(call.path["ref"], [])[::-1]
+    return [_status(call, given) for given in call.page(latest_first)]
 
 
 @route(f"GET {REPO}/actions/runs", needs="actions:read")

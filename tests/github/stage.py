@@ -84,9 +84,17 @@ class Stage:
         for content in (argument for argument in arguments if isinstance(argument, dict)):
             (self.folder / "run.json").write_text(json.dumps(content), "utf-8")
         words = ["run.json" if isinstance(argument, dict) else argument for argument in arguments]
-        env = {"GH_TOKEN": user.token if user else None}
+        return self.command(user, "submit", *words, status=status)
+
+    def command(self, user, *words, status=0):
+        """Run a participant's command with no clone, on a machine of their own."""
+        home = str(self.key_file(user).parent)
+        env = {"GH_TOKEN": user.token if user else None, "SEALBOARD_HOME": home, "HOME": home}
         where = "--repo", self.repository.full_name
-        return sealboard("submit", *words, *where, cwd=self.folder, env=env, status=status)
+        return sealboard(*words, *where, cwd=self.folder, env=env, status=status)
+
+    def key_file(self, user):
+        return self.folder / "homes" / (user.login if user else "nobody") / "member.key"
 
     def sync(self, *flags, status=0, fresh=False):
         """Run Sync in the last one's checkout, at first a full clone, or `fresh` as in Actions."""

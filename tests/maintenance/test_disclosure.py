@@ -34,14 +34,15 @@ def test_add_and_check_set_the_bound_against_the_size_of_the_live_split(tmp_path
         assert f"50 attempts can reveal at most {bits} bits" in said.stdout
         assert "which has 300 items" in said.stdout
         assert "lower 'attempts-total'" in said.stdout
-        assert f"true' (at most {math.ceil(math.log2(math.comb(152, 50)))} bits)" in said.stdout
+        assert f"true' (at most {math.ceil(2 * math.log2(math.comb(152, 50)))} bits)" in said.stdout
         assert "warning" not in said.stderr
 
-    box.configure({"splits": {"live": {"ladder": True}}, "rules": {"attempts-total": 100}}, "b")
+    rules = {"attempts-total": 100, "private-runs": False}
+    box.configure({"splits": {"live": {"ladder": True}}, "rules": rules}, "b")
     said = box.run("check").stdout
     assert f"at most {math.ceil(math.log2(math.comb(202, 100)))} bits" in said
     assert "could be most of it: lower 'attempts-total' in benchmark.yml, and" in said
-    box.configure({"rules": {"attempts-total": 50}}, "b")
+    box.configure({"rules": rules | {"attempts-total": 50}}, "b")
     assert "attempts-total" not in box.run("check").stdout
 
 

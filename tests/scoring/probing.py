@@ -64,6 +64,7 @@ class Target:
         path = root / "benchmarks/probed/benchmark.yml"
         settings = yaml.safe_load(path.read_bytes())
         settings["splits"]["live"]["ladder"] = ladder
+        settings["rules"] = {**settings.get("rules", {}), "private-runs": False}
         _write(path, settings if limited else settings | {"live-scores": None})
         self._board = Board(root)
         self.benchmark = benchmark = self._board.benchmark("probed")

@@ -3,6 +3,7 @@
 from sealboard.audit.attempts import audit_attempts
 from sealboard.audit.findings import Findings
 from sealboard.audit.official import audit_official
+from sealboard.audit.private import audit_private
 from sealboard.audit.recompute import recompute
 from sealboard.audit.references import audit_references
 from sealboard.audit.results import audit_results
@@ -49,3 +50,4 @@ def _audit_benchmark(
         findings.note(what, remedy, file=benchmark.folder)
     else:
         recompute(benchmark, runs, published, key, findings, progress)
+    audit_private(board, benchmark, key, findings)

@@ -74,8 +74,13 @@ def _audit_chain(history: History, team: str, findings: Findings) -> list[Attemp
                     findings.differ("attempt", what, _RESTORE, file=before)
             elif attempt.number <= 1 and attempt.previous:
                 findings.differ("attempt", "the attempts before it are gone", _RESTORE, file=path)
-            if attempt.ladder and attempt.scores is not None:
+            if attempt.private or (attempt.ladder and attempt.scores is not None):
                 _is_there(history.attempt_file(team, attempt.number, SUFFIX), findings)
+    with findings.checking("attempt"):
+        private = {attempt.number for attempt in attempts if attempt.private}
+        for number in {attempt.number for attempt in history.publications(team)} - private:
+            what, file = "this was no private attempt", history.publication_file(team, number)
+            findings.differ("attempt", what, _RESTORE, file=file)
     return attempts
 
 

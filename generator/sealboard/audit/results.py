@@ -126,10 +126,12 @@ def _audit_against_attempts(
     entries = standings.late if split.late else standings.entries
     history = History(benchmark)
     numbered = {(present_id(benchmark, a.team), a.number): a for a in attempts}
+    for team in {present_id(benchmark, attempt.team) for attempt in attempts if attempt.private}:
+        numbered |= {(team, shown.number): shown for shown in history.publications(team)}
     for run in runs:
         entry, receipt = entries.get(run.id), history.receipt(run)
         attempt = numbered.get((run.team, receipt.attempt or 0)) if receipt else None
-        if entry is None or attempt is None or attempt.late != split.late:
+        if entry is None or attempt is None or attempt.private or attempt.late != split.late:
             continue
         if attempt.fingerprint != entry.fingerprint:
             what = f"this is not the run that attempt {attempt.number} scored"

@@ -45,6 +45,11 @@ class Split:
     """Whether this is the split as it shows late runs, of which it tells less."""
 
     @property
+    def told(self) -> bool:
+        """Return whether a team learns its own scores, be it in public or in private."""
+        return self.shown or self.kind == "live"
+
+    @property
     def reference(self) -> Version:
         """Return the version that runs are scored against."""
         return self.versions[-1]
@@ -89,19 +94,38 @@ class Benchmark:
     @cached_property
     def splits(self) -> list[Split]:
         """Return the splits that have references or settings, in the order open, live, final."""
-        retired = self.ledger.retired is not None
+        retired, revealed = self.ledger.retired is not None, self.ledger.revealed is not None
+        shown = {"open": True, "live": not self.keeps_scores_private, "final": revealed}
         return [
             Split(
                 kind=kind,
                 name=self.settings.split(kind).name or kind,
                 versions=tuple(self.ledger.references.get(kind, ())),
-                shown=kind != "final" or self.ledger.revealed is not None,
+                shown=shown[kind],
                 secret=kind != "open" and not retired,
                 ladder=self.settings.split(kind).ladder and not retired,
             )
             for kind in KINDS
             if kind in self.ledger.references or kind in self.settings.splits
         ]
+
+    @property
+    def keeps_scores_private(self) -> bool:
+        """Return whether each team sees only its own live scores, for now."""
+        return self.settings.rules.private_scores and not self.closed
+
+    @property
+    def sealing(self) -> str:
+        """Return how new runs are stored. A rival could send a plain one to learn its score."""
+        is_plain = self.settings.runs == "plain"
+        return (
+            "sealed-until-retired" if is_plain and self.keeps_scores_private else self.settings.runs
+        )
+
+    @property
+    def demands_anonymity(self) -> bool:
+        """Return whether runs must be anonymous, for now."""
+        return self.settings.rules.anonymous and not self.closed
 
     @property
     def scored_splits(self) -> list[Split]:

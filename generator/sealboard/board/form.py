@@ -8,10 +8,11 @@ there, so unpacking a form twice gives the same run, digest and all.
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic import Field
 
+from sealboard.board.anonymous import hide_details
 from sealboard.board.contacts import contact_change
 from sealboard.board.keys import Key
 from sealboard.board.names import check_same_title, name_and_title
@@ -69,12 +70,17 @@ class Form:
             author: Who opened the pull request.
             id_of: Gives the id of the account that has a login.
         """
-        team, files = self._team(before, author, id_of), dict[str, bytes | None]()
+        team, files = (
+            self._team(before, author, id_of, named=not self._is_anonymous(board)),
+            dict[str, bytes | None](),
+        )
         if team != before:
             files[team_file(team.name)] = team.settings.dump()
         if address := self.answers.email:
             files |= contact_change(board, team.name, address, contact_files(board.root, team.name))
         runs = [self._run(board, board.benchmark(s).slug, self.runs[s]) for s in self.runs]
+        if self._is_anonymous(board):
+            runs = [self._hidden(board, run, team) for run in runs]
         if runs and self.answers.suite:
             suite = board.suite(self.answers.suite)
             own = (
@@ -88,8 +94,22 @@ class Form:
             files |= {f"{run.folder}/{name}": data for name, data in run.files().items()}
         return files
 
+    def _is_anonymous(self, board: Board) -> bool:
+        return any(board.benchmark(slug).demands_anonymity for slug in self.runs)
+
+    def _hidden(self, board: Board, run: Run, team: Team) -> Run:
+        """Return a run with its details sealed, and the affiliation among them."""
+        details = run.settings.model_copy(update={"affiliation": self.answers.affiliation})
+        benchmark, holders = board.benchmark(run.benchmark), board.keyring.recipients
+        return hide_details(benchmark, replace(run, settings=details), holders, team.keys)
+
     def _team(
-        self, before: Team | None, author: Member, id_of: Callable[[str], int | None]
+        self,
+        before: Team | None,
+        author: Member,
+        id_of: Callable[[str], int | None],
+        *,
+        named: bool,
     ) -> Team:
         name, title = name_and_title(self.answers.team, "team")
         settings = before.settings if before else TeamSettings(title=title, members=[author])
@@ -100,7 +120,7 @@ class Form:
             if all(member.id != id for member in members):
                 members.append(Member(login=login, id=id))
         changes = {
-            "affiliation": self.answers.affiliation or settings.affiliation,
+            "affiliation": (named and self.answers.affiliation) or settings.affiliation,
             "url": self.answers.url or settings.url,
             "members": members,
             "accepts": list(dict.fromkeys([*settings.accepts, *self.answers.accepts])),

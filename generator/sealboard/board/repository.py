@@ -169,6 +169,8 @@ class Board:
             run = self.stored_run(slug, team, name)
         if listed.primary not in (None, run.settings.primary):
             run = replace(run, settings=run.settings.model_copy(update={"primary": listed.primary}))
+        if run.settings.private:
+            run = replace(run, settings=run.settings.model_copy(update={"private": False}))
         if run.stored and listed.has(run):
             return run
         sealed = closed.settings.runs != "plain" if listed.sealed is None else listed.sealed
@@ -222,14 +224,21 @@ class Board:
                 found.append(self.team(name))
         return found
 
-    def runs(self, slug: str, report: Report, *, team: str | None = None) -> list[Run]:
+    def runs(
+        self, slug: str, report: Report, *, team: str | None = None, private: bool = False
+    ) -> list[Run]:
         """Return a benchmark's runs, or one team's, that can be read, and report the others.
 
-        A suite's runs are its entries.
+        A suite's runs are its entries. Private runs are in no result, page or pool, so they are
+        left out unless `private` asks for them too.
         """
         if self.is_suite(slug):
             suite = self.suite(slug)
-            return [*suite.join(r for p in suite.parts for r in self.runs(p, report, team=team))]
+            return [
+                *suite.join(
+                    r for p in suite.parts for r in self.runs(p, report, team=team, private=private)
+                )
+            ]
         found = []
         closed = self._closed(slug)
         for owner in [team] if team else self.team_names:
@@ -239,7 +248,7 @@ class Board:
             for name in names:
                 with report.collecting(file=run_folder(slug, owner, name)):
                     found.append(self.run(slug, owner, name))
-        return found
+        return [run for run in found if private or not run.settings.private]
 
     def check_members(self, team: Team, report: Report) -> None:
         """Report accounts of `team` that another team has too: they would double its attempts."""

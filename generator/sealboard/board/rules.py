@@ -8,9 +8,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sealboard.board.run import RUN_FILE, Run
+from sealboard.board.run import IDENTIFYING, RUN_FILE, Run
 from sealboard.board.settings import Deadline, Line, Many, Moment, Scalar, Settings
 from sealboard.errors import Report, suggestion
+from sealboard.words import when
 
 DAY = timedelta(hours=24)
 RUN_DETAILS = ("description", "authors", "paper", "code")
@@ -31,6 +32,15 @@ class Allowance:
     def available(self) -> bool:
         """Return whether the team may make an attempt now."""
         return self.left_today != 0 and self.left_in_total != 0
+
+    def describe(self) -> str:
+        """Say what is left, and when more comes."""
+        counts = {"for now": self.left_today, "in all": self.left_in_total}
+        left = ", ".join(f"{count} {span}" for span, count in counts.items() if count is not None)
+        if not left:
+            return "Attempts are not limited."
+        free = f" The next comes free at {when(self.next_free)}." if self.next_free else ""
+        return f"Attempts left: {left}.{free}"
 
 
 class LateRules(Settings):
@@ -73,6 +83,15 @@ class Rules(Settings):
     contact: bool = Field(
         default=False, description="Whether a team must give an email address, which is sealed."
     )
+    private_runs: bool = Field(
+        default=True, description="Whether a team may send runs whose scores only it sees."
+    )
+    private_scores: bool = Field(
+        default=False, description="Until the reveal, a team sees only its own live scores."
+    )
+    anonymous: bool = Field(
+        default=False, description="Runs must be anonymous until the reveal, which names them."
+    )
     auto_merge: bool = Field(
         default=True, description="Whether the bot merges valid pull requests."
     )
@@ -110,6 +129,7 @@ class Rules(Settings):
 
     def check_kept(self, runs: Sequence[Run], report: Report) -> None:
         """Report a team that would have too many primary or contrastive runs on a benchmark."""
+        runs = [run for run in runs if not run.settings.private]
         for kind, most in (("primary", self.primary_runs), ("contrastive", self.contrastive_runs)):
             kept = [run for run in runs if run.settings.primary == (kind == "primary")]
             if most is not None and len(kept) > most:
@@ -174,7 +194,14 @@ def check_details(run: Run, fields: Mapping[str, RunField], rules: Rules, report
         elif fields[name].parse(text) is None:
             remedy = f"Give {fields[name].wanted}."
             report.error(f"the field '{name}' is wrong", remedy, file=file, examples=[text])
-    for name in rules.required:
+    hidden = IDENTIFYING if run.settings.anonymous else ()
+    if named := [name for name in hidden if getattr(run.settings, name)]:
+        remedy = "Seal them with `sealboard submit --anonymous`. What was pushed stays public."
+        report.error("an anonymous run has public details", remedy, file=file, examples=named)
+    if run.settings.private and run.settings.primary:
+        remedy = "Leave out --private or --primary."
+        report.error("a private run is not ranked, so it cannot be primary", remedy, file=file)
+    for name in (name for name in rules.required if name not in hidden):
         if name in RUN_DETAILS and not getattr(run.settings, name):
             flag = "--author" if name == "authors" else f"--{name}"
             report.error(f"'{name}' is required", f"Add it, or submit with {flag}.", file=file)

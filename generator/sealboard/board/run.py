@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Annotated
 
 from pydantic import Field
 
@@ -18,12 +19,23 @@ from sealboard.board.settings import (
     dump_settings,
     parse_settings,
     schema_comment,
+    shaped,
 )
 from sealboard.board.storage import Folder, sha256
 from sealboard.errors import fault
 
 RUN_FILE = "run.yml"
 SEALED_RUN = "run.zip.age"
+IDENTIFYING = ("authors", "affiliation", "paper", "code")
+"""The details that an anonymous run has sealed."""
+
+Base64 = Annotated[
+    str,
+    shaped(
+        r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$",
+        "Restore it, or give the details again with `sealboard submit --edit --anonymous`",
+    ),
+]
 
 
 class RunSettings(SettingsFile):
@@ -32,14 +44,23 @@ class RunSettings(SettingsFile):
     title: Line = Field(default="", description="The name to show. By default, the folder's name.")
     description: Prose = Field(default="", description="What the system does, in plain text.")
     authors: Many[Line] = Field(default=[], max_length=100, description="Who made it.")
+    affiliation: Line = Field(default="", description="The authors' institution or company.")
     paper: Link | None = Field(default=None, description="A link to the paper.")
     code: Link | None = Field(default=None, description="A link to the code.")
     primary: bool = Field(
         default=False, description="The team's main run. Any other is contrastive."
     )
+    private: bool = Field(
+        default=False, description="Only the team sees its scores, and the site leaves it out."
+    )
+    anonymous: bool = Field(default=False, description="The site does not say who made it.")
     fields: Scalars = Field(default={}, description="Values of the benchmark's own fields.")
     submitted: Moment | None = Field(
         default=None, description="When it was made. For display only: no rule relies on it."
+    )
+    sealed_details: Base64 | None = Field(
+        default=None,
+        description="An anonymous run's authors, affiliation and links: a sealed file, in Base64.",
     )
 
     def dump(self) -> bytes:

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from sealboard.board.anonymous import hide_details
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
 from sealboard.board.names import check_name
@@ -69,19 +70,29 @@ def prepare_run(
     """
     benchmark, report = board.benchmark(slug), Report()
     run = Run(slug, check_name(team, "team"), check_name(name, "run"), settings, {})
-    check_details(run, benchmark.settings.fields, benchmark.settings.rules, report)
+    run = prepare_details(board, run, readers, report)
     with report.collecting():
         report.warnings += validate(benchmark, files)[1]
     report.check()
-    stored = {_stored_name(file): file.data for file in files}
-    if benchmark.settings.runs != "plain":
-        consent = "open" if benchmark.settings.runs == "sealed-until-retired" else "keep sealed"
+    stored = {stored_name(file): file.data for file in files}
+    if benchmark.sealing != "plain" or run.settings.private:
+        consent = "open" if benchmark.sealing == "sealed-until-retired" else "keep sealed"
         content = Content(stored, {"on-retirement": consent})
         sealed = seal(run_label(run), content, board.keyring.recipients, readers=readers)
         stored = {SEALED_RUN: sealed}
     run = replace(run, stored=stored)
     check_stored(benchmark, run)
     return run, report.warnings
+
+
+def prepare_details(board: Board, run: Run, readers: Sequence[str], report: Report) -> Run:
+    """Check a run's details as its team gives them, and seal them if it is to be anonymous."""
+    benchmark = board.benchmark_or_suite(run.benchmark)
+    named = replace(run, settings=run.settings.model_copy(update={"anonymous": False}))
+    check_details(named, benchmark.settings.fields, benchmark.settings.rules, report)
+    if run.settings.anonymous:
+        return hide_details(benchmark, run, board.keyring.recipients, readers)
+    return run
 
 
 def check_stored(benchmark: Benchmark, run: Run) -> None:
@@ -96,6 +107,9 @@ def check_stored(benchmark: Benchmark, run: Run) -> None:
             )
     if run.sealed:
         check_sealed(run.stored[SEALED_RUN], file=f"{run.folder}/{SEALED_RUN}")
+    elif run.settings.private:
+        remedy = "Write it with `sealboard submit`. What has been pushed to GitHub stays public."
+        raise fault("a private run must be sealed, and this one is plain", remedy, file=run.folder)
     elif benchmark.settings.runs != "plain" and not benchmark.ledger.retired:
         raise fault(
             "this benchmark takes sealed runs, and this one is plain",
@@ -139,7 +153,7 @@ def _as_submitted(benchmark: Benchmark, chosen: Sequence[Source]) -> list[Source
             write_file(folder / file.name, file.data, any_size=True)
         path = folder / chosen[0].name if len(chosen) == 1 else folder
         files = benchmark.task.load_run(path, benchmark.limits)
-    return [replace(file, name=_stored_name(file)) for file in files]
+    return [replace(file, name=stored_name(file)) for file in files]
 
 
 def plain_run(benchmark: Benchmark, run: Run, opened: OpenedRun) -> Run:
@@ -147,7 +161,7 @@ def plain_run(benchmark: Benchmark, run: Run, opened: OpenedRun) -> Run:
 
     A team can seal anything, such as files that git or the board would take for their own.
     """
-    plain = replace(run, stored={_stored_name(file): file.data for file in opened.files})
+    plain = replace(run, stored={stored_name(file): file.data for file in opened.files})
     check_stored(benchmark, plain)
     parts = (part for name in plain.stored for part in name.split("/"))
     taken = any(is_litter(part) or part.lower() == RUN_FILE for part in parts)
@@ -161,6 +175,11 @@ def write_run(board: Board, run: Run) -> None:
     write_folder(board.root / run.folder, run.files())
 
 
+def write_details(board: Board, run: Run) -> None:
+    """Replace a run's `run.yml`, and leave its files."""
+    write_file(board.root / run.folder / RUN_FILE, run.settings.dump(), durable=True)
+
+
 def remove_run(board: Board, run: Run) -> None:
     """Take a run out of the board."""
     if (board.root / run.folder).exists():  # An official run is still known once it is gone.
@@ -172,7 +191,7 @@ def run_label(run: Run) -> Label:
     return Label("run", run.benchmark, run.team, run.name)
 
 
-def _stored_name(file: Source) -> str:
+def stored_name(file: Source) -> str:
     """Return a file's name in the run's folder, where hidden files and `run.yml` are not data."""
     name = file.name.replace("\\", "/").lstrip("./")
     return f"data-{name}" if name.lower() in (RUN_FILE, SEALED_RUN, "") else name

@@ -11,10 +11,9 @@ from itertools import takewhile
 from pathlib import Path
 
 from sealboard.board.repository import Board
-from sealboard.board.rules import check_details
 from sealboard.board.run import Run, RunSettings
 from sealboard.board.storage import write_file
-from sealboard.board.submission import prepare_run
+from sealboard.board.submission import prepare_details, prepare_run
 from sealboard.board.suite import Suite
 from sealboard.errors import Problem, Report, suggestion
 from sealboard.reading.files import PAPERWORK, load, reading
@@ -50,16 +49,17 @@ def prepare_parts(
     files: Mapping[str, Sequence[Source]],
     settings: RunSettings,
     report: Report,
+    readers: Sequence[str] = (),
 ) -> list[Run]:
     """Return each part's run, ready to store. If any has a fault, raise those of all."""
     details, runs = Report(), []
     entry = Run(suite.slug, team, name, settings, {})
-    check_details(entry, suite.settings.fields, suite.settings.rules, details)
+    prepare_details(board, entry, readers, details)
     details.check()
     for slug, own in files.items():
         found = Report()
         with found.collecting():
-            run, found.warnings = prepare_run(board, slug, team, name, own, settings)
+            run, found.warnings = prepare_run(board, slug, team, name, own, settings, readers)
             runs.append(run)
         report.errors += _in_part(slug, found.errors)
         report.warnings += _in_part(slug, found.warnings)
@@ -78,13 +78,13 @@ def keep_other_parts(
     kept = [
         replace(run, settings=details.model_copy(update={"submitted": run.settings.submitted}))
         for run in earlier
-        if run.benchmark not in slugs
+        if run.benchmark not in slugs and run.settings.private == details.private
     ]
     if kept:
         what = "the parts that are not here keep the files that this run has on the board"
         report.warn(what, "That costs no attempt.", examples=[run.benchmark for run in kept])
     slugs |= {run.benchmark for run in kept}
-    if lacking := [slug for slug in suite.parts if slug not in slugs]:
+    if not details.private and (lacking := [slug for slug in suite.parts if slug not in slugs]):
         what = f"the run lacks {len(lacking)} of the {len(suite.parts)} parts"
         report.warn(what, "It is ranked in the others, but not overall.", examples=lacking)
     return kept

@@ -74,6 +74,12 @@ class Team:
         """Return the GitHub ids of the members."""
         return {member.id for member in self.settings.members if member.id}
 
+    def unnamed(self) -> "Team":
+        """Return the team with nothing that names its members. The Submit page needs their keys."""
+        members = [member.model_copy(update={"login": ""}) for member in self.settings.members]
+        blank = {"members": members, "affiliation": "", "url": None}
+        return Team(self.name, self.settings.model_copy(update=blank))
+
     @property
     def keys(self) -> list[str]:
         """Return the members' public keys, to which the team's files are sealed as `readers`."""

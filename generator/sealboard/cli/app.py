@@ -16,6 +16,8 @@ SECTIONS = {
     "Take part": {
         "eval": "Score runs against references that you hold. Needs no board.",
         "submit": "Validate and seal a run, and open its pull request.",
+        "status": "Show your team's runs, attempts, private scores and pull requests.",
+        "download": "Get your team's runs back.",
         "convert": "Write multiple-choice answers as EgoSchema's JSON or Kaggle's CSV.",
         "tasks": "List the tasks with their roles, options and metrics.",
         "judge": "Judge your share of the pool in a browser.",
@@ -27,7 +29,7 @@ SECTIONS = {
         "import": "Add the benchmarks of a Codabench or CodaLab bundle.",
         "report": "Show results from elsewhere, or your ratings of runs.",
         "team": "Add a team.",
-        "keys": "List key holders, add or remove one, or rotate the key.",
+        "keys": "List key holders, add or remove one, rotate the key, or register your own.",
         "doctor": "Find what is amiss with a board and its repository.",
         "upgrade": "Refresh a board's workflows and the version that they install.",
     },
@@ -51,7 +53,19 @@ SECTIONS = {
 COMMANDS = {name: text for section in SECTIONS.values() for name, text in section.items()}
 
 # Every other command waits its turn for the board that it is run in.
-_UNLOCKED = {"eval", "convert", "tasks", "judge", "init", "check", "build", "serve", "audit"}
+_UNLOCKED = {
+    "status",
+    "download",
+    "eval",
+    "convert",
+    "tasks",
+    "judge",
+    "init",
+    "check",
+    "build",
+    "serve",
+    "audit",
+}
 
 
 class App(click.Group):

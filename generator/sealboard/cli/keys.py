@@ -11,13 +11,15 @@ from sealboard.board.settings import make_settings
 from sealboard.board.site import Holder
 from sealboard.cli.boards import open_board, score_and_tell, trust_option
 from sealboard.cli.common import PATH, key_option, note, say, table, warn
+from sealboard.cli.members import own_team, repo_option, team_option
+from sealboard.errors import Report
 from sealboard.maintenance.rotation import Resealed, add_holder, remove_holder, reseal, rotate
 from sealboard.words import plural
 
 
 @click.group("keys")
 def command() -> None:
-    """List key holders, add or remove one, or rotate the key."""
+    """List key holders, add or remove one, rotate the key, or register your own."""
 
 
 @command.command("list")
@@ -36,6 +38,34 @@ def new(file: Path) -> None:
     save_key(key, file)
     say(key.public[0])
     note(f"The private key is in {file}. Keep it secret, and back it up.")
+
+
+@command.command("register")
+@click.argument("public_key", required=False)
+@click.option("--judge", is_flag=True, help="Also ask for a share of the judging.")
+@team_option
+@repo_option
+def register(public_key: str | None, judge: bool, team: str | None, repo: str | None) -> None:
+    """Add or replace your own key in your team's team.yml, by pull request.
+
+    Without PUBLIC_KEY it is that of this machine, which is made if need be. It opens what is sealed
+    to your team from then on.
+    """
+    from sealboard.github.remote import Remote, connect
+    from sealboard.github.rules.membership import not_a_member
+    from sealboard.github.submit.member_key import own_public_key, register_key
+    from sealboard.github.team_records import signed_in
+
+    main, report = Remote(connect(repo)), Report()
+    user = signed_in(main)
+    if user.id not in (own := own_team(main, user, team)).ids:
+        raise not_a_member(own, user)
+    key = public_key or own_public_key(report)
+    warn(*report.warnings)
+    if sent := register_key(main, own, user, key, judge=judge):
+        say(f"{'Opened' if sent.new else 'Updated'} {sent.url}")
+    else:
+        say("The board has this key already.")
 
 
 @command.command("add")

@@ -2,37 +2,45 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from sealboard.board.anonymous import open_details
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.contacts import check_address, write_contact
-from sealboard.board.keys import Key
+from sealboard.board.keys import Key, personal_key
 from sealboard.board.names import check_same_title, name_and_title
 from sealboard.board.references import open_references
 from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run, RunSettings
 from sealboard.board.settings import make_settings
 from sealboard.board.storage import write_file
-from sealboard.board.submission import prepare_run, remove_run, write_run
+from sealboard.board.submission import prepare_details, prepare_run, remove_run, write_run
 from sealboard.board.suite import Suite
 from sealboard.board.suite_submission import keep_other_parts, load_parts, prepare_parts
 from sealboard.cli.boards import now, open_board, trust_option
 from sealboard.cli.common import PATH, note, pairs, say, warn
-from sealboard.errors import Report
+from sealboard.cli.members import wait_and_show
+from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.source import Source
 from sealboard.tasks.program import Program
 
 if TYPE_CHECKING:
+    from sealboard.github.submit.sending import Sent
     from sealboard.github.submit.submitter import Plan, Submitter
+
+_NOT_HIDDEN = (
+    "The site will not say who made this run, but GitHub shows who opened a pull request, and "
+    "team.yml lists your account. The team's name, the run's name and its description are public."
+)
 
 
 @dataclass(frozen=True)
 class _Request:
-    """What was asked for. With no `path`, that is a withdrawal."""
+    """What was asked for. With no `path`, that is a withdrawal or an `edit`."""
 
     slug: str
     team: str
@@ -40,6 +48,7 @@ class _Request:
     path: Path | None
     settings: RunSettings
     dry_run: bool
+    edit: bool
     email: str | None
 
     def meant_among(self, runs: Sequence[Run]) -> list[Run]:
@@ -49,17 +58,46 @@ class _Request:
             check_same_title(self.settings.title, run.name, run.title, "run")
         return meant
 
-    def prepare(self, board: Board, path: Path) -> list[Run]:
+    def details(self, board: Board) -> RunSettings:
+        """Return the details that were given, which are anonymous if the benchmark demands it."""
+        if not (self.settings.anonymous or board.benchmark_or_suite(self.slug).demands_anonymity):
+            return self.settings
+        note(_NOT_HIDDEN if self.settings.anonymous else f"Runs are anonymous here. {_NOT_HIDDEN}")
+        return self.settings.model_copy(update={"anonymous": True})
+
+    def edited(self, board: Board, runs: Sequence[Run], readers: Sequence[str]) -> list[Run]:
+        """Return a run, or its parts, with the details that were given in place of its own."""
+        if not runs:
+            remedy = "Check its name. To change one that is not merged, submit it again."
+            raise fault("the board has no such run of your team", remedy, examples=[self.name])
+        given = {k: value for k, value in self.details(board) if value and k != "submitted"}
+        report, edited = Report(), []
+        for run in runs:
+            try:
+                old = open_details(board.benchmark(run.benchmark), run, personal_key()).run.settings
+            except SealboardError:
+                what = "none of your keys opens the sealed details, so these replace them all"
+                report.warn(what, "Give each of the authors, affiliation and links again.")
+                old = run.settings
+            fields = {**old.fields, **self.settings.fields}
+            changes = {"anonymous": run.settings.anonymous, **given, "fields": fields}
+            changed = replace(run, settings=old.model_copy(update=changes))
+            edited.append(prepare_details(board, changed, readers, report))
+        report.check()
+        warn(*dict.fromkeys(report.warnings))
+        return edited
+
+    def prepare(self, board: Board, path: Path, readers: Sequence[str]) -> list[Run]:
         """Return the run, or for a suite one for each part that `path` has."""
         benchmark, report = board.benchmark_or_suite(self.slug), Report()
-        team, name, settings = self.team, self.name, self.settings
+        team, name, settings = self.team, self.name, self.details(board)
         if isinstance(benchmark, Suite):
             files = load_parts(benchmark, path, report)
-            runs = prepare_parts(board, benchmark, team, name, files, settings, report)
+            runs = prepare_parts(board, benchmark, team, name, files, settings, report, readers)
         else:
             files = {self.slug: benchmark.task.load_run(path, benchmark.limits)}
             run, report.warnings = prepare_run(
-                board, self.slug, team, name, files[self.slug], settings
+                board, self.slug, team, name, files[self.slug], settings, readers
             )
             runs = [run]
         warn(*report.warnings)
@@ -96,6 +134,7 @@ def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
 @click.option("--primary", is_flag=True, help="Make this the team's main run.")
 @click.option("--description", default="", help="What the system does.")
 @click.option("--author", "authors", multiple=True, metavar="NAME", help="Who made it.")
+@click.option("--affiliation", default="", help="The authors' institution or company.")
 @click.option("--paper", metavar="URL", help="A link to the paper.")
 @click.option("--code", metavar="URL", help="A link to the code.")
 @click.option(
@@ -106,12 +145,22 @@ def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
     metavar="KEY=VALUE",
     help="A benchmark's field.",
 )
+@click.option(
+    "--private", is_flag=True, help="Seal the scores to your team. The run is not ranked."
+)
+@click.option(
+    "--anonymous",
+    is_flag=True,
+    help="Seal the authors, affiliation and links. GitHub still shows who opened the pull request.",
+)
 @click.option("--member", "members", multiple=True, metavar="LOGIN", help="Add a team member.")
 @click.option("--accept", is_flag=True, help="Accept the benchmark's terms for your team.")
 @click.option(
     "--email", metavar="ADDRESS", help="Your team's contact address. Only key holders can read it."
 )
 @click.option("--withdraw", is_flag=True, help="Take the run off the board. Give no RUN.")
+@click.option("--edit", is_flag=True, help="Change only the details that you give. Give no RUN.")
+@click.option("--wait", is_flag=True, help="Print the bot's answer when it comes.")
 @click.option("--repo", metavar="OWNER/NAME", help="The board's repository, if you have no clone.")
 @click.option("--dry-run", is_flag=True, help="Check everything, and send or write nothing.")
 @click.option(
@@ -127,6 +176,8 @@ def command(
     accept: bool,
     email: str | None,
     withdraw: bool,
+    edit: bool,
+    wait: bool,
     repo: str | None,
     dry_run: bool,
     local: bool,
@@ -140,8 +191,12 @@ def command(
     The token comes from GH_TOKEN, GITHUB_TOKEN or `gh auth token`. After any failure, run the
     same command again.
     """
-    if withdraw == (path is not None):
-        raise click.UsageError("Give either RUN or --withdraw.")
+    if withdraw + edit + (path is not None) != 1:
+        raise click.UsageError("Give either RUN or --withdraw or --edit.")
+    if edit and (members or accept or email or details["private"] or not any(details.values())):
+        raise click.UsageError("--edit takes details of the run, such as --paper, and no more.")
+    if local and (edit or wait or details["private"]):
+        raise click.UsageError("--edit, --wait and --private need a pull request, so no --local.")
     if withdraw and (members or accept or email or any(details.values())):
         raise click.UsageError("--withdraw takes no details of a run or a team.")
     if local and (repo or members or accept):
@@ -149,7 +204,9 @@ def command(
     team, team_title = name_and_title(team, "team")
     name, title = name_and_title(name, "run")
     settings = make_settings(RunSettings, title=title, submitted=now(), **details)
-    request = _Request(slug, team, name, path, settings, dry_run, email and check_address(email))
+    request = _Request(
+        slug, team, name, path, settings, dry_run, edit, email and check_address(email)
+    )
     if local:
         _into_board(request, open_board(trust_task, [slug]))
         return
@@ -164,13 +221,15 @@ def command(
             references.save(Path(folder), lambda path: path.split("/")[3].startswith("open-"))
         board = open_board(trust_task, [slug], start=Path(folder))
         submitter = Submitter(main, board, slug, team, name, team_title)
-        _to_github(request, board, submitter, members, accept)
+        sent = _to_github(request, board, submitter, members, accept)
+    if sent and wait:
+        wait_and_show(main, sent, team, slug, name)
 
 
 def _into_board(request: _Request, board: Board) -> None:
     benchmark, parts = board.benchmark_or_suite(request.slug), board.parts(request.slug)
-    board.team(request.team)
-    own = [run for part in parts for run in board.runs(part.slug, Report(), team=request.team)]
+    team = board.team(request.team)
+    own = [run for p in parts for run in board.runs(p.slug, Report(), team=team.name, private=True)]
     earlier = request.meant_among(own)
     if any(not board.benchmark(run.benchmark).is_late(run) for run in earlier) and benchmark.closed:
         warn(
@@ -185,7 +244,7 @@ def _into_board(request: _Request, board: Board) -> None:
                 remove_run(board, run)
             say(f"{'Would remove' if request.dry_run else 'Removed'} {run.folder}.")
         return
-    runs, report = request.prepare(board, request.path), Report()
+    runs, report = request.prepare(board, request.path, team.keys), Report()
     kept = (
         keep_other_parts(benchmark, runs, earlier, report) if isinstance(benchmark, Suite) else []
     )
@@ -208,30 +267,38 @@ def _into_board(request: _Request, board: Board) -> None:
 
 def _to_github(
     request: _Request, board: Board, submitter: "Submitter", members: Sequence[str], accept: bool
-) -> None:
-    if request.path:
-        runs = request.prepare(board, request.path)
-        sent = submitter.plan_run(runs, members=members, accept=accept, email=request.email)
-        _send(submitter, sent, request.dry_run)
-    elif plan := submitter.plan_withdrawal(request.settings.title):
-        _send(submitter, plan, request.dry_run)
-    else:
-        pull = submitter.pending()
-        if not request.dry_run:
-            submitter.close(pull)
-        say(f"{'Would close' if request.dry_run else 'Closed'} {pull.url}")
+) -> "Sent | None":
+    if request.path or request.edit:
+        readers = submitter.readers(report := Report(), dry_run=request.dry_run)
+        warn(*report.warnings)
+        if request.path:
+            runs = request.prepare(board, request.path, readers)
+            plan = submitter.plan_run(runs, members=members, accept=accept, email=request.email)
+        else:
+            plan = submitter.plan_edit(
+                request.edited(board, request.meant_among(submitter.on_main()), readers)
+            )
+        return _send(submitter, plan, request.dry_run)
+    if withdrawal := submitter.plan_withdrawal(request.settings.title):
+        return _send(submitter, withdrawal, request.dry_run)
+    pull = submitter.pending()
+    if not request.dry_run:
+        submitter.close(pull)
+    say(f"{'Would close' if request.dry_run else 'Closed'} {pull.url}")
+    return None
 
 
-def _send(submitter: "Submitter", plan: "Plan", dry_run: bool) -> None:
+def _send(submitter: "Submitter", plan: "Plan", dry_run: bool) -> "Sent | None":
     warn(*plan.warnings)
     if dry_run:
         say(f"All is in order. Would send the pull request '{plan.title}':")
         for path, data in sorted(plan.files.items()):
             say(f"  delete {path}" if data is None else f"  write  {path} ({len(data):,} bytes)")
-        return
+        return None
     note("Sending. A first fork can take GitHub a few minutes.")
     if sent := submitter.send(plan):
         say(f"{'Opened' if sent.new else 'Updated'} {sent.url}")
         note("The bot answers there in a comment, usually within a few minutes.")
     else:
         say("The board has exactly this already.")
+    return sent

@@ -52,7 +52,7 @@ def check_board(board: Board) -> Checked:
     benchmarks, count = board.benchmarks(report), 0
     disclosure = {}
     for benchmark in benchmarks:
-        runs = board.runs(benchmark.slug, report)
+        runs = board.runs(benchmark.slug, report, private=True)
         count += len(runs)
         with report.collecting():
             _check_benchmark(benchmark, report)

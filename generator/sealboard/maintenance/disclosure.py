@@ -35,7 +35,9 @@ def most_bits(benchmark: Benchmark, split: Split, attempts: int) -> int:
         grid = score_grid(benchmark, split, metric)
         values = grid.count(metric)
         if split.ladder:  # The shown score only rises, so the order of its values tells nothing.
-            bits += math.log2(math.comb(attempts + values, attempts))
+            # A team that can send private runs has a second Ladder for them.
+            ladders = 2 if benchmark.settings.rules.private_runs and split.shown else 1
+            bits += ladders * math.log2(math.comb(attempts + values, attempts))
         else:
             spreads = len(grid.spreads(0)) + 1 if shows_intervals(benchmark, split) else 1
             bits += attempts * math.log2(values * spreads)

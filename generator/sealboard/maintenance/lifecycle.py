@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from sealboard.board.anonymous import open_details
 from sealboard.board.benchmark import Benchmark, named_by_role
 from sealboard.board.keys import Key
 from sealboard.board.ledger import Kind, Version, version_folder
@@ -11,7 +12,7 @@ from sealboard.board.renames import present_id
 from sealboard.board.repository import Board
 from sealboard.board.run import RUN_FILE, Run
 from sealboard.board.storage import write_folder
-from sealboard.board.submission import open_run, plain_run
+from sealboard.board.submission import open_run, plain_run, write_details
 from sealboard.board.suite import Suite
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.maintenance.official import carry_official, runs_at_close, write_official
@@ -60,7 +61,8 @@ def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> list[Benchmar
     Return the benchmarks whose ledgers say so. A part with no final split closes with the others.
     """
     _check_not_a_part(benchmark, "reveal")
-    if not _has_final(benchmark):
+    rules = benchmark.settings.rules
+    if not (_has_final(benchmark) or rules.anonymous or rules.private_scores):
         remedy = "Add one with `sealboard benchmark update --ref final:ROLE=FILE`."
         raise fault("there is no final split to reveal", remedy, file=benchmark.folder)
     _check_over(benchmark, now, early=early)
@@ -72,6 +74,29 @@ def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> list[Benchmar
     for part in (part for part in revealed if part.slug in official):
         write_official(part, time, official[part.slug])
     return revealed
+
+
+def name_runs(board: Board, benchmark: Benchmark, key: Key, report: Report) -> int:
+    """Open the details that were sealed until the reveal, and return of how many runs.
+
+    A run that chose to be anonymous where that was not demanded stays so, as does a private one.
+    """
+    count = 0
+    for run in anonymous_runs(board, benchmark):
+        try:
+            if (opened := open_details(board.benchmark(run.benchmark), run, key)).may_open:
+                write_details(board, opened.run)
+                count += 1
+        except SealboardError:
+            what = "this run stays anonymous, as its details do not open"
+            report.warn(what, "Ask its team to give them in its run.yml.", file=run.folder)
+    return count
+
+
+def anonymous_runs(board: Board, benchmark: Benchmark) -> list[Run]:
+    """Return the anonymous runs of a benchmark, or of a suite's parts."""
+    runs = (run for part in board.parts(benchmark.slug) for run in board.runs(part.slug, Report()))
+    return [run for run in runs if run.settings.anonymous]
 
 
 def retire(
@@ -113,6 +138,7 @@ def _retire(
     benchmark = benchmark.record(references=references, retired=retired, revealed=revealed)
     if official is not None:
         write_official(benchmark, retired, official)
+    name_runs(board, benchmark, key, report)
     for folder, files in folders.items():
         write_folder(board.root / benchmark.folder / folder, files)
     for run in board.runs(benchmark.slug, Report()) if benchmark.settings.runs != "sealed" else ():

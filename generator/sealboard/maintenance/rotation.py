@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from sealboard.board.anonymous import reseal_details, sealed_details
 from sealboard.board.keys import Key, check_key_place, load_key, new_key, save_key
 from sealboard.board.official import DisplacedRun
 from sealboard.board.records import RESULTS
 from sealboard.board.references import open_references, record_sealed
 from sealboard.board.repository import Board
-from sealboard.board.run import SEALED_RUN, Run
+from sealboard.board.run import RUN_FILE, SEALED_RUN, Run
 from sealboard.board.sealing import (
     SUFFIX,
     WrongKeyError,
@@ -26,6 +27,7 @@ from sealboard.board.sealing import (
 )
 from sealboard.board.site import KEYS_FILE, Holder, Keyring
 from sealboard.board.storage import is_litter, write_file
+from sealboard.board.submission import write_details
 from sealboard.errors import Problem, Report, SealboardError, fault, suggestion
 from sealboard.git import ask_git
 from sealboard.maintenance.official import carry_official
@@ -125,16 +127,19 @@ def reseal_run(board: Board, run: Run, key: Key) -> None:
     """Seal one run again to the holders as they are. It keeps its receipt."""
     name = f"{run.folder}/{SEALED_RUN}"
     _replace(board, name, decrypt(run.stored[SEALED_RUN], key, file=name), board.keyring)
+    if run.settings.sealed_details:
+        write_details(board, reseal_details(run, board.keyring.recipients, key))
 
 
 def _check_nothing_is_lost(board: Board, key: Key) -> None:
     """Refuse to remove a holder while theirs may be the only key that opens something."""
     report = Report()
-    for name in _sealed_files(board, "submissions", RESULTS):
+    details = {f"{run.folder}/{RUN_FILE}": sealed_details(run) for run in _anonymous_runs(board)}
+    for name in [*_sealed_files(board, "submissions", RESULTS), *details]:
         if _REMADE.match(name):
             continue
         try:
-            decrypt((board.root / name).read_bytes(), key, file=name)
+            decrypt(details.get(name) or (board.root / name).read_bytes(), key, file=name)
         except WrongKeyError:
             report.error(
                 "your key does not open this, and the holder's may be the last one that does",
@@ -179,6 +184,11 @@ def _sealed_files(board: Board, *folders: str) -> list[str]:
     return sorted(path.as_posix() for path in found if not any(map(is_litter, path.parts)))
 
 
+def _anonymous_runs(board: Board) -> list[Run]:
+    runs = (run for slug in board.slugs for run in board.runs(slug, Report(), private=True))
+    return [run for run in runs if run.settings.sealed_details]
+
+
 def _reseal(board: Board, holders: Sequence[Holder], key: Key) -> Resealed:
     keyring, done = Keyring(holders=list(holders)), Resealed()
     for name in _sealed_files(board, "benchmarks", "submissions", RESULTS):
@@ -190,6 +200,12 @@ def _reseal(board: Board, holders: Sequence[Holder], key: Key) -> Resealed:
             continue
         _replace(board, name, plain, keyring)
         done.count += 1
+    for run in _anonymous_runs(board):
+        try:
+            write_details(board, reseal_details(run, keyring.recipients, key))
+            done.count += 1
+        except SealboardError as error:
+            done.left += error.problems
     for benchmark in map(board.benchmark, board.slugs):
         record_sealed(benchmark)
     write_file(board.root / KEYS_FILE, keyring.dump(), durable=True)

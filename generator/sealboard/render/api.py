@@ -187,6 +187,7 @@ def _ratings(split: SplitView, line: AnyLine) -> dict[str, float | None]:
 
 def _run_details(view: BenchmarkView, split: SplitView, line: AnyLine, row: Row) -> dict[str, Any]:
     details = row.run.settings
+    receipt = None if details.anonymous else row.receipt  # GitHub would name its author.
     return {
         **({"reported_scores": _ratings(split, line)} if split.ratings else {}),
         "team_title": line.team,
@@ -195,11 +196,13 @@ def _run_details(view: BenchmarkView, split: SplitView, line: AnyLine, row: Row)
         "primary": details.primary,
         "submitted": line.time and stamp(line.time),
         "description": details.description,
+        **({"anonymous": True} if details.anonymous else {}),
         "authors": details.authors,
+        **({"affiliation": details.affiliation} if details.affiliation else {}),
         "paper": details.paper,
         "code": details.code,
         "fields": dict(zip(view.settings.fields, line.fields, strict=True)),
         "digest": row.run.digest,
-        "pull_request": row.receipt and row.receipt.pull_request,
-        "commit": row.receipt and row.receipt.commit,
+        "pull_request": receipt and receipt.pull_request,
+        "commit": receipt and receipt.commit,
     }

@@ -210,4 +210,18 @@ def read_catalogue(board: Board, report: Report) -> Catalogue:
         with report.collecting(file=suite.folder):
             suites[suite.slug] = SuiteView(board, suite, views, teams, report)
     unavailable = sorted({*board.slugs, *board.suite_slugs} - {*views, *suites})
+    teams = {name: _as_shown(board, team, views) for name, team in teams.items()}
     return Catalogue(settings, keyring, teams, list(views.values()), unavailable, suites)
+
+
+def _as_shown(board: Board, team: Team, views: Mapping[str, BenchmarkView]) -> Team:
+    """Return a team without what names its members, if all its runs are anonymous.
+
+    One with no run at all is not named either while a benchmark demands anonymity.
+    """
+    runs = [run for view in views.values() for run in view.runs_of.get(team.name, ())]
+    runs = runs or [r for s in views for r in board.runs(s, Report(), team=team.name, private=True)]
+    demanded = any(view.benchmark.demands_anonymity for view in views.values())
+    return (
+        team.unnamed() if (all(r.settings.anonymous for r in runs) if runs else demanded) else team
+    )

@@ -119,7 +119,7 @@ def form_data(board: Board, benchmark: Benchmark, teams: Mapping[str, Team]) -> 
         "suite": benchmark.slug if isinstance(benchmark, Suite) else None,
         "parts": {
             part.slug: {
-                "runs": part.settings.runs,
+                "runs": part.sealing,
                 "runBytes": part.limits.run_bytes,
                 "sealedBytes": part.limits.sealed_bytes,
                 "files": part.limits.members,

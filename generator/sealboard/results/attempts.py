@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.records import Record
@@ -26,6 +26,8 @@ class Receipt(Record):
     time: AwareDatetime
     attempt: int | None = None
     """The number of the team's attempt that showed its live score."""
+    private: bool = Field(default=False, repr=False)
+    """Whether it brought a private run. Publishing that gets a receipt of its own."""
 
 
 class Attempt(Record):
@@ -62,6 +64,8 @@ class Attempt(Record):
     """A maintainer merged it unscored. It counts, but no limit is held against it."""
     late: bool = False
     """It showed the scores of a run that came after the close, and counts among those alone."""
+    private: bool = False
+    """Only the team saw the score. It is in the sealed Result, as is the fingerprint."""
 
     @property
     def counted_from(self) -> datetime:
@@ -81,8 +85,17 @@ class History:
         paths = (self.folder / "attempts" / self._kept_as(team)).glob("[0-9]*.json")
         return sorted(map(Attempt.read, paths), key=lambda attempt: attempt.number)
 
+    def publications(self, team: str) -> list[Attempt]:
+        """Return what was shown in public, at no cost, of runs that had had a private attempt."""
+        paths = (self.folder / "attempts" / self._kept_as(team)).glob("published-*.json")
+        return sorted(map(Attempt.read, paths), key=lambda attempt: attempt.time)
+
+    def publication_file(self, team: str, number: int) -> Path:
+        """Return the record that a private attempt gets if its run is published."""
+        return self.attempt_file(team, number).with_name(f"published-{number:05}.json")
+
     def attempt_file(self, team: str, number: int, suffix: str = ".json") -> Path:
-        """Return an attempt's record, or with another suffix the sealed Result of its step."""
+        """Return an attempt's record, or with another suffix the sealed Result beside it."""
         return self.folder / "attempts" / self._kept_as(team) / f"{number:05}{suffix}"
 
     def next_link(self, team: str) -> tuple[int, str | None]:
@@ -93,7 +106,8 @@ class History:
     def receipt(self, run: Run) -> Receipt | None:
         """Return where a run's present files came from, unless a maintainer put them there."""
         path = self.receipt_file(run)
-        return Receipt.read(path) if path.is_file() else None
+        receipt = Receipt.read(path) if path.is_file() else None
+        return receipt if receipt and receipt.private == run.settings.private else None
 
     def receipt_file(self, run: Run) -> Path:
         """Return the place of the receipt for a run's present files."""

@@ -2,11 +2,14 @@
 
 What an attempt showed is history, and stands whether or not its run was merged. A run that no
 attempt has shown on this metric and these references takes its turn by the time at which it came.
+
+A team has two Ladders. The public one knows nothing of private attempts, so that none shows through
+it. The private one, which decides what a private attempt shows, has the steps of both kinds.
 """
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import numpy as np
@@ -26,9 +29,18 @@ _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 
 class Ladder:
-    """One team's steps, given its runs on main with their Results."""
+    """One team's steps, given its runs on main with their Results.
 
-    def __init__(self, scorer: SplitScorer, team: str, runs: Sequence[tuple[Run, Result]]) -> None:
+    With the Results of its `private` attempts, by number, it is the team's private Ladder.
+    """
+
+    def __init__(
+        self,
+        scorer: SplitScorer,
+        team: str,
+        runs: Sequence[tuple[Run, Result]],
+        private: Mapping[int, Result] = {},
+    ) -> None:
         self._scorer, self._team, self._history = scorer, team, History(scorer.benchmark)
         self._metric = scorer.benchmark.metrics[0]
         self._grid = score_grid(scorer.benchmark, scorer.split, self._metric)
@@ -40,16 +52,21 @@ class Ladder:
         signature = without_versions(scorer.signature)
         attempts = [
             attempt
-            for attempt in self._history.attempts(team)
+            for attempt in [*self._history.attempts(team), *self._history.publications(team)]
             if attempt.ladder and without_versions(attempt.signature) == signature
             if not attempt.failed
             if attempt.scores is None or self._metric.name in attempt.scores
         ]
+        hidden = [
+            (a.time, private[a.number]) for a in attempts if a.private and a.number in private
+        ]
         tried = {attempt.fingerprint for attempt in attempts}
+        tried |= {result.fingerprint for _, result in hidden}
         on_main = {result.fingerprint: result for _, result in runs}
         turns: list[tuple[datetime, Attempt | Result]] = [
             *((self._time(run), result) for run, result in runs if result.fingerprint not in tried),
             *((attempt.time, attempt) for attempt in attempts if attempt.scores is not None),
+            *hidden,
         ]
         for _, turn in sorted(turns, key=lambda turn: turn[0]):
             if isinstance(turn, Attempt):

@@ -37,6 +37,8 @@ class ValidRun:
     parsed: Any = field(repr=False)
     content_digest: str = field(repr=False)
     warnings: Sequence[Problem]
+    readers: Sequence[str] = ()
+    """The team's keys that it was sealed to."""
 
 
 class SplitScorer:
@@ -173,7 +175,8 @@ def read_run(benchmark: Benchmark, run: Run, key: Key) -> ValidRun:
             parsed, warnings = validate(benchmark, opened.files)
         except SealboardError as error:
             raise InvalidRunError(*(_publishable(run, p) for p in error.problems)) from None
-    return ValidRun(run, parsed, opened.content_digest, [_publishable(run, p) for p in warnings])
+    warnings = [_publishable(run, problem) for problem in warnings]
+    return ValidRun(run, parsed, opened.content_digest, warnings, opened.readers)
 
 
 def _publishable(run: Run, problem: Problem) -> Problem:

@@ -133,6 +133,12 @@ class ResultStore(ResultPaths):
         self._worktree.fetch([path])
         return decode(open_file(path, label, self.scorer))
 
+    def read_attempts(self, attempts: Sequence[Attempt]) -> dict[int, Result]:
+        """Return the Results beside some of a team's attempts, by number, with one download."""
+        places = (attempt_place(self.scorer.benchmark, a.team, a.number) for a in attempts)
+        self._worktree.fetch([path for path, _ in places])
+        return {attempt.number: self.read_attempt(attempt) for attempt in attempts}
+
     def read(self, run: Run) -> Result:
         """Return a run's Result as it is stored."""
         return self._open(self.name(run), self._label(run))

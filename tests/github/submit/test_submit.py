@@ -21,7 +21,11 @@ def test_a_run_is_sealed_and_sent_from_a_fork_that_is_slow_to_come(stage):
     (pull,) = stage.repository.pulls
     assert told.stdout == f"Opened {stage.github.url}/example/board/pull/1\n"
     assert (pull.user, pull.source.owner) == (stage.ada, stage.ada)
-    assert changed(pull) == [f"A {RUN}/run.yml", f"A {RUN}/run.zip.age"]
+    assert changed(pull) == [
+        f"A {RUN}/run.yml",
+        f"A {RUN}/run.zip.age",
+        "M submissions/red/team.yml",
+    ]
     details = yaml.safe_load(pull.source.read(f"{RUN}/run.yml", pull.branch))
     assert (details["description"], details["primary"]) == ("Mine", True)
     assert stage.leaks('"q07": 3', stage.ada.token) == []
@@ -51,7 +55,7 @@ def test_it_can_be_run_again_after_a_failure_at_any_write(stage):
         assert "again" in stage.submit(stage.ada, "quiz", answers(), *names, status=1).stderr
         github.after.clear()
         stage.submit(stage.ada, "quiz", answers(), *names)
-    assert [len(changed(pull)) for pull in stage.repository.pulls] == [2] * (1 + len(writes))
+    assert [len(changed(pull)) for pull in stage.repository.pulls] == [3] * (1 + len(writes))
 
 
 def test_a_dry_run_writes_nothing_and_needs_no_token(stage, monkeypatch):
@@ -133,7 +137,7 @@ def test_a_fork_that_is_behind_is_brought_up_to_date_or_its_owner_is_told_how(st
 
     stage.github.before.append(refuse_while_behind)
     stage.submit(stage.ada, "quiz", answers(), *RED)
-    assert len(changed(stage.repository.pulls[0])) == 2
+    assert len(changed(stage.repository.pulls[0])) == 3
 
 
 def test_a_token_that_cannot_fork_is_explained(stage):

@@ -23,6 +23,9 @@ _RESEALING = "Seal late runs to every key holder"
 def read_and_note(review: PullReview, run: Run) -> ValidRun:
     """Open a run that came in time, and note that it did, in case a rotation outdates it."""
     context, arrivals = review.context, review.notes.arrivals
+    if run.settings.private:  # It has no place to keep, and the notes are public.
+        arrivals.pop(run.folder, None)
+        return context.recorder.read(run)
     arrival = Arrival(time=review.arrived, digest=run.digest, primary=run.settings.primary)
     try:
         valid = context.recorder.read(run)

@@ -190,6 +190,8 @@ def _with_refusal(verdict: Verdict, notes: PullNotes) -> Verdict:
     if not verdict.merge:
         return verdict
     note = "The bot merges this, and the site shows it a few minutes later."
+    if verdict.runs and all(feedback.run.settings.private for feedback in verdict.runs):
+        note = "The bot merges this, so that your team can get the run back."
     if notes.merge_refusal:
         note = (
             f"GitHub would not let the bot merge this: {plain(notes.merge_refusal.rstrip('.'))}. "

@@ -1,7 +1,8 @@
 """The verdict on one pull request: whose it is, whether it is valid, and what comes next."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from sealboard.board.anonymous import open_details
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.contacts import open_contact
 from sealboard.board.repository import Board
@@ -33,6 +34,7 @@ from sealboard.github.rules.membership import (
     team_on_main,
     teams_of,
 )
+from sealboard.github.rules.privacy import changed_keys, check_privacy, check_private_score
 from sealboard.judging import intake
 
 _NO_SCORE_YET = "A team gets no secret score, and uses no attempt, until it is let in."
@@ -212,15 +214,25 @@ def validate_change(review: PullReview, change: Change, team: Team, author: User
     check_new_members(before, team, author, review.context.people)
     if before is None or before.ids != team.ids:
         valid.membership = _membership(before, team)
+    # A key opens the team's next runs, so only its owner can set it without a maintainer.
+    others = [member for member in changed_keys(before, team) if member.id != author.id]
+    if before and others:
+        logins = ", ".join(code(member.login) for member in others)
+        valid.membership = f"{valid.membership} This changes the key of {logins}.".strip()
     return valid
 
 
 def _validate_runs(
     review: PullReview, benchmark: Benchmark, valid: ValidChange, report: Report
 ) -> None:
-    team, settings = valid.proposal.team, benchmark.settings
-    changes = {c.name: c for c in valid.proposal.runs if c.slug == benchmark.slug}
-    on_main = {run.name: run for run in review.board.runs(benchmark.slug, Report(), team=team.name)}
+    team = valid.proposal.team
+    own = review.board.runs(benchmark.slug, Report(), team=team.name, private=True)
+    on_main = {run.name: run for run in own}
+    changes = {
+        c.name: _new_if_published(c, on_main.get(c.name))
+        for c in valid.proposal.runs
+        if c.slug == benchmark.slug
+    }
     ranking = [c for c in changes.values() if _affects_ranking(c, on_main.get(c.name))]
     end = review.missed_close(benchmark) if ranking else None
     if end and keep_time(review, ranking, end):
@@ -247,17 +259,37 @@ def _validate_runs(
             valid.notes.append(f"This withdraws {name}. Its attempts stay used.")
             valid.exceptions += [f"{name} is withdrawn after the close."] if end else []
             continue
-        check_details(change.run, settings.fields, settings.rules, report)
+        _check_details(review, benchmark, change.run, report)
         if not change.new_data:
             valid.notes.append(f"This edits the details of {name}, which costs no attempt.")
             continue
         with collect_team_errors(report):
             check_stored(benchmark, change.run)
+            check_private_score(benchmark, team, change.run, report)
             opened = read_and_note(review, change.run)
             valid.runs.append(opened.run)
+            if change.run.settings.private:  # To name its twin would be to tell its score.
+                continue
             if (twin := disqualified_twin(review.context, benchmark, opened)) not in (None, id):
                 same = f"{name} is the same as {code(str(twin))}, which is disqualified."
                 valid.exceptions.append(same)
+
+
+def _new_if_published(change: RunChange, before: Run | None) -> RunChange:
+    """Return an edit of `private` as a new run, since it adds one to the ranking or removes it."""
+    if change.run and before and change.run.settings.private != before.settings.private:
+        return replace(change, new_data=True)
+    return change
+
+
+def _check_details(review: PullReview, benchmark: Benchmark, run: Run, report: Report) -> None:
+    fields, rules = benchmark.settings.fields, benchmark.settings.rules
+    check_privacy(benchmark, run, report)
+    check_details(run, fields, rules, report)
+    if run.settings.anonymous and not report.errors:
+        with report.collecting():
+            named = open_details(benchmark, run, review.context.key).run
+            check_details(named, fields, rules, report)
 
 
 def _affects_ranking(change: RunChange, before: Run | None) -> bool:

@@ -24,11 +24,12 @@ _WAKE = "/score\n\nSent by `sealboard submit`, as a newcomer's pull request may 
 
 @dataclass(frozen=True)
 class Sent:
-    """A pull request, and whether it was opened just now."""
+    """A pull request, whether it was opened just now, and its last commit."""
 
     number: int
     url: str
     new: bool
+    commit: str
 
 
 def send_files(
@@ -46,7 +47,8 @@ def send_files(
         {"path": path, "mode": "100644", "type": "blob", "sha": blobs[data]}
         for path, data in files.items()
     ]
-    if not _even_if_outdated(github, target, lambda: _commit(main, at, branch, entries, title)):
+    commit = _even_if_outdated(github, target, lambda: _commit(main, at, branch, entries, title))
+    if not commit:
         return None
     owner = at.partition("/")[0]
     known = pull_of_branch(github, owner, branch)
@@ -58,14 +60,18 @@ def send_files(
     if at != github.repository and pull.get("author_association") in _NEWCOMERS:
         with suppress(GitHubError):  # The schedule wakes the bot in any case.
             github.call("issues.create_comment", issue_number=pull["number"], body=_WAKE)
-    return Sent(pull["number"], pull["html_url"], new=not known)
+    return Sent(pull["number"], pull["html_url"], new=not known, commit=commit)
 
 
 def find_pull(main: Remote, login: str, branch: str) -> Sent | None:
     """Return the open pull request that `send_files` made for an account, if there is one."""
     owner = main.github.repository.partition("/")[0] if _may_push(main) else login
     pull = pull_of_branch(main.github, owner, _legal(branch))
-    return Sent(pull["number"], pull["html_url"], new=False) if pull else None
+    return (
+        Sent(pull["number"], pull["html_url"], new=False, commit=pull["head"]["sha"])
+        if pull
+        else None
+    )
 
 
 def _legal(branch: str) -> str:
@@ -128,22 +134,22 @@ def _push_blob(github: GitHub, at: str, data: bytes) -> str:
     return blob
 
 
-def _commit(main: Remote, at: str, branch: str, entries: list[Json], message: str) -> bool:
-    """Point a branch at one new commit on main. Return False if that would change nothing."""
+def _commit(main: Remote, at: str, branch: str, entries: list[Json], message: str) -> str:
+    """Point a branch at one new commit on main, and return it, unless it would change nothing."""
     github = main.github
     tree = github.call("git.create_tree", at=at, base_tree=main.tree, tree=entries, repeatable=True)
     if tree["sha"] == main.tree:
-        return False
+        return ""
     made = {"message": message, "tree": tree["sha"], "parents": [main.commit]}
     commit = github.call("git.create_commit", at=at, repeatable=True, **made)["sha"]
     if github.find("git.get_ref", at=at, ref=f"heads/{branch}"):
         github.call("git.update_ref", at=at, ref=f"heads/{branch}", sha=commit, force=True)
     else:
         github.call("git.create_ref", at=at, ref=f"refs/heads/{branch}", sha=commit)
-    return True
+    return str(commit)
 
 
-def _even_if_outdated(github: GitHub, target: Json, write: Callable[[], bool]) -> bool:
+def _even_if_outdated(github: GitHub, target: Json, write: Callable[[], str]) -> str:
     """Write in a repository. A fork that is behind can refuse, until it is brought up to date.
 
     If the board's workflows have changed meanwhile, that takes the `workflow` scope as well.

@@ -26,6 +26,8 @@ from sealboard.github.rules.eligibility import (
 )
 from sealboard.github.rules.file_names import check_paths
 from sealboard.github.rules.membership import not_a_member
+from sealboard.github.rules.privacy import check_privacy, check_private_score
+from sealboard.github.submit.member_key import with_own_key
 from sealboard.github.submit.sending import Sent, find_pull, send_files
 from sealboard.words import when
 
@@ -37,6 +39,7 @@ class Plan:
     title: str
     files: dict[str, bytes | None]
     warnings: list[Problem] = field(default_factory=list)
+    details_only: bool = False
 
 
 class Submitter:
@@ -52,6 +55,14 @@ class Submitter:
         self._folder = run_folder(slug, team, name)
         self._branch = f"submit/{team}/{slug}/{name}"
         self._what = f"{team}/{name}"
+        self._with_key: Team | None = None
+
+    def readers(self, report: Report, *, dry_run: bool) -> list[str]:
+        """Return the team's keys. If this member has none, the pull request will add one."""
+        team = self._changed(self._own_team() or self._registering(), (), accept=False)
+        if self._user:
+            team = self._with_key = with_own_key(team, self._user, report, dry_run=dry_run)
+        return team.keys
 
     def plan_run(
         self,
@@ -80,16 +91,16 @@ class Submitter:
         before = self._own_team()
         self._check_title(runs[0].settings.title)
         pending = None if before else self._registering()
-        team = self._changed(before or pending, members, accept)
+        team = self._changed(self._with_key or before or pending, members, accept)
         files = {f"{run.folder}/{name}": data for run in runs for name, data in run.files().items()}
         kept = []
         if isinstance(benchmark, Suite):
-            earlier = [run for slug in self._parts for run in self._runs(slug, {self._name})]
-            kept = keep_other_parts(benchmark, runs, earlier, report)
+            kept = keep_other_parts(benchmark, runs, self.on_main(), report)
         files |= {f"{run.folder}/{RUN_FILE}": run.settings.dump() for run in kept}
         check_paths(files, report)
         contact = contact_change(self._board, team.name, email, self._files) if email else {}
         check_contact(benchmark, team, [*self._files, *contact], report)
+        self._check_privacy(team, runs, report)
         for run in [*runs, *kept]:
             others = self._runs(run.benchmark, set(self._run_names(run.benchmark)) - {self._name})
             check_entry(self._parts[run.benchmark], team, [run], others, report)
@@ -111,6 +122,20 @@ class Submitter:
             )
         return Plan(title, {**old, **files, **contact}, report.warnings)
 
+    def on_main(self) -> list[Run]:
+        """Return the run as main has it, or each of its parts."""
+        return [run for slug in self._parts for run in self._runs(slug, {self._name})]
+
+    def plan_edit(self, runs: Sequence[Run]) -> Plan:
+        """Return the pull request that gives a run, or its parts, these details."""
+        files: dict[str, bytes | None] = {
+            f"{run.folder}/{RUN_FILE}": run.settings.dump() for run in runs
+        }
+        if self._with_key and self._with_key != self._own_team():
+            files[team_file(self._team)] = self._with_key.settings.dump()
+        title = f"Edit the details of {self._what} on {self._benchmark.slug}"
+        return Plan(title, files, details_only=True)
+
     def plan_withdrawal(self, title: str = "") -> Plan | None:
         """Return the pull request that withdraws the run, or None if it is not on main."""
         self._own_team()
@@ -122,7 +147,9 @@ class Submitter:
     def send(self, plan: Plan) -> Sent | None:
         """Open or update the run's pull request. Return None if main is like that already."""
         body = "Sent with `sealboard submit`. The bot answers in a comment below."
-        return send_files(self._main, plan.files, branch=self._branch, title=plan.title, body=body)
+        # An edit must not take the place of new files that are still waiting.
+        branch = self._branch + ("+details" if plan.details_only else "")
+        return send_files(self._main, plan.files, branch=branch, title=plan.title, body=body)
 
     def pending(self) -> Sent:
         """Return the open pull request of a run that is not on main."""
@@ -136,6 +163,18 @@ class Submitter:
     def close(self, pull: Sent) -> None:
         """Close a pull request."""
         self._main.github.call("pulls.update", pull_number=pull.number, state="closed")
+
+    def _check_privacy(self, team: Team, runs: Sequence[Run], report: Report) -> None:
+        benchmark, run = self._parts[runs[0].benchmark], runs[0]
+        check_privacy(benchmark, run, report)
+        if self._user:
+            check_private_score(benchmark, team, run, report)
+        if run.settings.private and any(not known.settings.private for known in self.on_main()):
+            report.error(
+                "the run of this name is public, and a private one would take it off the board",
+                "Give the private run another --name.",
+                file=self._folder,
+            )
 
     @cached_property
     def _user(self) -> User | None:
