@@ -152,7 +152,7 @@ def open_form(path: str, data: bytes, key: Key) -> Form:
     except SealboardError as error:
         raise fault(error.problems[0].what, _AGAIN, file=path) from None
     try:
-        typed = dict(json.loads(content.files.get("form.json", b"")))
+        typed = {**json.loads(content.files.get("form.json", b""))}
     except (ValueError, TypeError, RecursionError):
         raise fault("this file has no answers to the form", _AGAIN, file=path) from None
     runs: dict[str, dict[str, bytes]] = {}

@@ -61,7 +61,7 @@ def headline(split: SplitView, index: int = 0, on: str = "") -> Headline:
     others = (run for run in ranked if run != first[0])
     clear = all(verdicts.gap(first[0], run).verdict is Verdict.REAL for run in others)
     line = split.by_id[first[0]]
-    lead = f"{line.team} / {line.run.name} is {'clearly first' if clear else 'first'}"
+    lead = f"{line.team} / {line.run.title} is {'clearly first' if clear else 'first'}"
     return Headline(lead, f"{on}.{note}", first)
 
 
