@@ -246,6 +246,17 @@ def test_a_form_that_the_page_did_not_make_gets_a_refusal(stage, files, said):
     assert stage.leaks("zqxcontact") == []
 
 
+def test_where_runs_must_be_anonymous_the_forms_names_stay_sealed(stage, visit):
+    stage.rules(anonymous=True)
+    with visit(on_main(stage)) as form:
+        form.fill({"quiz": run_file(30)}, team="red", run="first")
+        form.fill(authors="Zqxauthor", affiliation="Zqxplace", code="https://example.org/zqxcode")
+        stage.propose(stage.ada, form.pasted())
+    stage.sync(fresh=True)
+    assert stage.published().scores() == {"red/first": 0.75}
+    assert stage.leaks("zqxauthor", "zqxplace", "zqxcode") == []
+
+
 def test_a_suite_takes_a_file_for_each_part(github, visit, tmp_path):
     box = Exam.unjoined(tmp_path)
     box.join()
