@@ -19,6 +19,8 @@ from sealboard.example.reviews import Labels
 from sealboard.example.synthetic import Broadcasts, Quiz, Scenes, Splits
 from sealboard.maintenance.authoring import Draft, add_benchmark, update_references
 from sealboard.maintenance.lifecycle import reveal
+from sealboard.maintenance.reporting import report_table
+from sealboard.maintenance.result_tables import Request
 from sealboard.maintenance.suites import add_suite
 from sealboard.reading.source import Source
 
@@ -96,6 +98,12 @@ _REVIEW_RUNS = (
     ("rowan", "ensemble", 266, (0.83, 0.86, 0.47, 0.68)),
 )
 
+_QUIZ_PAPERS = """Model,Date,Accuracy,Source
+Invented paper A,2025-03,0.33,https://example.org/invented/a
+Invented paper C,2025-11-24,0.61,https://example.org/invented/c
+Invented paper B,2025-07-14,0.47,https://example.org/invented/b
+"""
+
 _SYNTHETIC = (
     "This is an example. Its references were drawn at random, and each run was simulated from "
     "them with a chosen skill: no model was trained.\n"
@@ -140,6 +148,8 @@ def _add_quiz(board: Board, quiz: Quiz) -> None:
         details = _details(day, f"Knows {skill:.0%} of the answers (simulated).")
         details = details.model_copy(update={"fields": fields})
         _submit(board, "video-quiz", team, name, quiz.run(skill), details)
+    papers = Source("papers.csv", _QUIZ_PAPERS.encode())
+    report_table(board, board.benchmark("video-quiz"), papers, None, Request(), Report())
     corrected = quiz.splits()["live"]
     reason, when = "Nine answers were wrong.", _START + timedelta(days=140)
     update_references(

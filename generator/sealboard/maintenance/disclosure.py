@@ -45,7 +45,19 @@ def most_bits(benchmark: Benchmark, split: Split, attempts: int) -> int:
 
 
 def describe_disclosure(benchmark: Benchmark) -> str:
-    """Say what a team can learn of the live split, if there is a bound. This needs no key."""
+    """Say what a team can learn of the secret splits, if there is a bound. This needs no key."""
+    return " ".join(filter(None, (_describe_live(benchmark), _describe_late(benchmark))))
+
+
+def _describe_late(benchmark: Benchmark) -> str:
+    if not (split := _secret_late(benchmark)):
+        return ""
+    attempts = benchmark.settings.rules.when_late.attempts_total or 0
+    bits, counted = most_bits(benchmark, split, attempts), plural(attempts, "late attempt")
+    return f"A team's {counted} can reveal at most {bits:,} bits of the {split.name} split."
+
+
+def _describe_live(benchmark: Benchmark) -> str:
     split, attempts = _secret_live(benchmark), benchmark.settings.rules.attempts_total
     if not (split and attempts and live_scores(benchmark, split)):
         return ""
@@ -62,6 +74,8 @@ def describe_disclosure(benchmark: Benchmark) -> str:
 
 def check_disclosure(benchmark: Benchmark, report: Report) -> None:
     """Warn of settings that leave no useful bound on what a team can learn of the live split."""
+    if late := _secret_late(benchmark):
+        _check_worst(benchmark, late, report)
     if not (split := _secret_live(benchmark)):
         return
     file, limits = benchmark.settings_file, live_scores(benchmark, split)
@@ -87,6 +101,12 @@ def check_disclosure(benchmark: Benchmark, report: Report) -> None:
         elif not metrics[name].bounds[0] < worst < metrics[name].bounds[1]:
             what = f"live-scores.worst has a value at or beyond the bounds of {name}"
             report.error(what, "Give a score that is far worse than a constant guess.", file=file)
+    if not late:
+        _check_worst(benchmark, split, report)
+
+
+def _check_worst(benchmark: Benchmark, split: Split, report: Report) -> None:
+    file, limits = benchmark.settings_file, live_scores(benchmark, split) or LiveScores()
     for metric in shown_metrics(benchmark, split):
         low, high = metric.bounds
         # Where no bound is declared, a score that should be high is taken to be a share.
@@ -137,6 +157,12 @@ def _round_up(size: float) -> float:
     power = math.floor(math.log10(size))
     values = (float(f"{factor}e{power}") for factor in (1, 2, 5, 10))
     return next(value for value in values if value >= size * (1 - 1e-9))
+
+
+def _secret_late(benchmark: Benchmark) -> Split | None:
+    """Return the secret split on which teams can see late scores, now or after the reveal."""
+    last = benchmark.scored_splits[-1:] if benchmark.settings.rules.late_runs else []
+    return next((split.as_late for split in last if split.secret), None)
 
 
 def _secret_live(benchmark: Benchmark) -> Split | None:

@@ -12,6 +12,8 @@ from sealboard.render.labels import Label, place
 from sealboard.render.scales import Scale, field_scale, linear, score_scale, time_scale
 from sealboard.render.splits import AnyLine, Line, SplitView, in_score_order
 
+_ONE_AT_EDGE_IN = 25
+_MOST_REPORTED = 10
 _MOST_DOTS = 200
 _MOST_NAMED = 24
 _MOST_GAP_RUNS = 12
@@ -41,6 +43,8 @@ class Plot:
     dots: Sequence[Dot]
     labels: Sequence[Label]
     corners: Sequence[tuple[float, float]] = ()
+    at_edge: int = 0
+    """How many scores lie beyond the axis, and are drawn at its end."""
 
 
 @dataclass(frozen=True)
@@ -84,19 +88,23 @@ def timeline(split: SplitView, lines: Sequence[AnyLine], index: int) -> Plot | N
     if not times or max(times) - min(times) < timedelta(hours=1):
         return None
     x = time_scale(min(times), max(times))
-    y = _axis(split, index, [score for _, score, _ in dated])
+    metric, best = split.columns[index].metric, _downsample(records(split, lines, index))
+    # In a long history, a few failed entries would flatten all the progress.
+    scores = sorted((score for _, score, _ in dated), reverse=metric.lower_is_better)
+    shown = [*scores[len(scores) // _ONE_AT_EDGE_IN :], *(s for _, s, _ in _dated(best, index))]
+    y, wide = _axis(split, index, shown), _axis(split, index, scores)
 
     def dot(time: datetime, score: float, line: AnyLine, *, strong: bool) -> Dot:
         return Dot(line, x.at(time.timestamp()), round(100 - y.at(score), 1), strong)
 
-    best = _downsample(records(split, lines, index))
     steps = [dot(*each, strong=True) for each in _dated(best, index)]
     ends = [*(step.x for step in steps[1:]), 100.0]
     corners = [(at, s.y) for s, end in zip(steps, ends, strict=True) for at in (s.x, end)]
     held = set(map(id, best))
     others = [dot(*each, strong=False) for each in _downsample(dated) if id(each[2]) not in held]
-    dots = [dot for dot in (*others, *steps) if y.holds(dot.line.cells[index].score or 0)]
-    return Plot(x, y, dots, _labels([dot for dot in reversed(dots) if dot.strong]), corners)
+    dots = [dot for dot in (*others, *steps) if wide.holds(dot.line.cells[index].score or 0)]
+    labels = _labels([dot for dot in reversed(dots) if dot.strong])
+    return Plot(x, y, dots, labels, corners, sum(wide.holds(s) and not y.holds(s) for s in scores))
 
 
 def scatter(split: SplitView, index: int) -> Plot | None:
@@ -200,9 +208,9 @@ def _labels(dots: Sequence[Dot]) -> list[Label]:
 
 
 def ranking(split: SplitView, index: int) -> list[AnyLine]:
-    """Return a split's runs, and the reported results that have a column's score, in its order."""
+    """Return a split's runs, and its best reported results, in the order of a column."""
     reported = (line for line in split.reported if line.cells[index].score is not None)
-    return in_score_order([*split.lines, *reported], index)
+    return in_score_order([*split.lines, *in_score_order(reported, index)[:_MOST_REPORTED]], index)
 
 
 def heat_maps(split: SplitView, index: int) -> list[HeatMap]:

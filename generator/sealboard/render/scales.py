@@ -96,12 +96,15 @@ def field_scale(values: Sequence[float]) -> Scale:
 
 
 def time_scale(first: datetime, last: datetime) -> Scale:
-    """Return an axis of timestamps, with up to four ticks at the starts of days or months."""
+    """Return an axis of timestamps, with up to four ticks where days, months or years start."""
     start = datetime(first.year, first.month, first.day, tzinfo=UTC)
     days = (last - start).days + 1
     if days <= 90:
         times = [start + timedelta(days=n) for n in range(0, days, math.ceil(days / 4))]
         labels = [f"{time.day} {month(time)}" for time in times]
+    elif days > 4 * 365:
+        years = range(first.year, last.year + 1, math.ceil((last.year - first.year + 1) / 4))
+        times, labels = [datetime(year, 1, 1, tzinfo=UTC) for year in years], list(map(str, years))
     else:
         begin, end = first.year * 12 + first.month - 1, last.year * 12 + last.month
         months = (divmod(index, 12) for index in range(begin, end, math.ceil((end - begin) / 3)))

@@ -39,9 +39,9 @@ from sealboard.judging import intake
 
 _NO_SCORE_YET = "A team gets no secret score, and uses no attempt, until it is let in."
 _ADMIT = "**Maintainers:** comment `/admit`, or merge this. Nothing more is needed from the team."
-_IN_TIME = (
-    "This came in time, but the final scores are out now, so it is marked late. Once it is merged, "
-    "a maintainer can rank it with `sealboard official`, giving a public reason."
+_LATE_UNLESS = (
+    "A run that is merged now is marked late. A maintainer can then rank it with "
+    "`sealboard official`, giving a public reason."
 )
 _ADMIT_IGNORED = (
     "The last `/admit` may have been for an earlier version of this, so it needs another."
@@ -249,7 +249,9 @@ def _validate_runs(
     if ranking and in_time and benchmark.closed:
         valid.after_reveal |= not benchmark.takes_late_runs
         said = valid.notes if benchmark.takes_late_runs else valid.exceptions
-        said += [] if _IN_TIME in said else [_IN_TIME]
+        title = plain(benchmark.title)
+        said.append(f"This came in time, but the final scores of {title} are out now.")
+        said += [] if _LATE_UNLESS in said else [_LATE_UNLESS]
     for change in changes.values():
         id = f"{team.name}/{change.name}"
         name = f"{code(id)} on {plain(benchmark.title)}"
