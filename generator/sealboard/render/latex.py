@@ -103,8 +103,9 @@ def _pages(split: SplitView) -> Iterator[list[AnyLine]]:
 
 def _table(split: SplitView, lines: Sequence[AnyLine], columns: range) -> str:
     intervals = split.columns[0].has_intervals and 0 in columns
+    percent = [column.metric.name for column in split.columns if column.grid.shift]
     metrics = [
-        _name(heading(metric), "b", _NAME_WIDTH // 2)
+        _name(heading(metric) + " (%)" * (metric.name in percent), "b", _NAME_WIDTH // 2)
         + (r" $\downarrow$" if metric.sign < 0 else r" $\uparrow$")
         for metric in [*split.table.metrics, *split.ratings][columns.start : columns.stop]
     ]

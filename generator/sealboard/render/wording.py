@@ -93,8 +93,8 @@ def agreement(tau: float | None) -> str:
 
 
 def span(ranks: tuple[int, int]) -> str:
-    """Return a rank range as `2–5`, or nothing if it holds one rank only."""
-    return f"{ranks[0]:,}–{ranks[1]:,}" if ranks[0] != ranks[1] else ""
+    """Return a rank range as `2–5`."""
+    return f"{ranks[0]:,}–{ranks[1]:,}"
 
 
 def gist(text: str, length: int = 90) -> str:

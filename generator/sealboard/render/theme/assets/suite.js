@@ -87,7 +87,7 @@
     const { score, low, high, rank, best, worst, text, interval, would } = run.cells[0];
     if (run.kind) return { run, score, text, note: interval, range: would ? `would be ${ordinal(would)}` : "" };
     const note = low === null ? "" : [low, high].map((end) => scoreText(score, overall, end)).join(" to ");
-    return { run, score, rank, note, range: best ? `${number(best)}–${number(worst)}` : "" };
+    return { run, score, rank, note, range: best < worst ? `${number(best)}–${number(worst)}` : "" };
   }).sort(bestFirst);
 
   const fill = (cell, figure, note) => {
