@@ -78,7 +78,8 @@ def test_the_organisers_guide_works_in_order_with_its_settings(tmp_path):
 @pytest.mark.slow
 def test_the_person_discovery_recipes_give_the_figures_on_their_page(data, tmp_path):
     for year in ("2015", "2016"):
-        for path in (data / f"person-discovery-{year}").rglob("*.*"):
+        folder = data / f"person-discovery-{year}"
+        for path in (*folder.glob("*.*"), *folder.glob("runs/motif_primary.*")):
             content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else None
             (tmp_path / path.name.removesuffix(".gz")).write_bytes(content or path.read_bytes())
     told = type_in("".join(blocks(ROOT / "docs/tasks/person-discovery.md", "sh")), tmp_path)
