@@ -280,6 +280,21 @@ def test_a_suite_takes_a_file_for_each_part(github, visit, tmp_path):
     assert "submissions/red/law/all-three/run.json" in stage.repository.paths()
 
 
+def test_where_runs_must_be_anonymous_the_bot_seals_what_the_form_was_told(stage, visit):
+    stage.rules(anonymous=True, required=["authors"])
+    with visit(on_main(stage)) as form:
+        form.fill({"quiz": run_file(30)}, team="red", run="first")
+        form.fill(authors="Zqxauthor", affiliation="Zqxplace")
+        pull = stage.propose(stage.ada, form.pasted())
+    stage.sync()
+    assert "**0.750**" in stage.comment(pull)
+    assert stage.leaks("zqxauthor", "zqxplace") == []
+    box = stage.published()
+    box.run("reveal", "quiz", "--early", key=True)
+    details = box.board.run("quiz", "red", "first").settings
+    assert (details.authors, details.affiliation) == (["Zqxauthor"], "Zqxplace")
+
+
 def test_the_form_refuses_what_it_can_tell_by_itself(stage, visit):
     stage.configure(limits={"run-mib": 1}, fields={"size": {"type": "number"}})
     stage.rules(deadline="2999-06-30 23:59 AoE", required=["size"])

@@ -109,7 +109,8 @@ def wait_and_show(main: "Remote", sent: "Sent", team: str, slug: str, run: str) 
             found = list(records.private_scores(part, personal_key(), run))
             new = [s for s in found if isinstance(s, PrivateScore) and s.commit == sent.commit]
             if part.slug != slug:
-                say(f"\n{part.title}")
+                say("")
+                say(part.title)
             show_private(new or [one for one in found if isinstance(one, SealboardError)])
     if answer.failed:
         raise click.exceptions.Exit(1)

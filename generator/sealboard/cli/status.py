@@ -45,8 +45,10 @@ def command(slug: str | None, team: str | None, repo: str | None, key_file: Path
     else:
         say(f"{user.login} is in no team of {main.github.repository} yet.")
     pulls = open_pulls_of(main, own.ids if own else {user.id})
-    say("" if pulls else "\nNo open pull requests.")
-    if pulls:
+    say("")
+    if not pulls:
+        say("No open pull requests.")
+    else:
         rows = ([p.url, p.title, p.answer.headline if p.answer else "No answer yet"] for p in pulls)
         table(["open pull request", "title", "the bot says"], rows, left=3)
 
@@ -57,7 +59,8 @@ def _show_benchmark(
     runs, attempts = records.runs(benchmark.slug, report), records.attempts(benchmark)
     end = closes(benchmark)
     closing = f" It {'closed' if now > end else 'closes'} at {when(end)}." if end else ""
-    say(f"\n{benchmark.slug}: {_allowance(benchmark, attempts, now)}{closing}")
+    say("")
+    say(f"{benchmark.slug}: {_allowance(benchmark, attempts, now)}{closing}")
     if runs:
         say("")
         rows = ([run.name, _kind(benchmark, run), _sent(run)] for run in runs)
