@@ -238,7 +238,7 @@ def add_reviews(board: Board) -> None:
         slugs.append(slug)
         for team, run, day, skills in _REVIEW_RUNS:
             if (skill := skills[index]) is not None:
-                details = _details(day, "A simulated model, whose skill differs from part to part.")
+                details = _details(day, f"Knows {skill:.0%} of the labels (simulated).")
                 _submit(board, slug, team, run, labels.run(skill), details)
     about = {"title": "Shop reviews", "summary": "A suite: four parts, and one overall score."}
     suite = add_suite(board, "reviews", dict.fromkeys(slugs, "1"), Report(), **about)

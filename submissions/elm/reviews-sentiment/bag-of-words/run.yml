@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../../../.github/schemas/run.json
 # Shown on the site. Editing this file costs no attempt.
 format: 1
-description: A simulated model, whose skill differs from part to part.
+description: Knows 55% of the labels (simulated).
 submitted: '2026-06-02T09:00:00Z'
