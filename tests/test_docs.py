@@ -58,7 +58,7 @@ def test_the_reference_pages_are_up_to_date():
         assert (ROOT / "docs" / name).read_text("utf-8") == text, "run `make docs`"
 
 
-@pytest.mark.parametrize("name", ["maintainers.md", "participants.md", "moving.md"])
+@pytest.mark.parametrize("name", ["maintainers.md", "participants.md", "moving.md", "suites.md"])
 @pytest.mark.slow
 def test_a_path_through_the_manual_runs_as_written(name, tmp_path):
     type_in("".join(blocks(ROOT / "docs" / name, "sh")), tmp_path)

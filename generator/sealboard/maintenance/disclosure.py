@@ -179,7 +179,7 @@ def _live_size(benchmark: Benchmark, split: Split) -> int | None:
 
 
 def _remedies(benchmark: Benchmark, split: Split, attempts: int) -> str:
-    ways = "lower 'attempts-total' in benchmark.yml"
+    ways = f"lower 'attempts-total' in {'suite' if benchmark.settings.suite else 'benchmark'}.yml"
     if not split.ladder:
         bits = most_bits(benchmark, replace(split, ladder=True), attempts)
         ways += f" or set 'ladder: true' (at most {bits:,} bits)"

@@ -92,6 +92,14 @@ class BenchmarkView:
             return "not shown"
         return "sealed" if self.main.split.versions and not self.main.split.shown else "pending"
 
+    def is_late(self, run: Run) -> bool:
+        """Return whether a run came after the close. Templates may call only a view's methods."""
+        return self.benchmark.is_late(run)
+
+    def official_reason(self, run: Run) -> str:
+        """Return why a run that came after the close is official, if it is."""
+        return self.benchmark.official_reason(run)
+
     def time_of(self, run: Run) -> datetime | None:
         """Return when a run came: as GitHub recorded it, or else as `run.yml` says."""
         receipt = self.receipts.get(run.id)
