@@ -432,3 +432,42 @@ def test_nor_does_it_through_the_bot(loose, github, tmp_path, capfd, monkeypatch
     assert "**0.375**" in stage.comment(pulls[0])
     assert "this is wrong" in stage.comment(pulls[2])
     assert stage.leaks(ANSWER, GUESS) == []
+
+
+def test_nor_does_a_private_score_or_an_anonymous_runs_details(log, github, tmp_path):
+    box, truths = log.box, saved(log.box, "truths", "id,target\n" + lines("{id},{n}"))
+    splits = [f"--ref={split}reference={truths}" for split in ("open:", "", "final:")]
+    log("benchmark", "add", "b", "--task", "regression", *splits)
+    box.configure({"live-scores": None, "precision": 8, "metrics": ["mae"]}, "b")
+    stage, user = Stage(github, box, tmp_path), github.user("example-ada")
+    stage.repository.commit(box.files() | {"submissions/red/team.yml": team_text(user)})
+    score, name = "0.73195428", "zqxauthor"
+    details = (
+        "--anonymous",
+        "--author",
+        name,
+        "--affiliation",
+        name,
+        "--code",
+        f"https://{name}.org",
+    )
+    for run, error, *flags in (("kept", float(score), "--private"), ("entered", 0.5)):
+        guesses = {id: n + error for n, id in enumerate(IDS)}
+        stage.submit(user, "b", guesses, "--team", "red", "--name", run, *details, *flags)
+        stage.sync(fresh=True)
+
+    # What these print or write is for the member alone, and has the markers.
+    assert stage.as_member(user, "status").stdout.count(f"mae     {score}") == 2
+    stage.as_member(user, "download", "b", "back")
+    assert name in (tmp_path / "back/kept.yml").read_text("utf-8")
+    stage.as_member(user, "keys", "register", "--judge")
+    stage.sync(fresh=True)
+    secrets = score[:7], name, stage.key_file(user).read_text("utf-8").split()[-1]
+    assert stage.leaks(*secrets) == []
+
+    log = Log(stage.published())
+    for words in ("keys reseal", "build", "audit --json", "retire b --early", "build", "check"):
+        log(*words.split())
+        log("audit", key=False, status=None if "retire" in words else 0)
+    assert log.box.scores(slug="b") == {"red/entered": 0.5}
+    assert log.leaks(*secrets) == []

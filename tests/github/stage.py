@@ -84,9 +84,9 @@ class Stage:
         for content in (argument for argument in arguments if isinstance(argument, dict)):
             (self.folder / "run.json").write_text(json.dumps(content), "utf-8")
         words = ["run.json" if isinstance(argument, dict) else argument for argument in arguments]
-        return self.command(user, "submit", *words, status=status)
+        return self.as_member(user, "submit", *words, status=status)
 
-    def command(self, user, *words, status=0):
+    def as_member(self, user, *words, status=0):
         """Run a participant's command with no clone, on a machine of their own."""
         home = str(self.key_file(user).parent)
         env = {"GH_TOKEN": user.token if user else None, "SEALBOARD_HOME": home, "HOME": home}

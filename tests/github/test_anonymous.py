@@ -50,7 +50,7 @@ def test_editing_sealed_details_costs_no_attempt_even_after_the_close(stage):
     stage.sync()
     assert "costs no attempt" in stage.comment(stage.repository.pulls[-1])
     assert (len(stage.attempts()), stage.leaks("zqx ", "/zqx")) == (1, [])
-    stage.command(stage.ada, "download", "quiz", "back")
+    stage.as_member(stage.ada, "download", "quiz", "back")
     details = yaml.safe_load((stage.folder / "back/first.yml").read_bytes())
     assert (details["authors"], details["primary"]) == (["Zqx Ada"], True)
     assert details["paper"] == "https://example.org/zqx-paper"

@@ -13,6 +13,13 @@ from sealboard.board.run import Run
 from sealboard.errors import Problem, Report
 from sealboard.results.attempts import Attempt, History, Receipt
 from sealboard.results.grid import live_scores, score_grid
+from sealboard.results.private import (
+    PrivateScore,
+    PrivateSplit,
+    private_file,
+    write_figure,
+    write_private,
+)
 from sealboard.results.standings import (
     Entry,
     contenders,
@@ -28,6 +35,7 @@ from sealboard.scoring.standings import PAIRED, compare, make_entry
 from sealboard.scoring.store import ResultStore
 from sealboard.stats.resampling import Estimate
 from sealboard.stats.result import Result
+from sealboard.tasks.signature import without_versions
 
 CHARGED = "charged-failure"
 """The code of the problem which says that a failure has used an attempt."""
@@ -46,6 +54,8 @@ class SplitFeedback:
     rank_range: tuple[int, int] | None = None
     failure: Problem | None = None
     """Why the scoring program gave no scores. It has none of the program's output."""
+    private: bool = False
+    """Whether the scores are sealed to the team. Then this has none."""
 
 
 class PendingRun:
@@ -62,7 +72,7 @@ class PendingRun:
         self._main = board.runs(self.run.benchmark, Report()) if main is None else main
         # The final split is scored too, so that a failure there is found before the merge.
         splits = [_OnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
-        self._shown = [on for on in splits if on.split.shown]
+        self._shown = [on for on in splits if on.split.told]
         self._live = next((on for on in self._shown if on.split.secret), None)
         live, benchmark = self._live, scorer.benchmark
         limited = live is not None and live_scores(benchmark, live.split) is not None
@@ -81,19 +91,29 @@ class PendingRun:
         """The team's last attempt that showed what this run would show."""
         self.costs_attempt = False
         self._ladder: Ladder | None = None
+        self._readers = valid.readers
+        self._unpublished: Attempt | None = None
+        """The private attempt whose score this run makes public."""
         if live:
+            attempts = self._history.attempts(self.run.team)
+            private = live.store.read_attempts([a for a in attempts if a.private])
             same = [
                 attempt
-                for attempt in self._history.attempts(self.run.team)
-                if attempt.fingerprint == live.fingerprint and attempt.view in (None, self._view)
+                for attempt in attempts
+                if private.get(attempt.number, attempt).fingerprint == live.fingerprint
+                if attempt.view in (None, self._view)
                 if not attempt.failed or self._has_failed()
             ]
             self.earlier = same[-1] if same else None
             own = self._team_on_main(live.store)
             on_main = any(result.fingerprint == live.fingerprint for _, result in own)
             self.costs_attempt = not (same or on_main)
-            self._ladder = Ladder(live.scorer, self.run.team, own) if live.split.ladder else None
-        self._is_new = self.costs_attempt
+            if same and not (on_main or self._is_private(live)) and self._are_private(same, live):
+                self._unpublished = same[-1]
+            if live.split.ladder:
+                known = private if self._is_private(live) else {}
+                self._ladder = Ladder(live.scorer, self.run.team, own, known)
+        self._is_new = self.costs_attempt or self._unpublished is not None
 
     def record(
         self,
@@ -107,18 +127,25 @@ class PendingRun:
         """Write the run's receipt, and its attempt if it costs one. Push these before telling."""
         run, history = self.run, self._history
         number = self.earlier.number if self.earlier else None
-        if (live := self._live) and self.costs_attempt:
+        if (live := self._live) and (self.costs_attempt or self._unpublished):
             number, previous = history.next_link(run.team)
+            if self._unpublished:
+                number, previous = self._unpublished.number, None
+            private = self._is_private(live)
             benchmark, split = live.scorer.benchmark, live.split
             grids = {
                 m.name: score_grid(benchmark, split, m) for m in shown_metrics(benchmark, split)
             }
-            entry = None if self._has_failed() else self._entry(live)
-            if not self._failure and live.result.failure:
+            entry = None if private or self._has_failed() else self._entry(live)
+            if private and self._failure:  # It has no scores, but must be known when sent again.
+                live.store.write_attempt(
+                    run.team, number, Result("", 0, 0, {}, {}, {}, live.fingerprint)
+                )
+            elif private or (not self._failure and live.result.failure):
                 live.store.write_attempt(run.team, number, live.result)
-            elif self._ladder and entry:
+            elif self._ladder and entry and not self._unpublished:
                 self._ladder.write_step(number, live.result, self.board.keyring.recipients)
-            self.earlier = Attempt(
+            attempt = Attempt(
                 number=number,
                 previous=previous,
                 team=run.team,
@@ -128,7 +155,7 @@ class PendingRun:
                 pull_request=receipt.pull_request,
                 commit=receipt.commit,
                 digest=run.digest,
-                fingerprint=live.fingerprint,
+                fingerprint="" if private else live.fingerprint,
                 signature=live.scorer.signature,
                 ladder=live.split.ladder,
                 scores=entry.scores if entry else None,
@@ -138,22 +165,33 @@ class PendingRun:
                 failed=self._has_failed(),
                 account=account,
                 waived=waived,
+                private=private,
             )
-            self.earlier.write(history.attempt_file(run.team, number))
-            self.costs_attempt = False
+            place = history.publication_file if self._unpublished else history.attempt_file
+            attempt.write(place(run.team, number))
+            self.earlier = self._unpublished or attempt
+            self.costs_attempt, self._unpublished = False, None
         if history.receipt(run) is None:
-            receipt.model_copy(update={"attempt": number}).write(history.receipt_file(run))
+            known = {"attempt": number, "private": run.settings.private}
+            receipt.model_copy(update=known).write(history.receipt_file(run))
+        self._seal_scores(receipt.commit, now, number)
 
     def feedback(self, *, secret: bool = True) -> list[SplitFeedback]:
         """Return what can be told: of open splits, and if asked of secret ones, once recorded."""
-        if secret and self.costs_attempt:
+        if secret and (self.costs_attempt or self._unpublished):
             raise RuntimeError("an attempt must be recorded before its score is shown")
         if secret and self._failure:
             what = "this failure may depend on the secret answers, so it used an attempt"
             raise ScorerError(
                 *self._failure.problems, Problem(what, file=self.run.folder, code=CHARGED)
             )
-        return [self._feedback(on) for on in self._shown if secret or not on.split.secret]
+        return [
+            SplitFeedback(on.split, None, private=True)
+            if self._is_private(on) and not on.result.failure
+            else self._feedback(on)
+            for on in self._shown
+            if secret or not (on.split.secret or (self._is_private(on) and not on.result.failure))
+        ]
 
     def results(self) -> dict[Path, Result]:
         """Return the Results of the shown splits, by where they belong once the run is merged."""
@@ -162,6 +200,43 @@ class PendingRun:
     def fails_in_public(self) -> bool:
         """Return whether a scoring program fails on the public references, which costs nothing."""
         return any(on.result.failure for on in self._shown if not on.split.secret)
+
+    def _is_private(self, on: "_OnSplit") -> bool:
+        return self.run.settings.private or not on.split.shown
+
+    def _are_private(self, same: Sequence[Attempt], live: "_OnSplit") -> bool:
+        """Return whether only the team has seen this score on these references."""
+        last, signature = same[-1], without_versions(live.scorer.signature)
+        return (
+            all(attempt.private and not attempt.failed for attempt in same)
+            and without_versions(last.signature) == signature
+            and not self._history.publication_file(self.run.team, last.number).exists()
+        )
+
+    def _seal_scores(self, commit: str, now: datetime, attempt: int | None) -> None:
+        """Write for the team alone what the comment would have said of its private splits."""
+        run, benchmark = self.run, self.board.benchmark(self.run.benchmark)
+        private = [] if self._failure else list(filter(self._is_private, self._shown))
+        if not private or private_file(benchmark, run).exists():
+            return
+        splits = [
+            PrivateSplit(
+                name=told.split.name,
+                scores={
+                    metric.name: write_figure(benchmark, told.split, told.entry, metric)
+                    for metric in shown_metrics(benchmark, told.split)
+                    if told.entry
+                },
+                rank=told.rank,
+                ranked=told.ranked,
+            )
+            for told in map(self._feedback, private)
+            if not told.failure
+        ]
+        score = PrivateScore(run=run.name, time=now, commit=commit, attempt=attempt, splits=splits)
+        on_main = self.board.team(run.team).keys if run.team in self.board.team_names else []
+        readers = [*self._readers, *on_main]
+        write_private(benchmark, run, score, self.board.keyring.recipients, readers)
 
     def _has_failed(self) -> bool:
         return bool(self._failure or (self._live and self._live.result.failure))
@@ -183,8 +258,8 @@ class PendingRun:
         if entry is None:
             return SplitFeedback(split, None)
         standings = read_standings(benchmark, split)
-        if standings and standings.signature != on.scorer.signature:
-            return SplitFeedback(split, entry)  # The others have yet to be scored by this version.
+        if not split.shown or (standings and standings.signature != on.scorer.signature):
+            return SplitFeedback(split, entry)  # The others are private, or of another version.
         rivals = {
             name: other
             for name, other in benchmark.eligible(self._main).items()

@@ -165,6 +165,8 @@ def _ladder_keys(benchmark: Benchmark, runs: Sequence[Run]) -> dict[str, str]:
     for run in benchmark.eligible(runs).values():
         arrival = history.receipt(run), run.settings.submitted
         parts[run.team].append(f"{run.id} {run.digest} {arrival}")
+    for team, own in parts.items():
+        own += [str(attempt.number) for attempt in history.publications(team)]
     return {team: sha256(str(history.next_link(team)), *own)[:16] for team, own in parts.items()}
 
 

@@ -64,7 +64,7 @@ def add_overall(context: BotContext, pendings: Sequence[PendingRun], verdict: Ve
         runs = [told[part] for part in suite.parts if part in told]
         main = {part: context.main.runs(part) for part in suite.parts}
         results = {path: one for pending in pendings for path, one in pending.results().items()}
-        splits = [(feedback.run, feedback.splits) for feedback in runs]
+        splits = [(one.run, [on for on in one.splits if not on.private]) for one in runs]
         overall = overall_feedback(board, suite, context.key, main, splits, results)
     had = {part for part, own in main.items() if any(run.id == first.id for run in own)}
     lacking = [part for part in suite.parts if part not in {*told, *had}]
@@ -81,7 +81,7 @@ def run_feedback(
         pending.earlier if secret else None,
     )
     late = benchmark.is_late(run)
-    limited = any(split.secret and split.shown for split in benchmark.scored_splits)
+    limited = any(split.secret and split.told for split in benchmark.scored_splits)
     with as_board_error():
         return RunFeedback(
             benchmark,

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 
 from sealboard.board.benchmark import Benchmark, Split
-from sealboard.board.rules import Allowance
 from sealboard.board.suite import Suite
 from sealboard.errors import Problem
 from sealboard.github.bot.markdown import bullet, code, plain
 from sealboard.github.bot.verdict import RunFeedback, SuiteFeedback, Verdict
 from sealboard.metrics.base import Metric
-from sealboard.results.grid import score_grid
+from sealboard.results.private import write_figure
 from sealboard.results.standings import Entry, shown_metrics
 from sealboard.scoring.pending import SplitFeedback
-from sealboard.words import when
 
 MARKER = "<!-- sealboard -->"
 
 _SIGNS = {"success": "✅", "pending": "⏳", "failure": "❌", "error": "⚠️"}
 _FOOTER = " This comment is kept up to date. Comment <code>/score</code> to have it checked again."
+_PRIVATE = (
+    "This run is private: it is not on the site, and gets no place at the reveal. To enter it, "
+    "send it again without `--private` before the close, which costs no attempt."
+)
 _MOST_PROBLEMS = 20
 _LONGEST = 60_000
 
@@ -52,8 +54,10 @@ def _run_section(feedback: RunFeedback) -> list[str]:
     blocks += [
         f"Scores on {code(split.name)} stay sealed until that split is revealed."
         for split in benchmark.scored_splits
-        if not split.shown
+        if not split.told and not feedback.run.settings.private
     ]
+    if feedback.run.settings.private:
+        blocks.append(_PRIVATE)
     blocks.append(_attempts(feedback))
     if feedback.warnings:
         blocks += ["Warnings, which do not stop the run:", _bullets(feedback.warnings)]
@@ -69,7 +73,7 @@ def _suite_section(entry: SuiteFeedback) -> list[str]:
         overall = next((one for one in entry.overall if one.split.kind == split.kind), None)
         if overall or (told and len(runs) > 1):
             blocks.append(_suite_scores(suite, split, overall, told))
-    if entry.lacking:
+    if entry.lacking and not runs[0].run.settings.private:
         lacking = ", ".join(map(code, entry.lacking))
         blocks.append(f"It has no overall score or rank, as it lacks {lacking}.")
     if len(runs) > 1:
@@ -79,8 +83,11 @@ def _suite_section(entry: SuiteFeedback) -> list[str]:
             for one in run.splits
             if one.failure
         ]
-        sealed = (split.name for split in suite.splits if not split.shown)
-        blocks += [f"Scores on {code(name)} stay sealed until it is revealed." for name in sealed]
+        sealed = (split.name for split in suite.splits if not split.told)
+        unrevealed = [
+            f"Scores on {code(name)} stay sealed until it is revealed." for name in sealed
+        ]
+        blocks += [_PRIVATE] if runs[0].run.settings.private else unrevealed
         blocks.append(_suite_attempts(runs))
         if warnings := [warning for run in runs for warning in run.warnings]:
             blocks += ["Warnings, which do not stop the run:", _bullets(warnings)]
@@ -96,6 +103,7 @@ def _suite_scores(
     def line(label: str, benchmark: Benchmark, one: SplitFeedback) -> str:
         if one.entry is None:
             why = "failed" if one.failure else "not clearly better than your best"
+            why = "sealed to your team" if one.private else why
             return f"| {label} | {why} | – | – |"
         figures = _figures(benchmark, one.split, one.entry, benchmark.metrics[0])
         place = f"{one.rank} of {one.ranked}" if one.rank else "–"
@@ -123,16 +131,14 @@ def _suite_attempts(runs: Sequence[RunFeedback]) -> str:
     fewest = min(allowances, key=lambda a: (a.left_today or 0, a.left_in_total or 0), default=None)
     which = "Each part counts its own, and this is the one with the fewest."
     differ = len({(a.left_today, a.left_in_total) for a in allowances}) > 1
-    return f"{used}{_left(fewest) if fewest else ''} {which if differ else ''}".strip()
+    return f"{used}{fewest.describe() if fewest else ''} {which if differ else ''}".strip()
 
 
 def _figures(benchmark: Benchmark, split: Split, entry: Entry, metric: Metric) -> list[str]:
     """Return a score and its interval, as the cells of a table."""
-    grid = score_grid(benchmark, split, metric)
-    score, ends = entry.scores[metric.name], entry.intervals.get(metric.name)
-    if score is None:
-        return ["undefined", "–"]
-    return [f"**{grid.write(score)}**", grid.write_interval(score, ends) if ends else "–"]
+    figure = write_figure(benchmark, split, entry, metric)
+    bold = "" if entry.scores[metric.name] is None else "**"
+    return [f"{bold}{figure.score}{bold}", figure.interval or "–"]
 
 
 def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
@@ -144,6 +150,8 @@ def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
             else "To see its output, run `sealboard submit` with `--dry-run --trust-task`."
         )
         return f"On {split}, {plain(feedback.failure.what)}. {remedy}"
+    if feedback.private:
+        return f"The score on {split} is sealed to your team. `sealboard status` shows it."
     if feedback.entry is None:
         return (
             f"On {split} this run does not clearly beat your team's best, so its score is not "
@@ -175,13 +183,4 @@ def _attempts(run: RunFeedback) -> str:
         used = f"This run is the same as in attempt {run.attempt}, so it cost no new one. "
     elif run.attempt:
         used = f"This was your team's attempt {run.attempt}. "
-    return (used + (_left(run.allowance) if run.allowance else "")).strip()
-
-
-def _left(allowance: Allowance) -> str:
-    counts = {"for now": allowance.left_today, "in all": allowance.left_in_total}
-    left = ", ".join(f"{count} {span}" for span, count in counts.items() if count is not None)
-    if not left:
-        return "Attempts are not limited."
-    free = f" The next comes free at {when(allowance.next_free)}." if allowance.next_free else ""
-    return f"Attempts left: {left}.{free}"
+    return (used + (run.allowance.describe() if run.allowance else "")).strip()

@@ -19,8 +19,6 @@ def check_privacy(benchmark: Benchmark, run: Run, report: Report) -> None:
 
 def check_private_score(benchmark: Benchmark, team: Team, run: Run, report: Report) -> None:
     """Report a new run whose score cannot be private, or that nobody in its team could open."""
-    if run.settings.private or benchmark.keeps_scores_private:
-        report.error("this version cannot seal a score", "Send a public run.", file=run.folder)
     if run.settings.private and benchmark.closed:
         what = "the final scores are out, and a late run cannot be private"
         report.error(what, "Leave out --private.", file=run.folder)
