@@ -40,12 +40,30 @@ def test_the_board_itself_is_no_place_for_the_site(quiz, out):
 
 
 @pytest.mark.slow
-def test_one_bad_run_team_or_benchmark_is_a_warning(built):
+def test_a_typo_in_one_benchmark_fails_the_build_and_the_site_stays(built):
+    before = files(built.root / "_site")
+    write(built.root / "benchmarks/broken/benchmark.yml", "task: [")
+    told = built.run("build", status=1).stderr
+    assert "benchmarks/broken/benchmark.yml" in told and "--partial" in told
+    assert files(built.root / "_site") == before
+
+
+def test_a_colour_that_yaml_takes_for_a_comment_is_pointed_out(quiz):
+    path = quiz.root / "site/board.yml"
+    assert "colour" not in quiz.run("build").stderr
+    write(path, path.read_text("utf-8") + "\ncolour: #ff0000\n")
+    assert "Put it in quotes" in quiz.run("build").stderr
+
+
+@pytest.mark.slow
+def test_a_bad_run_or_team_is_left_out_and_a_bad_benchmark_only_if_asked(built):
     write(built.root / "submissions/blue/quiz/b/run.yml", "paper: javascript:alert(1)")
     write(built.root / "submissions/green/team.yml", "titel: Green")
+    assert "Left out: submissions/blue/quiz/b, submissions/green." in built.run("build").stderr
     write(built.root / "benchmarks/broken/benchmark.yml", "task: [")
-    told = built.run("build").stderr
+    told = built.run("build", "--partial").stderr
     assert told.count("warning:") == 3 and "b/run.yml, line 1" in told
+    assert "Left out: benchmarks/broken, submissions/blue" in told
     assert "broken" in (home := text(built.root / "_site/index.html")) and "Unavailable" in home
     (row,) = json.loads((built.root / "_site/api/v1/quiz/live.json").read_bytes())["rows"]
     assert (row["team"], row["rank_range"]) == ("red", [1, 1])

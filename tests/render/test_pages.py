@@ -194,7 +194,7 @@ def test_the_feed_is_newest_first_and_the_sitemap_has_every_page(site):
     entries = ElementTree.parse(site / "feed.xml").findall(f"{ATOM}entry")
     times = [entry.findtext(f"{ATOM}updated") for entry in entries]
     assert times == sorted(times, reverse=True)
-    assert len({entry.findtext(f"{ATOM}id") for entry in entries}) == len(entries) == 24
+    assert len({entry.findtext(f"{ATOM}id") for entry in entries}) == len(entries) == 25
     places = {place.text for place in ElementTree.parse(site / "sitemap.xml").iterfind(".//{*}loc")}
     pages = (name.removesuffix("index.html") for name in files(site) if name.endswith("index.html"))
     assert places == {f"https://example.github.io/board/{page}" for page in pages}

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from http.client import HTTPConnection
@@ -5,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from sealboard.errors import SealboardError
 from sealboard.render.server import Preview
 from tests.render.showcase import write
 
@@ -50,6 +52,24 @@ def test_it_rebuilds_on_a_change_and_keeps_the_last_good_site(quiz):
         finally:
             server.terminate()
     assert not (quiz.root / "_site").exists()
+
+
+def test_a_typo_in_a_benchmark_shows_in_the_last_good_pages_until_it_is_mended(quiz, preview):
+    good, path = get(preview.address, "/")[1], quiz.root / "benchmarks/other/benchmark.yml"
+    shutil.copytree(quiz.root / "benchmarks/quiz", path.parent)
+    write(path, "task: <nonsense>")
+    with pytest.raises(SealboardError):
+        preview.build()
+    page = get(preview.address, "/")[1]
+    assert "The build failed" in page and "benchmarks/other/benchmark.yml" in page
+    assert "<nonsense>" not in page and page.replace(preview.banner.decode(), "") == good
+
+    with Preview(quiz.root, 0) as fresh:  # It has no last site, so it shows what it can.
+        fresh.build()
+        assert "Left out: benchmarks/other." in get(fresh.address, "/quiz/")[1]
+    shutil.rmtree(path.parent)
+    preview.build()
+    assert get(preview.address, "/")[1] == good
 
 
 def test_it_serves_the_site_and_nothing_else(preview):

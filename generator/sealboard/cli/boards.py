@@ -69,6 +69,7 @@ def score_and_tell(
         )
     waiting = "left to other shards" if shard else "waiting for references"
     others = {"up to date": tally.current, waiting: tally.waiting, "failed": tally.failed}
+    others["still invalid"] = tally.invalid
     counts = (f"{count:,} {what}" for what, count in others.items() if count)
     say(", ".join([f"Scored {plural(tally.scored, 'run')}", *counts]) + ".")
     if tally.problems:

@@ -6,7 +6,7 @@ import click
 
 from sealboard.cli.boards import open_board, trust_option
 from sealboard.cli.common import note, say, warn
-from sealboard.errors import SealboardError, describe_crash
+from sealboard.errors import SealboardError
 from sealboard.render.server import Preview
 
 
@@ -23,25 +23,22 @@ from sealboard.render.server import Preview
 def command(port: int, trust_task: bool) -> None:
     """Show the site on this machine, and rebuild it when a file changes. Needs no key.
 
-    It writes nothing. If a rebuild fails, the last good site stays up.
+    It writes nothing. If a rebuild fails, the last good site stays up and shows the error.
     """
     root = open_board(trust_task).root
     with suppress(KeyboardInterrupt), Preview(root, port, trusted=trust_task) as preview:
-        warn(*preview.build())
+        warn(*preview.build().warnings)
         say(f"Serving {preview.address} until you press Ctrl-C.")
         for _ in preview.changes():
             _rebuild(preview)
 
 
 def _rebuild(preview: Preview) -> None:
-    failed = "The build failed, so the last site stays up"
     try:
-        warnings = preview.build()
+        site = preview.build()
     except SealboardError as error:
         warn(*error.problems)
-        note(f"{failed}.")
-    except Exception as error:  # A file can vanish in the middle of a build.
-        note(f"{failed}: {describe_crash(error)}.")
+        note("The build failed, so the last site stays up.")
     else:
-        warn(*warnings)
-        note("Rebuilt.")
+        warn(*site.warnings)
+        note(f"Rebuilt, without {', '.join(site.left_out)}." if site.left_out else "Rebuilt.")

@@ -1,14 +1,18 @@
 """Building a site from a board and its public results. The same inputs give the same bytes."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
+from sealboard.board.site import BOARD_FILE
 from sealboard.board.storage import sha256
-from sealboard.errors import Problem, Report, fault
+from sealboard.board.trust import is_trusted
+from sealboard.errors import Problem, Report, SealboardError, fault
 from sealboard.progress import Advance, unwatched
 from sealboard.render.api import to_json
 from sealboard.render.catalogue import read_catalogue
@@ -24,6 +28,7 @@ SOURCES = ("site", "benchmarks", "submissions", RESULTS)
 """The folders of a board that its site is made from."""
 
 _BATCH = 250
+_COMMENTED_COLOUR = re.compile(rb"(?m)^colour:[ \t]+#[0-9a-fA-F]{3}")
 
 
 class Site:
@@ -33,7 +38,8 @@ class Site:
         """Read a board. `library` is what its form seals with, by default the installed one."""
         library = installed_library() if library is None else library
         self.no_form = why_no_form(board, library)
-        self._report = Report()
+        self._board, self._report = board, Report()
+        _check_colour(board, self._report)
         self.catalogue = read_catalogue(board, self._report)
         self._pages = Pages(board, self.catalogue, {} if self.no_form else library, self._report)
         self._redirects = Redirects([view.benchmark for view in self.catalogue.views])
@@ -42,6 +48,31 @@ class Site:
     def warnings(self) -> list[Problem]:
         """Return what has been left out so far, and why."""
         return list(dict.fromkeys([*self._report.errors, *self._report.warnings]))
+
+    @property
+    def left_out(self) -> list[str]:
+        """Return the folders of the benchmarks, teams and runs that could not be read."""
+        shown = {run.folder for view in self.catalogue.benchmarks for run in view.runs}
+        shown |= {f"submissions/{team}" for team in self.catalogue.teams}
+        places = (problem.file.split("/") for problem in self._report.errors)
+        folders = {
+            "/".join(parts[: 4 if len(parts) > 3 else 2])
+            for parts in places
+            if parts[0] == "submissions"
+        }
+        return [f"benchmarks/{slug}" for slug in self.catalogue.unavailable] + sorted(
+            folders - shown
+        )
+
+    def check_whole(self) -> None:
+        """Raise unless every benchmark could be read, but for those whose code lacks consent."""
+        declined = {
+            slug for slug in self.catalogue.unavailable if _lacks_consent(self._board, slug)
+        }
+        if slugs := [slug for slug in self.catalogue.unavailable if slug not in declined]:
+            what = f"{', '.join(slugs)} cannot be read, so the site is left as it was"
+            remedy = "Correct that, or build the rest with `sealboard build --partial`."
+            raise SealboardError(*dict.fromkeys(self._report.errors), Problem(what, remedy))
 
     def files(self, progress: Advance = unwatched) -> Iterator[tuple[str, bytes]]:
         """Yield each file's path and content."""
@@ -88,6 +119,21 @@ class Site:
         yield MARKER, f"{to_json(marker)}\n".encode()
 
 
+def _lacks_consent(board: Board, slug: str) -> bool:
+    with suppress(SealboardError):
+        codes = [part.task_file for part in board.parts(slug)]
+        return not board.trusted and any(code and not is_trusted(code) for code in codes)
+    return False
+
+
+def _check_colour(board: Board, report: Report) -> None:
+    if not board.settings.colour and _COMMENTED_COLOUR.search(
+        (board.root / BOARD_FILE).read_bytes()
+    ):
+        what = "the colour is not used, as YAML takes # for the start of a comment"
+        report.warn(what, 'Put it in quotes, such as colour: "#0b6e69".', file=BOARD_FILE)
+
+
 @dataclass(frozen=True)
 class Built:
     """What a build put on the site. `pending` counts the runs that `score` has yet to score."""
@@ -96,18 +142,27 @@ class Built:
     runs: int
     pending: int
     warnings: Sequence[Problem]
+    left_out: Sequence[str]
     no_form: Problem | None
     """Why the Submit pages show the command alone, if they do."""
 
 
-def build_site(board: Board, out: Path, *, progress: Advance = unwatched) -> Built:
-    """Write a board's site to a folder. If that fails, the folder stays as it was."""
+def build_site(
+    board: Board, out: Path, *, partial: bool = False, progress: Advance = unwatched
+) -> Built:
+    """Write a board's site to a folder. If that fails, the folder stays as it was.
+
+    A benchmark that cannot be read fails the build, unless it may be `partial`. A team or a run
+    never does, as those are not the organisers' to keep right.
+    """
     out, root = out.resolve(), board.root.resolve()
     if any(out.is_relative_to(root / source) for source in SOURCES):
         what = "the site cannot be built inside a folder that it is made from"
         raise fault(what, "Give --out another folder.", file=out)
     with drafting(out) as folder:
         site = Site(board)
+        if not partial:
+            site.check_whole()
         site.write(folder, progress)
     views = site.catalogue.benchmarks
     pending = {
@@ -117,6 +172,5 @@ def build_site(board: Board, out: Path, *, progress: Advance = unwatched) -> Bui
         if split.split.versions
         for run in split.table.pending
     }
-    return Built(
-        len(views), sum(len(view.runs) for view in views), len(pending), site.warnings, site.no_form
-    )
+    runs = sum(len(view.runs) for view in views)
+    return Built(len(views), runs, len(pending), site.warnings, site.left_out, site.no_form)

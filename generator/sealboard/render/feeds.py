@@ -1,11 +1,13 @@
 """The Atom feed, the sitemap and `robots.txt`."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from html import escape
 from uuid import NAMESPACE_URL, uuid5
 
+from sealboard.board.ledger import Version
 from sealboard.render.catalogue import BenchmarkView, Catalogue
 from sealboard.render.splits import Line, SplitView
 from sealboard.render.wording import heading
@@ -18,14 +20,21 @@ _LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def atom(site: Catalogue) -> str:
-    """Return a feed of the newest results."""
-    results = (
-        (_published(view, split, line), view, split, line)
-        for view in site.listed
-        for split in view.published
-        for line in split.lines
-    )
-    newest = heapq.nlargest(_NEWEST, results, key=lambda result: result[0])
+    """Return a feed of the newest results, and of corrections of the references."""
+    news: list[tuple[datetime, Callable[[], str]]] = []
+    for view in site.listed:
+        for split in view.published:
+            times = ((_published(view, split, line), line) for line in split.lines)
+            news += [
+                (time, partial(_result, site, time, view, split, line)) for time, line in times
+            ]
+    for view in site.benchmarks:
+        for split in view.published:
+            news += [
+                (version.date, partial(_correction, site, view, split, version))
+                for version in split.split.versions[1:]
+            ]
+    newest = heapq.nlargest(_NEWEST, news, key=lambda item: item[0])
     title, base = escape(site.settings.title), escape(site.settings.address or "")
     return (
         f'{_XML}<feed xmlns="http://www.w3.org/2005/Atom">\n'
@@ -33,7 +42,7 @@ def atom(site: Catalogue) -> str:
         f"<updated>{stamp(newest[0][0] if newest else _LONG_AGO)}</updated>\n"
         f"<author><name>{title}</name></author>\n"
         f'<link href="{base}index.html"/>\n<link rel="self" href="{base}feed.xml"/>\n'
-        f"{''.join(_entry(site, *result) for result in newest)}</feed>\n"
+        f"{''.join(entry() for _, entry in newest)}</feed>\n"
     )
 
 
@@ -53,10 +62,10 @@ def robots(address: str | None) -> str:
 def _published(view: BenchmarkView, split: SplitView, line: Line) -> datetime:
     """Return when a score became known: a final one, not before it was revealed."""
     revealed = view.ledger.revealed if split.split.kind == "final" else None
-    return max(line.time or split.split.reference.date, revealed or _LONG_AGO)
+    return max(line.time or split.split.versions[0].date, revealed or _LONG_AGO)
 
 
-def _entry(
+def _result(
     site: Catalogue, time: datetime, view: BenchmarkView, split: SplitView, line: Line
 ) -> str:
     main = line.cells[0]
@@ -66,12 +75,33 @@ def _entry(
     title += f" on {view.title} ({split.name})"
     scores = ", ".join(f"{heading(cell.column.metric)} {cell.text}" for cell in line.cells)
     summary = f"{scores}. {line.run.settings.description}".strip()
-    # The scores, not the digest, tell a replaced run from one that was only sealed again.
-    name = f"{line.run.folder}/{split.split.kind}/{main.text}"
+    # A replaced run is news. One that was only scored or sealed again keeps its id and its date.
+    content = line.time if view.parts else line.row.entry.fingerprint
+    name = f"{line.run.folder}/{split.split.kind}/{content}"
+    return _entry(site, name, time, view, title, summary, line.page, line.team)
+
+
+def _correction(site: Catalogue, view: BenchmarkView, split: SplitView, version: Version) -> str:
+    name = f"{view.slug}/{split.split.kind}/references/{version.version}"
+    title = f"{view.title} ({split.name}): the references changed, to version {version.version}"
+    summary = f"{version.reason} Earlier runs are scored again.".strip()
+    return _entry(site, name, version.date, view, title, summary, split.page, site.settings.title)
+
+
+def _entry(
+    site: Catalogue,
+    name: str,
+    time: datetime,
+    view: BenchmarkView,
+    title: str,
+    summary: str,
+    page: str,
+    author: str,
+) -> str:
     return (
         f'<entry><id>{_id(site, name)}</id><title type="text">{escape(title)}</title>'
-        f"<updated>{stamp(time)}</updated><author><name>{escape(line.team)}</name></author>"
-        f'<link href="{escape(site.settings.address or "")}{line.page}"/>'
+        f"<updated>{stamp(time)}</updated><author><name>{escape(author)}</name></author>"
+        f'<link href="{escape(site.settings.address or "")}{page}"/>'
         f'<category term="{view.slug}"/><summary type="text">{escape(summary)}</summary></entry>\n'
     )
 

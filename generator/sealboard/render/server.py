@@ -2,6 +2,7 @@
 
 import mimetypes
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -12,12 +13,19 @@ from threading import Thread
 from typing import Any
 from urllib.parse import quote, unquote
 
+from markupsafe import Markup
+
 from sealboard.board.repository import Board
-from sealboard.errors import Problem, fault
+from sealboard.errors import SealboardError, describe_crash, fault
 from sealboard.render.build import SOURCES, Site
 
 _HOST = "127.0.0.1"
 _TYPES = mimetypes.MimeTypes()  # Python's own table, which no system setting can spoil.
+_BODY = re.compile(rb"<body[^>]*>")
+_BANNER = Markup(
+    '<div role="alert" style="padding:1rem;background:#7a1d14;color:#fff">'
+    '<b>{}</b><div style="white-space:pre-wrap;overflow-wrap:anywhere">{}</div></div>'
+)
 
 
 class Preview:
@@ -25,8 +33,11 @@ class Preview:
 
     def __init__(self, root: Path, port: int, *, trusted: bool = False) -> None:
         self.files: Mapping[str, bytes] = {}
+        self.banner = b""
+        """What each page is to open with, while the board has a fault."""
         self._root, self._trusted = root, trusted
         self._built_from: int | None = None
+        self._was_whole = False
         try:
             self._server = ThreadingHTTPServer((_HOST, port), partial(_Handler, self))
         except OSError:
@@ -58,12 +69,28 @@ class Preview:
                 yield
             time.sleep(pause)
 
-    def build(self) -> Sequence[Problem]:
-        """Make the site again, and return its warnings. If that fails, the last one stays."""
+    def build(self) -> Site:
+        """Make the site again. If that fails, the last one stays, and its pages show the error.
+
+        With no last site to keep, a benchmark that cannot be read is only left out.
+        """
         self._built_from = self._sources()
-        site = Site(Board(self._root, trusted=self._trusted))
-        self.files = dict(site.files())
-        return site.warnings
+        try:
+            site = Site(Board(self._root, trusted=self._trusted))
+            if self._was_whole:
+                site.check_whole()
+            self.files = dict(site.files())
+        except Exception as error:  # A file can also vanish in the middle of a build.
+            known = isinstance(error, SealboardError)
+            failure = error if known else fault(f"unexpected {describe_crash(error)}", "")
+            self._announce("The build failed. This is the last site that was built.", [failure])
+            raise failure from None
+        self._was_whole = self._was_whole or not site.catalogue.unavailable
+        self._announce(f"Left out: {', '.join(site.left_out)}.", site.left_out and site.warnings)
+        return site
+
+    def _announce(self, title: str, faults: Sequence[object]) -> None:
+        self.banner = _BANNER.format(title, "\n".join(map(str, faults))).encode() if faults else b""
 
     def _sources(self) -> int:
         return hash(tuple(_fingerprint(os.fspath(self._root / name)) for name in SOURCES))
@@ -89,7 +116,7 @@ def _fingerprint(folder: str) -> int:
 
 class _Handler(BaseHTTPRequestHandler):
     def __init__(self, preview: Preview, *arguments: Any) -> None:
-        self._files = preview.files
+        self._files, self._banner = preview.files, preview.banner
         super().__init__(*arguments)
 
     def do_GET(self) -> None:
@@ -124,6 +151,9 @@ class _Handler(BaseHTTPRequestHandler):
     def _send_headers(self, status: HTTPStatus, name: str, body: bytes, **headers: str) -> bytes:
         kind, packed = _TYPES.guess_type(name)
         kind = kind if kind and not packed else "application/octet-stream"
+        if kind == "text/html" and body:
+            at = found.end() if (found := _BODY.search(body)) else 0
+            body = body[:at] + self._banner + body[at:]
         self.send_response(status)
         self.send_header("Content-Type", kind + "; charset=utf-8" * kind.startswith("text/"))
         self.send_header("Content-Length", str(len(body)))

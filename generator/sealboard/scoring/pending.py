@@ -22,16 +22,20 @@ from sealboard.results.private import (
 )
 from sealboard.results.standings import (
     Entry,
+    Interval,
+    best_first,
     contenders,
     current_entries,
     read_standings,
     shown_metrics,
+    shows_pairs,
     view_digest,
 )
+from sealboard.results.verdicts import Gap, Verdicts
 from sealboard.scoring.guard import InvalidRunError, ScorerError
 from sealboard.scoring.ladder import Ladder
 from sealboard.scoring.scorer import Scorer, SplitScorer, ValidRun
-from sealboard.scoring.standings import PAIRED, compare, make_entry
+from sealboard.scoring.standings import COMPARED, PAIRED, compare, make_entry, paired_interval
 from sealboard.scoring.store import ResultStore
 from sealboard.stats.resampling import Estimate
 from sealboard.stats.result import Result
@@ -56,6 +60,8 @@ class SplitFeedback:
     """Why the scoring program gave no scores. It has none of the program's output."""
     private: bool = False
     """Whether the scores are sealed to the team. Then this has none."""
+    rival: tuple[str, Gap] | None = None
+    """The best of the other ranked runs, and this run's gap to it as the site would show it."""
 
 
 class PendingRun:
@@ -274,7 +280,15 @@ class PendingRun:
         comparison = compare(on.store, ranked, entries, list(filter(on.store.has, leading)), own)
         main = benchmark.metrics[0]
         rank, ranges = comparison.ranks(main)[run.id], comparison.rank_ranges(main)
-        return SplitFeedback(split, entry, rank, len(ranked), ranges.get(run.id))
+        compared = best_first(main, entries)[:COMPARED] if shows_pairs(benchmark, split) else []
+
+        def paired(a: str, b: str) -> Interval:
+            known = a in compared and b in compared and on.store.has(rivals[b])
+            return paired_interval(benchmark, comparison, main, a, b) if known else None
+
+        verdicts = Verdicts(main, score_grid(benchmark, split, main), entries, ranges, paired)
+        rival = next(((b, verdicts.gap(run.id, b)) for b in ranked if b != run.id), None)
+        return SplitFeedback(split, entry, rank, len(ranked), ranges.get(run.id), rival=rival)
 
     def _team_on_main(self, store: ResultStore) -> list[tuple[Run, Result]]:
         """Return the team's runs on main that have been scored, by this version or another."""

@@ -86,7 +86,10 @@ def _feedback(
     if is_stored(joined.suite, split):
         old = read_standings(joined.suite, split)
         stored = make_suite_standings(board, joined, key, old, unstored)
-    rows = joined.leaderboard(stored).rows
+    table = joined.leaderboard(stored)
+    rows, verdicts = table.rows, table.verdicts(joined.metric)
     row = next(row for row in rows if row.run.id == shown)
     ranked = sum(other.rank is not None for other in rows)
-    return SplitFeedback(split, row.entry, row.rank, ranked, row.rank_range)
+    others = (other.run.id for other in rows if other.rank and other is not row)
+    rival = next(((other, verdicts.gap(row.run.id, other)) for other in others), None)
+    return SplitFeedback(split, row.entry, row.rank, ranked, row.rank_range, rival=rival)

@@ -12,6 +12,7 @@ from itertools import combinations
 from sealboard.board.benchmark import Benchmark, Split
 from sealboard.board.run import Run
 from sealboard.board.storage import sha256
+from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History
 from sealboard.results.grid import live_scores, rounded, score_grid
 from sealboard.results.standings import (
@@ -113,8 +114,7 @@ def make_standings(
     differences: dict[str, dict[str, dict[str, Interval]]] = defaultdict(dict)
     for a, b in combinations(leading if shows_pairs(benchmark, split) else (), 2):
         differences[a][b] = {
-            m.name: _rounded_pair(comparison.difference(m, a, b)[1:], benchmark.settings.precision)
-            for m in metrics
+            m.name: paired_interval(benchmark, comparison, m, a, b) for m in metrics
         }
     return Standings(
         signature=scorer.signature,
@@ -142,6 +142,13 @@ def compare(
     if shows_pairs(store.scorer.benchmark, store.scorer.split):
         results = {run.id: result for run, result in store.results(paired)} | dict(unstored)
     return Comparison({name: entries[name] for name in ranked}, results)
+
+
+def paired_interval(
+    benchmark: Benchmark, comparison: Comparison, metric: Metric, a: str, b: str
+) -> Interval:
+    """Return the interval of a − b as it is published for two leading runs."""
+    return _rounded_pair(comparison.difference(metric, a, b)[1:], benchmark.settings.precision)
 
 
 def cache_key(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> str:

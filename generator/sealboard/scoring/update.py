@@ -10,10 +10,13 @@ from pathlib import Path
 from sealboard.board.keys import Key, missing_key
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
+from sealboard.board.sealing import WRONG_KEY
 from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report, SealboardError
 from sealboard.progress import Advance, unwatched
+from sealboard.results.invalid import InvalidRuns
 from sealboard.results.standings import Entry, Standings, read_standings, standings_file
+from sealboard.scoring.guard import InvalidRunError
 from sealboard.scoring.scorer import Scorer, SplitScorer
 from sealboard.scoring.standings import cache_key, make_entry, make_standings
 from sealboard.scoring.store import ResultStore
@@ -45,6 +48,8 @@ class Tally:
     scored: int = 0
     current: int = 0
     failed: int = 0
+    invalid: int = 0
+    """Runs that were found invalid before, and so were not read again."""
     waiting: int = 0
     """Runs that have no references yet, or that are another shard's."""
     problems: list[Problem] = field(default_factory=list)
@@ -59,6 +64,8 @@ class _Done:
     problems: Sequence[Problem] = ()
     failures: Sequence[Problem] = ()
     """Where a scoring program failed. Those Results are kept, so that it is not run again."""
+    invalid: bool = False
+    """Whether the problems are the run's own, and would come again."""
 
 
 def score_board(
@@ -121,10 +128,11 @@ class _Update:
     ) -> None:
         self.board, self.again, self.known = board, again, known
         self.scorer = Scorer(board.benchmark(slug), key)
+        self.invalid = InvalidRuns(self.scorer.benchmark)
         self.stores = [ResultStore(split, board.keyring.recipients) for split in self.scorer.splits]
 
     def outdated(self, runs: Sequence[Run]) -> list[Run]:
-        return [run for run in runs if self._lacking(run)]
+        return [run for run in runs if self._lacking(run) and not self._is_invalid(run)]
 
     def run(
         self, runs: Sequence[Run], shard: Shard, jobs: int | None, tally: Tally, progress: Advance
@@ -134,7 +142,9 @@ class _Update:
             return
         outdated = self.outdated(runs)
         mine = [run for run in outdated if shard.holds(run)]
-        tally.current += len(runs) - len(outdated)
+        invalid = {run.id for run in runs if self._lacking(run) and self._is_invalid(run)}
+        tally.invalid += len(invalid)
+        tally.current += len(runs) - len(outdated) - len(invalid)
         tally.waiting += len(outdated) - len(mine)
         for store in self.stores if mine else ():
             _ = store.scorer.items  # References that cannot be read are no fault of any run.
@@ -144,13 +154,17 @@ class _Update:
         for one in self._in_parallel(mine, jobs) if jobs != 1 else map(self.score, mine):
             done[one.run] = one
             progress(len(done), len(mine))
-        failed = {one.run for one in done.values() if one.problems}
+        for run in (run for run in mine if done[run.id].invalid):
+            self.invalid.write(run, done[run.id].problems)
+            invalid.add(run.id)
+        failed = invalid | {one.run for one in done.values() if one.problems}
         told = [[*one.problems, *one.failures] for one in done.values()]
         tally.scored += told.count([])
         tally.failed += len(told) - told.count([])
         tally.problems += [problem for problems in told for problem in problems]
         # Standings compare all the runs, so they wait until no shard has work left.
         if len(mine) == len(outdated):
+            self.invalid.prune(run for run in runs if run.id in invalid)
             scored = [run for run in runs if run.id not in failed]
             for store in self.stores:
                 kind = store.scorer.split.kind
@@ -172,7 +186,9 @@ class _Update:
                 if (split := store.scorer.split).shown and not split.ladder:
                     entries[split.kind] = make_entry(self.scorer.benchmark, split, run, result)
         except SealboardError as error:
-            return _Done(run.id, {}, error.problems)
+            locked = any(problem.code == WRONG_KEY for problem in error.problems)
+            invalid = isinstance(error, InvalidRunError) and not locked
+            return _Done(run.id, {}, error.problems, invalid=invalid)
         # A failure on a split that is not revealed would tell of its answers, so none is told.
         remedy = f"A key holder can read its output with `sealboard logs {run.benchmark}`."
         failures = [
@@ -181,6 +197,9 @@ class _Update:
             if result.failure and store.scorer.split.shown
         ]
         return _Done(run.id, entries, failures=failures)
+
+    def _is_invalid(self, run: Run) -> bool:
+        return not self.again and self.invalid.is_settled(run)
 
     def _lacking(self, run: Run) -> list[ResultStore]:
         return [store for store in self.stores if self.again or not store.has(run)]

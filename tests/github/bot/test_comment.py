@@ -13,6 +13,7 @@ def test_a_score_comes_with_its_interval_and_rank_range(stage):
         in comment
     )
     assert "**place 1** of 2. Allowing for chance: place 1 to 2." in comment
+    assert "the best of the others: the gap is **too close to call**." in comment
 
 
 def test_a_benchmark_without_intervals_gets_no_empty_column_and_no_rank_range(stage):

@@ -174,7 +174,12 @@ def _place(feedback: SplitFeedback) -> str:
     place = f"**place {feedback.rank}** of {feedback.ranked}"
     text = f"Among the runs published now, it would take {place}."
     best, worst = feedback.rank_range or (feedback.rank, feedback.rank)
-    return text if best == worst else f"{text} Allowing for chance: place {best} to {worst}."
+    text += "" if best == worst else f" Allowing for chance: place {best} to {worst}."
+    if feedback.rival and (gap := feedback.rival[1]).verdict:
+        side = {1: "ahead of", 0: "level with", -1: "behind"}[gap.ahead]
+        text += f" It is {side} {code(feedback.rival[0])}, the best of the others"
+        text += f": the gap is **{gap.verdict}**."
+    return text
 
 
 def _attempts(run: RunFeedback) -> str:
