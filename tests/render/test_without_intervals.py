@@ -116,18 +116,18 @@ def test_downloads_keep_their_keys_and_latex_has_no_empty_column(plain):
     assert [row[name] for name in ("rank", "mae", "mae_low", "rank_best")] == ["1", "0.5", "", ""]
 
     latex = (plain / "api/v1/off/live.tex").read_text("utf-8").splitlines()
-    assert latex[1] == r"\begin{tabular}{rllrr}"
-    assert latex[3] == r"Rank & Team & Run & RMSE $\downarrow$ & MAE $\downarrow$ \\"
-    assert latex[6] == r"2 & red & far & 3.5355 & 2.5000 \\"
+    assert latex[3] == r"\begin{tabular}{rllrr}"
+    assert latex[5] == r"Rank & Team & Run & RMSE $\downarrow$ & MAE $\downarrow$ \\"
+    assert latex[8] == r"2 & red & far & 3.5355 & 2.5000 \\"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("slug", "headline", "intervals"),
     [
-        ("tied", f"2 runs share first place on MAE, which the ranks below follow. {SENTENCE}", 0),
-        ("first", "One run is clearly first on MAE, which the ranks below follow.", 4),
-        ("second", "One run is first on MAE, which the ranks below follow. MAE has no inter", 0),
+        ("tied", f"2 runs share first place on MAE. The ranks below follow MAE. {SENTENCE}", 0),
+        ("first", "red / near is clearly first on MAE. The ranks below follow MAE.", 4),
+        ("second", "red / near is first on MAE. The ranks below follow MAE. MAE has no in", 0),
     ],
 )
 def test_the_headline_and_the_legend_follow_the_metric(visit, served, slug, headline, intervals):

@@ -1,8 +1,12 @@
+import shutil
+
 import pytest
 
+from sealboard.errors import Problem
 from sealboard.results.invalid import InvalidRuns
 from sealboard.scoring import scorer
 from sealboard.scoring.update import count_outdated
+from tests.render.visiting import text
 
 pytestmark = pytest.mark.slow
 
@@ -27,6 +31,7 @@ def corrected(quiz):
     quiz.run("benchmark", "add", "prices", "--task", "regression", "--ref", reference)
     submit(quiz, "red", 36)
     quiz.score()
+    shutil.copytree(quiz.root / "benchmarks", quiz.outside / "before")
     correct(quiz, 37)
     submit(quiz, "blue", 37)
     quiz.score(status=1)
@@ -47,6 +52,21 @@ def test_a_run_that_a_correction_made_invalid_is_not_read_again(corrected, monke
     assert "1 failed" in corrected.score("--again", status=1).output
 
 
+def test_the_site_and_the_audit_say_why_it_has_no_score(corrected):
+    assert "pending" not in corrected.run("build").stderr
+    page = text(corrected.root / "_site/prices/index.html")
+    assert "No longer valid" in page and "1 of 37 ids missing" in page and "Waiting" not in page
+    assert "no longer valid" in corrected.run("audit").output
+    corrected.run("audit", key=True)
+
+
+def test_the_key_shows_up_a_valid_run_that_is_recorded_as_invalid(corrected):
+    board = corrected.board
+    submit(corrected, "red", 37)
+    InvalidRuns(board.benchmark("prices")).write(board.run("prices", "red", "a"), [Problem("No")])
+    assert "but it is valid" in corrected.run("audit", key=True, status=1).output
+
+
 @pytest.mark.parametrize("remedy", ["replace", "withdraw", "undo"])
 def test_the_record_goes_when_its_cause_does(corrected, remedy):
     assert "results/prices/invalid/red/a.json" in corrected.files()
@@ -56,7 +76,8 @@ def test_the_record_goes_when_its_cause_does(corrected, remedy):
         team = "red" if remedy == "withdraw" else "blue"
         corrected.run("submit", "prices", "--withdraw", "--team", team, "--name", "a", "--local")
     if remedy == "undo":
-        correct(corrected, 36)
+        shutil.rmtree(corrected.root / "benchmarks")
+        shutil.copytree(corrected.outside / "before", corrected.root / "benchmarks")
     corrected.score()
     assert ("red/a" in corrected.scores(slug="prices")) == (remedy != "withdraw")
     assert [name for name in corrected.files() if "/invalid/" in name] == []

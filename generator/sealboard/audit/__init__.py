@@ -2,6 +2,7 @@
 
 from sealboard.audit.attempts import audit_attempts
 from sealboard.audit.findings import Findings
+from sealboard.audit.invalid import audit_invalid
 from sealboard.audit.official import audit_official
 from sealboard.audit.private import audit_private
 from sealboard.audit.recompute import recompute
@@ -42,6 +43,7 @@ def _audit_benchmark(
     first_attempt = min((attempt.time for attempt in attempts), default=None)
     audit_references(benchmark, key, first_attempt, findings)
     audit_official(benchmark, runs, findings)
+    runs = audit_invalid(benchmark, runs, key, findings)
     published = audit_results(benchmark, runs, attempts, findings)
     # Anybody may audit a stranger's board, and a program's requirements run code as they install.
     if benchmark.has_program and not (key or benchmark.trusted):

@@ -190,9 +190,7 @@ class Pages:
         yield self._leaderboard(view, split, 1)
         context = {"view": view, "split": split}
         compare, data = f"{split.folder}/compare/index.html", self._data_links[split]
-        yield self._page(
-            "compare.html", compare, gaps=charts.leading_gaps(split), data=data, **context
-        )
+        yield self._page("compare.html", compare, data=data, **context)
         for index, metric in enumerate(() if view.parts else view.metrics):
             shown = index < len(split.columns) and split.everything
             figures = _metric_figures(split, index) if shown else None

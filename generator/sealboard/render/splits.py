@@ -183,6 +183,7 @@ class SplitView:
         self.ranked = [line for line in self.lines if line.row.rank]
         self.competitors = [line for line in self.lines if not line.row.baseline]
         self.baselines = [line for line in self.lines if line.row.baseline]
+        self.failed = [line.run for line in self.lines if line.row.entry.failed]
         self.withheld = {run.id for run in table.withheld}
 
         self.reported = [self._unranked(each) for each in self.beside.reported]
@@ -192,6 +193,14 @@ class SplitView:
         self.listed: list[AnyLine] = in_score_order([*self.competitors, *self.reported], 0)
         """The competitors and the reported results, which share the leaderboard's pages."""
         self.everything: list[AnyLine] = [*self.lines, *self.reported, *self.late]
+
+    def why_unranked(self, line: Line) -> str:
+        """Say why a scored run has no rank."""
+        if line.row.baseline:
+            return "it is a baseline"
+        if self.table.benchmark.settings.ranked == "primary":
+            return "only primary runs are"
+        return "only a team’s best run is"
 
     def metric_page(self, metric: Metric) -> str:
         """Return a metric's page for this split."""

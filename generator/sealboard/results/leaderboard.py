@@ -10,6 +10,7 @@ from sealboard.board.run import Run
 from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History, Receipt
 from sealboard.results.grid import live_scores, score_grid
+from sealboard.results.invalid import InvalidRuns
 from sealboard.results.late import late_entries, would_rank
 from sealboard.results.standings import (
     Entry,
@@ -66,6 +67,8 @@ class Leaderboard:
     disqualified: Sequence[Run]
     late: Sequence[Row] = field(default=(), kw_only=True)
     """Runs that came after the close, best first. Their ranks are those that they would have."""
+    invalid: Mapping[str, Sequence[str]] = field(default_factory=dict, kw_only=True)
+    """By run, why it cannot be scored any more."""
 
     def difference(self, a: Row, b: Row, metric: Metric) -> tuple[float, float] | None:
         """Return the 95 % interval of a − b. Only leading runs have a paired one."""
@@ -125,16 +128,20 @@ def leaderboard(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> Lead
         for run in best_first(metrics[0], late)
     ]
     waiting = [run for i, run in eligible.items() if i not in entries and i not in hidden]
+    waiting += [run for i, run in came_late.items() if i not in late]
+    records = InvalidRuns(benchmark)
+    invalid = {run.id: reasons for run in waiting if (reasons := records.reasons(run))}
     return Leaderboard(
         benchmark,
         split,
         metrics,
         standings,
         rows,
-        pending=waiting + [run for i, run in came_late.items() if i not in late],
+        pending=[run for run in waiting if run.id not in invalid],
         withheld=[run for i, run in eligible.items() if i in hidden],
         disqualified=[run for run in runs if run.id in benchmark.ledger.disqualified],
         late=late_rows,
+        invalid=invalid,
     )
 
 

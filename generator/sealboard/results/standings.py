@@ -46,6 +46,8 @@ class Entry(Part):
     """Standard errors, rounded up."""
     breakdowns: dict[str, dict[str, Group]]
     """By attribute, then by label."""
+    failed: bool = False
+    """Whether a scoring program gave no scores for the run."""
 
 
 class Standings(Record):

@@ -345,18 +345,21 @@ class SuiteSplit:
         )
 
     def _differences(self, overall: Differences) -> Differences:
-        """Return the overall differences, with those that the parts publish for the same pairs."""
-        joined: Differences = {}
-        for a, others in overall.items():
-            for b, ends in others.items():
-                if a in self.cells and b in self.cells:
-                    joined.setdefault(a, {})[b] = dict(ends) | {
-                        slug: table.difference(
-                            self.cells[a][slug], self.cells[b][slug], self._mains[slug]
-                        )
-                        for slug, table in self.tables.items()
-                        if slug in self.cells[a] and slug in self.cells[b]
-                    }
+        """Return the overall differences, and those that the parts publish."""
+        joined: Differences = {
+            a: {b: dict(ends) for b, ends in others.items() if b in self.cells}
+            for a, others in overall.items()
+            if a in self.cells
+        }
+        for slug, table in self.tables.items():
+            pairs, main = table.standings.differences if table.standings else {}, self._mains[slug]
+            leading = set(pairs).union(*pairs.values())
+            rows = [(id, cells[slug]) for id, cells in self.cells.items() if slug in cells]
+            for (a, first), (b, second) in combinations(
+                [(id, row) for id, row in rows if row.run.id in leading], 2
+            ):
+                ends = table.difference(first, second, main)
+                joined.setdefault(a, {}).setdefault(b, {})[slug] = ends
         return joined
 
 

@@ -81,6 +81,7 @@ def make_entry(benchmark: Benchmark, split: Split, run: Run, result: Result) -> 
         intervals=intervals,
         spreads=spreads,
         breakdowns=breakdowns,
+        failed=result.failure is not None,
     )
 
 

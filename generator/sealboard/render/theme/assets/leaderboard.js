@@ -23,11 +23,11 @@
 
   /** Returns text that sorts as people expect: 2 before 10. Intl.Collator is too slow for a long board. */
   const sortable = (text) => text && split.fold(text).replace(/\d+/g, (digits) => digits.padStart(12, "0"));
-  const gained = (run) => (run.liveRank && run.cells[0].rank ? run.liveRank - run.cells[0].rank : null);
+  const gained = ({ liveRank, rank }) => (liveRank && rank ? liveRank - rank : null);
   const columns = new Map([
     ["run", { value: (run) => `${(run.team.key ??= sortable(run.team.title || run.name))}\t${sortable(run.name)}`, ascending: true }],
     ["date", { value: (run) => run.time }],
-    ["move", { value: gained }],
+    ["move", { value: (run) => gained(run.cells[0]) }],
     ...fields.map(({ name, type, sign }, index) => [
       `f.${name}`, type === "text"
         ? { value: (run) => sortable(run.values[index]), ascending: true }
@@ -132,9 +132,9 @@
     fill(".rank small", ranked && best < worst ? [best, worst].map(number).join("–") : would ? `would be ${ordinal(would)}` : "");
     fill(".date", run.time === null ? "–" : run.day ?? day(new Date(1000 * run.time)));
 
-    const move = gained(run);
+    const move = gained(run.cells[focus]);
     fill(".move span", move === null ? "–" : move ? split.signed(move, 0) : "=", { className: move > 0 ? "up" : move < 0 ? "down" : "" });
-    fill(".move small", move ? `from ${ordinal(run.liveRank)}` : "");
+    fill(".move small", move ? `from ${ordinal(run.cells[focus].liveRank)}` : "");
     $$(".field", row).forEach((td, index) => {
       td.textContent = fieldText(run.values[index]);
       td.classList.toggle("sorted", key === `f.${fields[index].name}`);
@@ -155,19 +155,20 @@
     return row;
   };
 
-  /** Returns the headline for a metric other than the main one, whose headline the page came with. */
-  const headline = (index) => {
-    const { heading, hasIntervals } = metrics[index];
-    const cells = split.runs.map((run) => run.cells[index]).filter((cell) => cell.score !== null);
-    const count = cells.filter((cell) => (hasIntervals ? cell.best : cell.rank) === 1).length;
-    const [one, several] = hasIntervals ? ["is clearly first", "could be first"] : ["is first", "share first place"];
-    const lead = ["No ranked run has a score", `One run ${one}`][count] ?? `${number(count)} runs ${several}`;
+  /** Returns a metric's headline. It names no run that the filters hide. */
+  const headline = (index, shown) => {
+    const { heading, hasIntervals, headline: { lead, rest, runs: ids } } = metrics[index];
+    const visible = new Set(shown.map((run) => run.id));
+    const hidden = ids.filter((id) => !visible.has(id)).length;
+    if (!hidden && !(index && split.runs.length)) return verdict;
     const subject = splitData.hasIntervals ? `${heading} has no intervals here` : "This benchmark has no intervals";
     const caveat = hasIntervals ? "" : ` ${subject}, so a small gap may be noise.`;
-    return [element("strong", {}, lead), ` on ${heading}, which the ranks below follow.${caveat}`];
+    if (!hidden) return [element("strong", {}, lead), `${rest} The ranks below follow ${heading}.${caveat}`];
+    const which = ids.length > 1 ? `${number(hidden)} of the ${number(ids.length)} leading runs` : "the leading run";
+    return [element("strong", {}, `This view hides ${which}`), ` on ${heading}. Ranks are among all runs.${caveat}`];
   };
 
-  const drawHead = ({ key, ascending, metric }) => {
+  const drawHead = ({ key, ascending, metric }, shown) => {
     for (const th of $$("[data-sort]")) {
       th.ariaSort = th.dataset.sort !== key ? null : ascending ? "ascending" : "descending";
     }
@@ -177,7 +178,7 @@
     $(".axis").replaceChildren(...ticks.map(([at, label]) => element("span", { style: `left:${at}%` }, label)));
     table.style.setProperty("--steps", ticks.length - 1);
     for (const part of $$("[data-intervals]")) part.hidden = !hasIntervals;
-    $(".verdict").replaceChildren(...(metric && split.runs.length ? headline(metric) : verdict));
+    $(".verdict").replaceChildren(...headline(metric, shown));
   };
 
   const drawPager = (page, count) => {
@@ -271,7 +272,7 @@
       group.hidden = !rows.length;
     }
     $(".no-match").hidden = shown.length > 0;
-    drawHead(view);
+    drawHead(view, shown);
     drawPager(page, pages);
     drawControls(view, shown);
     drawChoice();
