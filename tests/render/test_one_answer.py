@@ -134,6 +134,14 @@ def test_the_headline_owns_up_to_a_better_run_that_is_not_ranked(quiz):
         "red / a is clearly first on Accuracy among the ranked runs. "
         "1 unranked run has a better score."
     )
+    page = text(quiz.root / "_site/quiz/runs/red/extra/index.html")
+    assert "Not ranked: only primary runs are" in page
+
+
+def test_a_dry_run_after_the_deadline_says_that_it_is_too_late(quiz):
+    assert "closed at" not in quiz.submit("red", "a", answers(), "--dry-run").stderr
+    quiz.configure({"rules": {"deadline": "2020-01-31"}})
+    assert "the bot would refuse" in quiz.submit("red", "a", answers(), "--dry-run").stderr
 
 
 def test_the_headline_names_no_run_that_a_filter_hides(visit):

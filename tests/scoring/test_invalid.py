@@ -56,6 +56,9 @@ def test_the_site_and_the_audit_say_why_it_has_no_score(corrected):
     assert "pending" not in corrected.run("build").stderr
     page = text(corrected.root / "_site/prices/index.html")
     assert "No longer valid" in page and "1 of 37 ids missing" in page and "Waiting" not in page
+    page = text(corrected.root / "_site/prices/runs/red/a/index.html")
+    assert "1 of 37 ids missing" in page and "submit a corrected run" in page
+    assert "a no longer valid" in text(corrected.root / "_site/teams/red/index.html")
     assert "no longer valid" in corrected.run("audit").output
     corrected.run("audit", key=True)
 

@@ -27,6 +27,7 @@ from sealboard.cli.members import wait_and_show
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.source import Source
 from sealboard.tasks.program import Program
+from sealboard.words import when
 
 if TYPE_CHECKING:
     from sealboard.github.submit.sending import Sent
@@ -238,6 +239,8 @@ def _into_board(request: _Request, board: Board) -> None:
         )
     elif benchmark.closed and request.path:
         warn("the final scores are out, so this run is late. See `sealboard official`.")
+    elif request.path and (deadline := benchmark.settings.rules.deadline) and now() > deadline:
+        warn(f"{request.slug} closed at {when(deadline)}, so the bot would refuse this run.")
     if request.path is None:
         for run in earlier or [board.run(parts[0].slug, request.team, request.name)]:
             if not request.dry_run:

@@ -86,6 +86,8 @@ class BenchmarkView:
         """Say in a word or two why the main split has no row for a run."""
         if run.id in self.ledger.disqualified:
             return "disqualified"
+        if run.id in self.main.table.invalid:
+            return "no longer valid"
         if self.benchmark.is_late(run):
             return "late"
         if run.id in self.main.withheld:

@@ -9,14 +9,13 @@ from itertools import pairwise
 from typing import TypeVar
 
 from sealboard.render.labels import Label, place
-from sealboard.render.scales import Scale, field_scale, linear, score_scale, time_scale
+from sealboard.render.scales import Scale, field_scale, score_scale, time_scale
 from sealboard.render.splits import AnyLine, Line, SplitView, in_score_order
 
 _ONE_AT_EDGE_IN = 25
 _MOST_REPORTED = 10
 _MOST_DOTS = 200
 _MOST_NAMED = 24
-_MOST_GAP_RUNS = 12
 _MOST_HEAT_RUNS = 12
 _MOST_HEAT_LABELS = 300
 
@@ -258,53 +257,3 @@ def _downsample(items: Sequence[Item]) -> Sequence[Item]:
     if len(items) <= _MOST_DOTS:
         return items
     return [items[n * (len(items) - 1) // (_MOST_DOTS - 1)] for n in range(_MOST_DOTS)]
-
-
-@dataclass(frozen=True)
-class Gap:
-    """One run's main score less another's, with the 95 % interval if it has one."""
-
-    a: Line
-    b: Line
-    difference: float
-    interval: tuple[float, float] | None
-    verdict: int
-    """1 if `a` is clearly better, -1 if it is clearly worse, and otherwise 0."""
-
-    @property
-    def decimals(self) -> int:
-        """Return how many decimals the gap is written with: those of the finer score."""
-        cells = self.a.cells[0], self.b.cells[0]
-        return max(cell.column.grid.decimals_at(cell.score or 0) for cell in cells)
-
-
-@dataclass(frozen=True)
-class Gaps:
-    """The gaps between all the leading runs, and those from each to the next on one scale."""
-
-    lines: Sequence[Line]
-    grid: Sequence[Sequence[Gap | None]]
-    steps: Sequence[Gap]
-    scale: Scale
-
-
-def leading_gaps(split: SplitView) -> Gaps:
-    """Return how a split's leading runs differ."""
-    lines = [line for line in split.lines[:_MOST_GAP_RUNS] if line.cells[0].score is not None]
-    steps = [gap for a, b in pairwise(lines) if (gap := _gap(split, a, b))]
-    ends = [0.0, *(end for gap in steps for end in gap.interval or ())]
-    grid = [[_gap(split, a, b) for b in lines] for a in lines]
-    return Gaps(lines, grid, steps, linear(min(ends), max(ends)))
-
-
-def _gap(split: SplitView, a: Line, b: Line) -> Gap | None:
-    """Return a − b. Where the metric has intervals, a pair that lacks one is left out."""
-    column, first, second = split.columns[0], a.cells[0].score, b.cells[0].score
-    if a is b or first is None or second is None or a.cells[0].capped or b.cells[0].capped:
-        return None
-    if not column.has_intervals:
-        return Gap(a, b, first - second, None, 0)
-    if (interval := split.table.difference(a.row, b.row, column.metric)) is None:
-        return None
-    low, high = interval
-    return Gap(a, b, first - second, interval, column.metric.sign * ((low > 0) - (high < 0)))
