@@ -40,7 +40,7 @@ def test_the_api_has_every_published_run_best_first(site):
 def test_an_undefined_score_is_null_and_has_no_place(site):
     (constant,) = (row for row in rows(site, "prices/open.json") if row["run"] == "constant")
     assert (constant["scores"]["spearman"], constant["intervals"]["spearman"]) == (None, None)
-    assert "ρ ↑ –Undefined for this run Not ranked" in text(
+    assert "ρ –Undefined for this run Not ranked" in text(
         site / "prices/runs/blue/constant/index.html"
     )
 
@@ -97,7 +97,7 @@ def test_the_ladder_shows_nothing_of_a_run_that_is_no_step(site):
         ("prices/metrics/mae", "kind 9"),
         ("teams/red", "1 of 9 attempts used"),
         ("teams/red", "Example, of this team, holds a key"),
-        ("teams/idle", "No runs yet"),
+        ("teams/idle", "No runs on the board"),
         ("empty", "No scores yet"),
         ("single/compare", "It takes two"),
         ("judged", "Scores are pending"),

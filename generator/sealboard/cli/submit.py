@@ -232,15 +232,7 @@ def _into_board(request: _Request, board: Board) -> None:
     team = board.team(request.team)
     own = [run for p in parts for run in board.runs(p.slug, Report(), team=team.name, private=True)]
     earlier = request.meant_among(own)
-    if any(not board.benchmark(run.benchmark).is_late(run) for run in earlier) and benchmark.closed:
-        warn(
-            "this run is official, so its revealed scores stand whatever happens to its files. "
-            "To change that, use `sealboard official` or `sealboard disqualify`."
-        )
-    elif benchmark.closed and request.path:
-        warn("the final scores are out, so this run is late. See `sealboard official`.")
-    elif request.path and (deadline := benchmark.settings.rules.deadline) and now() > deadline:
-        warn(f"{request.slug} closed at {when(deadline)}, so the bot would refuse this run.")
+    _warn_if_closed(request, board, benchmark, earlier)
     if request.path is None:
         for run in earlier or [board.run(parts[0].slug, request.team, request.name)]:
             if not request.dry_run:
@@ -266,6 +258,20 @@ def _into_board(request: _Request, board: Board) -> None:
             write_run(board, run)
         done = "The run is valid. Would write" if request.dry_run else "Wrote"
         say(f"{done} {run.folder}, {'sealed' if run.sealed else 'in plain'}.")
+
+
+def _warn_if_closed(
+    request: _Request, board: Board, benchmark: Benchmark, earlier: Sequence[Run]
+) -> None:
+    if any(not board.benchmark(run.benchmark).is_late(run) for run in earlier) and benchmark.closed:
+        warn(
+            "this run is official, so its revealed scores stand whatever happens to its files. "
+            "To change that, use `sealboard official` or `sealboard disqualify`."
+        )
+    elif benchmark.closed and request.path:
+        warn("the final scores are out, so this run is late. See `sealboard official`.")
+    elif request.path and (deadline := benchmark.settings.rules.deadline) and now() > deadline:
+        warn(f"{request.slug} closed at {when(deadline)}, so the bot would refuse this run.")
 
 
 def _to_github(
