@@ -188,7 +188,7 @@ def test_squad_has_reported_results_alone(tmp_path, data):
     assert (found["rows"], len(found["reported"])) == ([], 186)
     assert found["reported"][0]["scores"] == {"em": 90.939, "f1": 93.214}
     html = page(box, "squad/metrics/f1/index.html")
-    assert html.count('reported" cx=') == 186 and "2018</text>" in html
+    assert html.count(", reported</title>") == 186 and "2018</text>" in html
     box.run("team", "add", "red", "--member", "red-one:101")
     assert "takes no runs" in box.submit("red", "one", {}, slug="squad", status=1).stderr
 

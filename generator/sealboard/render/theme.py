@@ -14,7 +14,6 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
 from sealboard import words
-from sealboard.board.benchmark import Benchmark
 from sealboard.board.storage import Folder, sha256
 from sealboard.errors import SealboardError, fault
 from sealboard.render import charts, citing, gaps, paths, wording
@@ -101,8 +100,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def is_safe_callable(self, obj: Any) -> bool:
         owner = getattr(obj, "__self__", None)
         module = getattr(obj, "__module__", None) or type(owner).__module__
-        asks = isinstance(owner, Benchmark) and obj.__name__ in ("is_late", "official_reason")
-        return asks or module.startswith(_CALLABLE_MODULES)
+        return module.startswith(_CALLABLE_MODULES)
 
 
 class Theme:

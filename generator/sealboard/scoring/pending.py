@@ -13,6 +13,7 @@ from sealboard.board.run import Run
 from sealboard.errors import Problem, Report
 from sealboard.results.attempts import Attempt, History, Receipt
 from sealboard.results.grid import live_scores, score_grid
+from sealboard.results.late import would_rank
 from sealboard.results.private import (
     PrivateScore,
     PrivateSplit,
@@ -78,7 +79,14 @@ class PendingRun:
         self._main = board.runs(self.run.benchmark, Report()) if main is None else main
         # The final split is scored too, so that a failure there is found before the merge.
         splits = [_OnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
+        self.late = scorer.benchmark.is_late(self.run)
+        """Of the secret splits, a late run is shown only on the last, and as a live score is."""
+        if self.late and splits:
+            splits[-1].split = splits[-1].split.as_late
         self._shown = [on for on in splits if on.split.told]
+        self._shown = [
+            on for on in self._shown if on.split.late == self.late or not on.split.secret
+        ]
         self._live = next((on for on in self._shown if on.split.secret), None)
         live, benchmark = self._live, scorer.benchmark
         limited = live is not None and live_scores(benchmark, live.split) is not None
@@ -108,6 +116,7 @@ class PendingRun:
                 for attempt in attempts
                 if private.get(attempt.number, attempt).fingerprint == live.fingerprint
                 if attempt.view in (None, self._view)
+                if attempt.late == self.late
                 if not attempt.failed or self._has_failed()
             ]
             self.earlier = same[-1] if same else None
@@ -172,6 +181,7 @@ class PendingRun:
                 account=account,
                 waived=waived,
                 private=private,
+                late=self.late,
             )
             place = history.publication_file if self._unpublished else history.attempt_file
             attempt.write(place(run.team, number))
@@ -263,7 +273,7 @@ class PendingRun:
         benchmark, split, run, entry = on.scorer.benchmark, on.split, self.run, self._entry(on)
         if entry is None:
             return SplitFeedback(split, None)
-        standings = read_standings(benchmark, split)
+        standings = read_standings(benchmark, on.scorer.split)
         if not split.shown or (standings and standings.signature != on.scorer.signature):
             return SplitFeedback(split, entry)  # The others are private, or of another version.
         rivals = {
@@ -271,7 +281,13 @@ class PendingRun:
             for name, other in benchmark.eligible(self._main).items()
             if name != run.id and not (split.ladder and other.team == run.team)
         }
-        entries = current_entries(standings, rivals) | {run.id: entry}
+        entries = current_entries(standings, rivals)
+        if split.late:
+            real, main = on.scorer.split, benchmark.metrics[0]
+            official = [entries[id] for id in contenders(benchmark, real, self._main, entries)]
+            places = would_rank(benchmark, split, [main], official, {run.id: entry})[run.id]
+            return SplitFeedback(split, entry, places.get(main.name), len(official) + 1)
+        entries[run.id] = entry
         ranked = contenders(benchmark, split, [*rivals.values(), run], entries)
         if run.id not in ranked:
             return SplitFeedback(split, entry, ranked=len(ranked))

@@ -68,6 +68,8 @@ def _with_run(table: Leaderboard, run: Run, entry: Entry | None) -> Leaderboard:
     beaten = [row.run for row in table.rows if table.split.ladder and row.run.team == run.team]
     rows = [row for row in table.rows if row.run not in beaten]
     added = Row(run, entry, None, None, {}, {}, table.benchmark.is_baseline(run), None)
+    if table.benchmark.is_late(run):
+        return replace(table, late=[*table.late, added])
     return replace(table, rows=[*rows, added], withheld=[*table.withheld, *beaten])
 
 
@@ -79,6 +81,11 @@ def _feedback(
     id: str,
     unstored: Mapping[Path, Result],
 ) -> SplitFeedback | None:
+    if id in joined.late:
+        table = joined.leaderboard()
+        late = next((row for row in table.late if row.run.id == id and row.rank), None)
+        ranked = 1 + sum(row.rank is not None for row in table.rows)
+        return late and SplitFeedback(split.as_late, late.entry, late.rank, ranked)
     shown = joined.shown_as.get(id)
     if shown not in joined.complete:
         return None

@@ -15,6 +15,7 @@ from sealboard.board.storage import sha256
 from sealboard.metrics.base import Metric
 from sealboard.results.attempts import History
 from sealboard.results.grid import live_scores, rounded, score_grid
+from sealboard.results.late import late_entries
 from sealboard.results.standings import (
     Entry,
     Group,
@@ -117,7 +118,10 @@ def make_standings(
         differences[a][b] = {
             m.name: paired_interval(benchmark, comparison, m, a, b) for m in metrics
         }
+    late = _late_entries(store, runs, old)
     return Standings(
+        late=late,
+        late_view=view_digest(benchmark, split.as_late) if late else "",
         signature=scorer.signature,
         view=view_digest(benchmark, split),
         basis=cache_key(benchmark, split, runs),
@@ -129,6 +133,18 @@ def make_standings(
         differences=differences,
         agreement={m.name: rounded(comparison.agreement(metrics[0], m), 4) for m in metrics},
     )
+
+
+def _late_entries(
+    store: ResultStore, runs: Sequence[Run], old: Standings | None
+) -> dict[str, Entry]:
+    """Return what may be published of the late runs, which is as little as of a live score."""
+    benchmark, split = store.scorer.benchmark, store.scorer.split
+    late = benchmark.late(runs, split)
+    known = late_entries(benchmark, split, old, late)
+    for run, result in store.results([run for id, run in late.items() if id not in known]):
+        known[run.id] = make_entry(benchmark, split.as_late, run, result)
+    return {id: known[id] for id in late}
 
 
 def compare(
@@ -157,6 +173,8 @@ def cache_key(benchmark: Benchmark, split: Split, runs: Sequence[Run]) -> str:
     parts = [benchmark.settings.ranked, *benchmark.settings.baselines, ""]
     parts += [*benchmark.ledger.disqualified, ""]
     parts += [f"{run.id} {run.digest} {run.settings.primary}" for run in runs]
+    if late := [run.id for run in runs if benchmark.is_late(run)]:
+        parts += ["", *late, view_digest(benchmark, split.as_late)]
     if split.ladder:
         parts += _ladder_keys(benchmark, runs).values()
     return sha256(*parts)[:16]

@@ -8,6 +8,14 @@ from functools import cache, partial
 from pathlib import Path
 
 from sealboard.board.keys import Key, missing_key
+from sealboard.board.official import (
+    OFFICIAL_FILE,
+    DisplacedRun,
+    OfficialList,
+    OfficialRun,
+    read_official,
+)
+from sealboard.board.renames import results_folder
 from sealboard.board.repository import Board
 from sealboard.board.run import Run
 from sealboard.board.sealing import WRONG_KEY
@@ -140,6 +148,7 @@ class _Update:
         if not self.stores:
             tally.waiting += len(runs)
             return
+        self._keep_official(runs)
         outdated = self.outdated(runs)
         mine = [run for run in outdated if shard.holds(run)]
         invalid = {run.id for run in runs if self._lacking(run) and self._is_invalid(run)}
@@ -188,6 +197,7 @@ class _Update:
         except SealboardError as error:
             locked = any(problem.code == WRONG_KEY for problem in error.problems)
             invalid = isinstance(error, InvalidRunError) and not locked
+            invalid &= not isinstance(run, DisplacedRun)  # Its own files can be restored.
             return _Done(run.id, {}, error.problems, invalid=invalid)
         # A failure on a split that is not revealed would tell of its answers, so none is told.
         remedy = f"A key holder can read its output with `sealboard logs {run.benchmark}`."
@@ -195,6 +205,7 @@ class _Update:
             Problem(f"on {store.scorer.split.name}, {result.failure.what}", remedy, run.folder)
             for store, result in results.items()
             if result.failure and store.scorer.split.shown
+            if store is self.stores[-1] or not self.scorer.benchmark.is_late(run)
         ]
         return _Done(run.id, entries, failures=failures)
 
@@ -202,7 +213,17 @@ class _Update:
         return not self.again and self.invalid.is_settled(run)
 
     def _lacking(self, run: Run) -> list[ResultStore]:
-        return [store for store in self.stores if self.again or not store.has(run)]
+        again = self.again and not isinstance(run, DisplacedRun)  # Its Results are all there is.
+        return [store for store in self.stores if again or not store.has(run)]
+
+    def _keep_official(self, runs: Sequence[Run]) -> None:
+        """Where a benchmark closed without a list of its official runs, keep one in the results."""
+        benchmark, folder = self.scorer.benchmark, results_folder(self.scorer.benchmark)
+        closed = benchmark.closed
+        if closed and not read_official(closed, benchmark.root / benchmark.folder, folder):
+            present = {benchmark.lasting_id(run): OfficialRun.of(run) for run in runs}
+            listed = benchmark.official or OfficialList(closed=closed, runs=present)
+            listed.write(folder / OFFICIAL_FILE)
 
     def _in_parallel(self, runs: Sequence[Run], jobs: int) -> Iterator[_Done]:
         import joblib

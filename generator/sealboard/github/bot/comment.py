@@ -169,6 +169,11 @@ def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
 
 
 def _place(feedback: SplitFeedback) -> str:
+    if feedback.split.late:
+        would = f" Among the official runs, it would take **place {feedback.rank}**."
+        return (
+            f"This run is **late**, so it is listed without a rank.{would if feedback.rank else ''}"
+        )
     if feedback.rank is None:
         return "It would be listed without a rank."
     place = f"**place {feedback.rank}** of {feedback.ranked}"
