@@ -233,7 +233,7 @@ def test_runs_with_no_paired_interval_get_a_wider_one_and_a_note(visit, crowded)
     assert page.locator(".comparison .unpaired:visible").count() == 3
     # Paired, a gap of 8 of 40 answers with none the other way would be real.
     verdicts = page.locator(".verdict strong").all_inner_texts()
-    assert verdicts == ["Too close to call.", "The gap is real.", "The gap is real."]
+    assert verdicts == ["Too close to call.", "The gap is real.", "Real for this pair alone."]
 
 
 def test_a_leaderboard_of_a_hundred_runs_weighs_under_100_kb(visit, crowded):

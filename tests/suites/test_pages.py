@@ -125,6 +125,7 @@ def test_a_broken_suite_takes_only_its_own_parts_off_the_site(entered):
     live = f"--ref=reference={entered.outside / 'live.json'}"
     entered.run("benchmark", "add", "quiz", "--task=multiple-choice", live)
     entered.set({"overall": "median"})
-    assert "suite.yml" in entered.run("build").stderr
+    assert "suite.yml" in entered.run("build", status=1).stderr
+    entered.run("build", "--partial")
     assert "Unavailable" in text(entered.root / "_site/index.html")
     assert (entered.root / "_site/quiz/index.html").exists()

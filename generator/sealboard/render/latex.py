@@ -76,7 +76,7 @@ def _character(character: str) -> str:
         return character.translate(_SPECIAL) if character.isprintable() else ""
     if character in _LETTERS:
         return _LETTERS[character]
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if not (base.isascii() and base.isalpha()):
         return anyascii(character).translate(_SPECIAL)
     above = [_ABOVE[mark] for mark in marks if mark in _ABOVE]

@@ -107,7 +107,7 @@ class Verdicts:
 
         def gains(runs: Sequence[str], entries: Mapping[str, Entry]) -> np.ndarray:
             scores = [entries[run].scores.get(self._metric.name) for run in runs]
-            return self._metric.sign * np.array(scores, float)
+            return np.array(self._metric.sign * np.array(scores, float))
 
         stored, now = self._ranges, gains(ranked, self._entries)
         scored = [run for run, gain in zip(ranked, now, strict=True) if not math.isnan(gain)]
