@@ -23,7 +23,7 @@ def complete(line):
 
 def test_commands_are_completed_without_importing_any():
     offers, modules = complete("sealboard s")
-    assert sorted(offers) == ["score", "serve", "submit", "sync"]
+    assert sorted(offers) == ["score", "serve", "status", "submit", "suite", "sync"]
     assert "click" in modules
     assert not modules & {"numpy", "pydantic", "sealboard.cli.score"}
 

@@ -45,6 +45,10 @@ def test_every_built_in_task_keeps_to_the_interface(name, tmp_path):
             "q Q0 a 1 2 x\nq Q0 b 2 1 x\nr Q0 a 1 1 x\n",
             {"reference": "q 0 b 1\nr 0 a 2\n"},
         ),
+        "translation": ("a red fox ran\nit rains\n", {"reference": "the red fox ran\nit rains\n"}),
+        "transcription": ("a red fox\nit rains\n", {"reference": "the red fox\nit rains\n"}),
+        "short-answer": ({"a": "Oslo", "b": ""}, {"reference": {"a": ["Oslo"], "b": ["two"]}}),
+        "tagging": ("Oslo B-LOC\n\nrain O\n", {"reference": "Oslo B-LOC\n\nrain B-MISC\n"}),
         "haystack": haystack_case(),
         "person-discovery-2015": discovery_2015_case(tmp_path),
         "person-discovery-2016": (

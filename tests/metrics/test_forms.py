@@ -9,7 +9,7 @@ from sealboard.metrics import classification, regression
 from sealboard.stats.comparison import Comparison
 from sealboard.stats.ladder import beats
 from sealboard.stats.resampling import Resampler
-from sealboard.stats.result import Estimator
+from sealboard.stats.result import ResultMaker
 from tests.stats.support import resamples_of
 
 RNG = np.random.default_rng(0)
@@ -57,8 +57,10 @@ def test_an_items_influence_is_what_one_more_copy_of_it_changes(metric, values):
 
 def test_a_score_alone_is_ranked_and_has_no_interval():
     metric = classification.ACCURACY
-    estimator = Estimator("test", [metric], Resampler(b"", 0), {}, resampled=[metric.name])
-    low, high = (estimator.result(estimator.estimate({}, {metric.name: s})) for s in (0.25, 0.75))
+    result_maker = ResultMaker("test", [metric], Resampler(b"", 0), {}, resampled=[metric.name])
+    low, high = (
+        result_maker.result(result_maker.estimate({}, {metric.name: s})) for s in (0.25, 0.75)
+    )
     comparison = Comparison(results := {"low": low, "high": high}, results)
     assert np.isnan(high.interval(metric)).all()
     assert (comparison.ranks(metric), comparison.rank_ranges(metric)) == ({"low": 2, "high": 1}, {})

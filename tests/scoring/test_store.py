@@ -55,7 +55,7 @@ def test_a_results_size_depends_on_neither_items_nor_classes_nor_the_run(tmp_pat
     found = set()
     for items, classes in ((20, 2), (900, 150)):
         truths = [f"c{item % classes}" for item in range(items)]
-        box = board_of(tmp_path / str(items), "classification", truths)
+        box = board_of(tmp_path / str(items), "classification", truths, "--option=classes=")
         chances = np.random.default_rng(0).dirichlet(np.ones(classes), items).round(9)
         rows = ([item, *row] for item, row in enumerate(chances))
         box.submit("red", "a", table(["id", *truths[:classes]], rows))

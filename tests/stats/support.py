@@ -3,12 +3,12 @@
 import numpy as np
 
 from sealboard.stats.resampling import Resampler
-from sealboard.stats.result import Estimator
+from sealboard.stats.result import ResultMaker
 
 
 def results_of(metric, runs, *, seed=b"salt", groups=None, labels=None, smallest=1):
     """Return the Result of each run's values, all on the same resamples."""
-    estimator = Estimator(
+    result_maker = ResultMaker(
         "test",
         [metric],
         Resampler(seed, len(runs[0]), groups),
@@ -16,8 +16,10 @@ def results_of(metric, runs, *, seed=b"salt", groups=None, labels=None, smallest
         resampled=[metric.name],
         smallest_group=smallest,
     )
-    estimates = (estimator.estimate({metric.name: np.array(values, float)}, {}) for values in runs)
-    return list(map(estimator.result, estimates))
+    estimates = (
+        result_maker.estimate({metric.name: np.array(values, float)}, {}) for values in runs
+    )
+    return list(map(result_maker.result, estimates))
 
 
 def resamples_of(metric, values, **more):

@@ -119,7 +119,7 @@ def _breach(
 
 
 def _audit_receipts(benchmark: Benchmark, runs: Sequence[Run], findings: Findings) -> None:
-    """A team's last attempt has no next one to vouch for it, but its receipt does."""
+    """Check that each receipt's attempt exists: the chain cannot show that the last was deleted."""
     history, received = History(benchmark), set()
     for path in sorted(history.folder.glob("receipts/*/*.json")):
         team = present_id(benchmark, path.parent.name)

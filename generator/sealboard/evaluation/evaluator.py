@@ -18,7 +18,7 @@ from sealboard.reading.memory import as_source
 from sealboard.reading.source import Source
 from sealboard.reading.trees import load_tree
 from sealboard.stats.resampling import Estimate, Resampler
-from sealboard.stats.result import Estimator, Result
+from sealboard.stats.result import Result, ResultMaker
 from sealboard.tasks.base import AnyTask, Files, Items, Outcome
 from sealboard.tasks.program import Program
 from sealboard.tasks.registry import StrPath, open_task
@@ -149,7 +149,7 @@ class Evaluator:
         self.items = items
         self._intervals = intervals
         self._resampled = [metric.name for metric in self.metrics if intervals]
-        self._estimator = Estimator(
+        self._result_maker = ResultMaker(
             self.signature,
             self.metrics,
             Resampler(self.digest, len(items.ids), items.groups),
@@ -172,7 +172,7 @@ class Evaluator:
             new = [m for m in map(self.task.metric, outcome.scores) if m not in self.metrics]
             self.metrics += new
             self._resampled += [metric.name for metric in new if self._intervals]
-        estimates = self._estimator.estimate(outcome.values, outcome.scores)
+        estimates = self._result_maker.estimate(outcome.values, outcome.scores)
         found, scores = {e.metric.name: e.score for e in estimates}, {}
         for metric in self.metrics:
             if metric.name in found:
@@ -200,8 +200,8 @@ class Evaluator:
 
     def result(self, scored: ScoredRun) -> Result:
         """Return a scored run's Result, on resamples that the references' digest seeds."""
-        self._estimator.announce("To do without intervals, add --no-intervals.")
-        return replace(self._estimator.result(scored.estimates), scores=scored.scores)
+        self._result_maker.announce("To do without intervals, add --no-intervals.")
+        return replace(self._result_maker.result(scored.estimates), scores=scored.scores)
 
     def evaluation(self, scored: ScoredRun) -> Evaluation:
         """Return a scored run as the public API shows it."""

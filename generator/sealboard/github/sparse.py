@@ -92,7 +92,7 @@ class Index:
 class SparseWorktree(Worktree):
     """The board at `root`, as two clones: main, and the branch `results` in `results_folder`.
 
-    `noted` has the SHA-256 of runs' files by blob id, as earlier Syncs found them, so that a run's
+    `cached` has the SHA-256 of runs' files by blob id, as earlier Syncs found them, so that a run's
     digest takes no download. It is believed only for a file that is not on disk.
     """
 
@@ -100,7 +100,7 @@ class SparseWorktree(Worktree):
         self._root, self._main = root, main
         self._results_folder, self._results = results_folder, results
         self._hashed: dict[str, str] = {}
-        self.noted: dict[str, str] = {}
+        self.cached: dict[str, str] = {}
 
     def files(self, folder: Path) -> set[str]:
         """Return the relative paths of all files under a folder, downloaded or not."""
@@ -141,19 +141,19 @@ class SparseWorktree(Worktree):
     def checksum(self, path: Path, blob: str) -> str:
         """Return the SHA-256 of a run's file."""
         if blob not in self._hashed:
-            if blob not in self.noted and not path.is_file():
+            if blob not in self.cached and not path.is_file():
                 # The other new runs are about to be asked for too, so all come in one request.
                 known = self.checksums()
                 new = (name for name, other in self._run_blobs().items() if other not in known)
                 self.fetch([path, *(self._root / name for name in new)])
-            if blob in self.noted and not path.is_file():
-                return self.noted[blob]
+            if blob in self.cached and not path.is_file():
+                return self.cached[blob]
             self._hashed[blob] = sha256(path.read_bytes())
         return self._hashed[blob]
 
     def checksums(self) -> dict[str, str]:
-        """Return what the next Sync should have as `noted`: all that is known of main's runs."""
-        known = self.noted | self._hashed
+        """Return what the next Sync should have as `cached`: all that is known of main's runs."""
+        known = self.cached | self._hashed
         return {blob: known[blob] for blob in sorted(known.keys() & self._run_blobs().values())}
 
     def _run_blobs(self) -> dict[str, str]:

@@ -86,7 +86,7 @@ def _check_free(board: Board, slug: str) -> None:
             "again, give another --slug or, if it has no runs yet, delete what the import added.",
             file=f"benchmarks/{slug}",
         )
-    check_not_given_up(board.benchmarks(Report()), "benchmark", slug)
+    check_not_given_up(board.benchmarks_and_suites(), "benchmark", slug)
 
 
 class _Importer:

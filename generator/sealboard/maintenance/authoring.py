@@ -1,7 +1,7 @@
 """Adding a benchmark, and new versions of its references."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -170,7 +170,8 @@ def correct_references(
     # Both splits get a version if either does, or the ledger would tell which had the correction.
     stored = all(_is_stored(before, kind, files, request, key) for kind, files in splits.items())
     kept = current_references(before, key, without=splits) if key else {}
-    warnings = overlaps(task, {**kept, **splits}, given)
+    with _unquoted_if(sealed=bool(kept)):
+        warnings = overlaps(task, {**kept, **splits}, given)
     if stored and same_files(given, given_files(before)):
         return Change(before, warnings, changed=False)
     division = replace(division, splits={} if stored else splits)
@@ -323,14 +324,21 @@ def _derive_again(
     sources = [*kept.values(), *splits.values(), *undivided]
     if benchmark.ledger.divided == "usage" and not undivided:  # Only the list has the Ignored rows.
         sources += [{**benchmark.public_files, **files} for files in kept.values()]
-    try:
+    with _unquoted_if(sealed=bool(kept)):
         derived = task.derive_public({**given_files(benchmark), **public}, sources)
         _check_splits(
             task, benchmark.settings, kept, {**benchmark.public_files, **public, **derived}
         )
-    except SealboardError as error:  # It may quote sealed files.
-        raise error.redacted() if kept else error from None
     return derived
+
+
+@contextmanager
+def _unquoted_if(*, sealed: bool) -> Iterator[None]:
+    """Keep the content of sealed files out of the error that ends a block."""
+    try:
+        yield
+    except SealboardError as error:
+        raise error.redacted() if sealed else error from None
 
 
 def _review(task: AnyTask, splits: Splits, public: Files) -> tuple[list[str], list[Problem]]:

@@ -39,7 +39,7 @@ class Counts(NamedTuple):
 Statistics = Values | Counts
 """Numbers that add up over items. As an array, they have a row for each item."""
 
-Computed = dict[object, Statistics]
+StatisticsCache = dict[object, Statistics]
 """The statistics that have been computed for one run, which its metrics may share."""
 
 
@@ -48,7 +48,7 @@ class Decomposition(NamedTuple):
 
     score: float
     statistics: Statistics
-    of_sums: Callable[[Values], Values]
+    score_from_sums: Callable[[Values], Values]
     """Gives a score for each row of summed statistics."""
 
 
@@ -57,12 +57,12 @@ class Additive:
     """A reduce that sums statistics over the items, and computes the score from the sums."""
 
     statistics: Callable[[Values], Statistics]
-    of_sums: Callable[[Values], Values]
+    score_from_sums: Callable[[Values], Values]
 
     def __call__(self, values: Values) -> float:
         return self.decompose(values, {}).score if len(values) else math.nan
 
-    def decompose(self, values: Values, computed: Computed) -> Decomposition:
+    def decompose(self, values: Values, computed: StatisticsCache) -> Decomposition:
         """Return the score of one item or more, with their statistics."""
         if (key := (self.statistics, id(values))) not in computed:
             computed[key] = self.statistics(values)
@@ -71,7 +71,9 @@ class Additive:
             sums = counts.astype(np.float64)
         else:
             sums = statistics.sum(axis=0)
-        return Decomposition(float(self.of_sums(sums[None])[0]), statistics, self.of_sums)
+        return Decomposition(
+            float(self.score_from_sums(sums[None])[0]), statistics, self.score_from_sums
+        )
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class FirstOrder:
     def __call__(self, values: Values) -> float:
         return self.score_and_influences(values)[0] if len(values) else math.nan
 
-    def decompose(self, values: Values, computed: Computed) -> Decomposition:
+    def decompose(self, values: Values, computed: StatisticsCache) -> Decomposition:
         """Return the score of one item or more, with their influences."""
         score, influences = self.score_and_influences(values)
         return Decomposition(score, sum_and_count(influences), mean_of_sums)
@@ -157,7 +159,7 @@ class Metric:
         """Return the factor that makes a higher number the better one."""
         return -1 if self.lower_is_better else 1
 
-    def decompose(self, values: Values, computed: Computed) -> Decomposition | None:
+    def decompose(self, values: Values, computed: StatisticsCache) -> Decomposition | None:
         """Return the score with its statistics, or None for a function of the whole set."""
         if self.reduce is mean:
             return Decomposition(mean(values), sum_and_count(values), mean_of_sums)

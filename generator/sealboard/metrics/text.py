@@ -110,11 +110,13 @@ def entities(tags: Sequence[str]) -> set[Entity]:
 def _of_entities(name: str, summary: str, formula: str, weights: tuple[float, float]) -> Metric:
     """Return a metric of rows that count the right, the predicted and the true entities."""
 
-    def of_sums(sums: Values) -> Values:
+    def score_from_sums(sums: Values) -> Values:
         return ratio(sums[:, 0], weights[0] * sums[:, 1] + weights[1] * sums[:, 2], 0.0)
 
     summary += " An entity is right if its type and both its ends are."
-    return Metric(name, name.title(), summary, formula, reduce=Additive(np.asarray, of_sums))
+    return Metric(
+        name, name.title(), summary, formula, reduce=Additive(np.asarray, score_from_sums)
+    )
 
 
 ENTITY_F1 = _of_entities(

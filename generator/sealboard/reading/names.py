@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from sealboard.errors import fault
@@ -40,7 +40,8 @@ def is_litter(name: str) -> bool:
 def without_wrapping(names: Sequence[str]) -> list[str]:
     """Return paths without the folders that hold them all."""
     paths = [name.split("/") for name in names]
-    depth = len(commonprefix([path[:-1] for path in paths]))
+    levels = zip(*(path[:-1] for path in paths), strict=False)
+    depth = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return ["/".join(path[depth:]) for path in paths]
 
 

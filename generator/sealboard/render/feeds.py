@@ -71,7 +71,7 @@ def _result(
     main = line.cells[0]
     if view.parts:  # An entry that lacks parts has no overall score to tell.
         main = next((cell for cell in line.cells if cell.score is not None), main)
-    title = f"{line.team} / {line.run.name}: {heading(main.column.metric)} {main.text}"
+    title = f"{line.team} / {line.run.title}: {heading(main.column.metric)} {main.text}"
     title += f" on {view.title} ({split.name})"
     scores = ", ".join(f"{heading(cell.column.metric)} {cell.text}" for cell in line.cells)
     summary = f"{scores}. {line.run.settings.description}".strip()

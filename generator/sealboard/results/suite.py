@@ -114,7 +114,9 @@ class SuiteSplit:
         runs = [self.by_id[id] for id in self.complete]
         any_run = self.suite.settings.ranked != "primary" or self.split.ladder
         counted = (not self.suite.is_baseline(r) and (any_run or r.settings.primary) for r in runs)
-        return np.fromiter(counted, bool) & np.fromiter((r.id not in self.late for r in runs), bool)
+        return np.array(
+            [own and r.id not in self.late for r, own in zip(runs, counted, strict=True)], bool
+        )
 
     def shown_scores(self, slug: str) -> np.ndarray:
         """Return the complete entries' published scores on a part."""

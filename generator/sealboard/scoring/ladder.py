@@ -1,7 +1,7 @@
 """Which of a team's runs the Ladder shows.
 
 What an attempt showed is history, and stands whether or not its run was merged. A run that no
-attempt has shown on this metric and these references takes its turn by the time at which it came.
+attempt has shown on this metric and these references is considered in the order of submission.
 
 A team has two Ladders. The public one knows nothing of private attempts, so that none shows through
 it. The private one, which decides what a private attempt shows, has the steps of both kinds.

@@ -78,7 +78,7 @@ class PendingRun:
         self._history = History(scorer.benchmark)
         self._main = board.runs(self.run.benchmark, Report()) if main is None else main
         # The final split is scored too, so that a failure there is found before the merge.
-        splits = [_OnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
+        splits = [_RunOnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
         self.late = scorer.benchmark.is_late(self.run)
         """Of the secret splits, a late run is shown only on the last, and as a live score is."""
         if self.late and splits:
@@ -217,10 +217,10 @@ class PendingRun:
         """Return whether a scoring program fails on the public references, which costs nothing."""
         return any(on.result.failure for on in self._shown if not on.split.secret)
 
-    def _is_private(self, on: "_OnSplit") -> bool:
+    def _is_private(self, on: "_RunOnSplit") -> bool:
         return self.run.settings.private or not on.split.shown
 
-    def _are_private(self, same: Sequence[Attempt], live: "_OnSplit") -> bool:
+    def _are_private(self, same: Sequence[Attempt], live: "_RunOnSplit") -> bool:
         """Return whether only the team has seen this score on these references."""
         last, signature = same[-1], without_versions(live.scorer.signature)
         return (
@@ -257,7 +257,7 @@ class PendingRun:
     def _has_failed(self) -> bool:
         return bool(self._failure or (self._live and self._live.result.failure))
 
-    def _entry(self, on: "_OnSplit") -> Entry | None:
+    def _entry(self, on: "_RunOnSplit") -> Entry | None:
         if on.split.ladder and not self._is_step(on.result):
             return None
         return make_entry(on.scorer.benchmark, on.split, self.run, on.result)
@@ -267,7 +267,7 @@ class PendingRun:
             return False
         return ladder.has_shown(result) or (self._is_new and ladder.is_beaten_by(result))
 
-    def _feedback(self, on: "_OnSplit") -> SplitFeedback:
+    def _feedback(self, on: "_RunOnSplit") -> SplitFeedback:
         if failure := on.result.failure:
             return SplitFeedback(on.split, None, failure=failure.redacted())
         benchmark, split, run, entry = on.scorer.benchmark, on.split, self.run, self._entry(on)
@@ -319,7 +319,7 @@ class PendingRun:
         return found
 
 
-class _OnSplit:
+class _RunOnSplit:
     """The run on one split. It is resampled only if it is to be shown."""
 
     def __init__(self, scorer: SplitScorer, valid: ValidRun, recipients: Sequence[str]) -> None:

@@ -18,7 +18,7 @@ from sealboard.errors import Problem, RunFailedError, SealboardError
 from sealboard.results.standings import resampled_metrics, smallest_group
 from sealboard.scoring.guard import InvalidRunError, ScorerError, guarded
 from sealboard.stats.resampling import Estimate, Resampler
-from sealboard.stats.result import Estimator, Result
+from sealboard.stats.result import Result, ResultMaker
 from sealboard.tasks.base import Items
 from sealboard.tasks.program.sandbox import SetupError
 
@@ -83,10 +83,10 @@ class SplitScorer:
         return self._prepared[1]
 
     @cached_property
-    def estimator(self) -> Estimator:
+    def result_maker(self) -> ResultMaker:
         """Return the maker of the split's Results, whose resamples the salt seeds."""
         benchmark, items = self.benchmark, self.items
-        return Estimator(
+        return ResultMaker(
             self.signature,
             benchmark.metrics,
             Resampler(bytes.fromhex(self._references.salt), len(items.ids), items.groups),
@@ -104,7 +104,7 @@ class SplitScorer:
         with guarded("scoring the run", file=valid.run.folder):
             try:
                 outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
-                estimates = self.estimator.estimate(outcome.values, outcome.scores)
+                estimates = self.result_maker.estimate(outcome.values, outcome.scores)
             except RunFailedError as error:
                 failure = error.problems[0]
             except SetupError as error:
@@ -113,24 +113,24 @@ class SplitScorer:
 
     def estimate(self, valid: ValidRun) -> list[Estimate]:
         """Return a run's scores, which are not resampled yet."""
-        reference, estimator, benchmark = self._prepared[0], self.estimator, self.benchmark
+        reference, result_maker, benchmark = self._prepared[0], self.result_maker, self.benchmark
         with guarded("scoring the run", file=valid.run.folder):
             outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
-            return estimator.estimate(outcome.values, outcome.scores)
+            return result_maker.estimate(outcome.values, outcome.scores)
 
     def resample(self, estimates: Sequence[Estimate], fingerprint: str) -> Result:
         """Return the Result of a run's scores."""
         benchmark = self.benchmark
         remedy = f"To do without intervals, set `intervals: false` in {benchmark.settings_file}."
-        self.estimator.announce(remedy if benchmark.settings.intervals else _FOR_LADDER)
+        self.result_maker.announce(remedy if benchmark.settings.intervals else _FOR_LADDER)
         with guarded("resampling the scores", file=benchmark.folder):
-            return self.estimator.result(estimates, fingerprint)
+            return self.result_maker.result(estimates, fingerprint)
 
     def result_of(self, values: Mapping[str, Any], fingerprint: str) -> Result:
         """Return the Result of per-item values."""
-        estimator = self.estimator
+        result_maker = self.result_maker
         with guarded("reducing the scores", file=self.benchmark.folder):
-            estimates = estimator.estimate(values, {})
+            estimates = result_maker.estimate(values, {})
         return self.resample(estimates, fingerprint)
 
     def fingerprint(self, valid: ValidRun, team: str = "") -> str:

@@ -25,7 +25,7 @@ from sealboard.results.standings import resampled_metrics, smallest_group
 from sealboard.scoring.guard import ScorerError
 from sealboard.scoring.scorer import SplitScorer, read_run
 from sealboard.stats.resampling import RESAMPLES
-from sealboard.stats.result import Estimator, Group, Result
+from sealboard.stats.result import Group, Result, ResultMaker
 
 FORMAT = 2
 """Format 1 had no Results. It kept each run's per-item values, in the folder `items`."""
@@ -174,19 +174,21 @@ def write_result(
     path: Path, label: Label, result: Result, scorer: SplitScorer, recipients: Sequence[str]
 ) -> None:
     """Write a Result, sealed if the path's suffix says so."""
-    estimator, undefined = scorer.estimator, np.full(RESAMPLES, np.nan)
-    rows = [result.resamples.get(name, undefined) for name in estimator.resampled]
+    result_maker, undefined = scorer.result_maker, np.full(RESAMPLES, np.nan)
+    rows = [result.resamples.get(name, undefined) for name in result_maker.resampled]
     resamples = io.BytesIO()
     np.save(resamples, np.array(rows, "<f8").reshape(-1, RESAMPLES), allow_pickle=False)
     figures = {
         "items": result.items,
         "units": result.units,
         "scores": result.scores,
-        "rows": {name: i for i, name in enumerate(estimator.resampled) if name in result.resamples},
+        "rows": {
+            name: i for i, name in enumerate(result_maker.resampled) if name in result.resamples
+        },
         "breakdowns": result.breakdowns,
     }
     files = {
-        _FIGURES: json.dumps(figures).encode().ljust(_padded_size(estimator)),
+        _FIGURES: json.dumps(figures).encode().ljust(_padded_size(result_maker)),
         _RESAMPLES: resamples.getvalue(),
     }
     if scorer.benchmark.has_program:  # Its size must not tell whether the program failed.
@@ -238,16 +240,16 @@ def decode(content: Content) -> Result:
 
 
 @lru_cache(maxsize=8)
-def _padded_size(estimator: Estimator) -> int:
+def _padded_size(result_maker: ResultMaker) -> int:
     """Return a size that any run's figures fit in.
 
     It is a power of two, so that it says next to nothing of which labels a secret split has.
     """
-    scores = sum(len(metric.name) + 32 for metric in estimator.metrics)
+    scores = sum(len(metric.name) + 32 for metric in result_maker.metrics)
     groups = (
         len(json.dumps([attribute, label])) + 32 + scores
-        for attribute, breakdown in estimator.breakdowns.items()
+        for attribute, breakdown in result_maker.breakdowns.items()
         for label in breakdown.labels
     )
-    least = 8192 if estimator.breakdowns else 1024
+    least = 8192 if result_maker.breakdowns else 1024
     return max(least, 1 << (256 + 2 * scores + sum(groups)).bit_length())

@@ -64,7 +64,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class _Done:
+class _ScoredRun:
     """A run that was scored, with its entries by split, or the problems that stopped that."""
 
     run: str
@@ -159,7 +159,7 @@ class _Update:
             _ = store.scorer.items  # References that cannot be read are no fault of any run.
         self.board.worktree.fetch([self.board.root / run.folder for run in mine])
         jobs = jobs or max(1, min(os.cpu_count() or 1, _MOST_JOBS, len(mine) // _RUNS_PER_JOB))
-        done: dict[str, _Done] = {}
+        done: dict[str, _ScoredRun] = {}
         for one in self._in_parallel(mine, jobs) if jobs != 1 else map(self.score, mine):
             done[one.run] = one
             progress(len(done), len(mine))
@@ -181,7 +181,7 @@ class _Update:
                 store.prune(scored)
                 self._publish(store, scored, fresh)
 
-    def score(self, run: Run) -> _Done:
+    def score(self, run: Run) -> _ScoredRun:
         """Score a run on each split that lacks it, and keep the Results only if all went well."""
         try:
             valid = cache(partial(self.scorer.read, run))
@@ -198,7 +198,7 @@ class _Update:
             locked = any(problem.code == WRONG_KEY for problem in error.problems)
             invalid = isinstance(error, InvalidRunError) and not locked
             invalid &= not isinstance(run, DisplacedRun)  # Its own files can be restored.
-            return _Done(run.id, {}, error.problems, invalid=invalid)
+            return _ScoredRun(run.id, {}, error.problems, invalid=invalid)
         # A failure on a split that is not revealed would tell of its answers, so none is told.
         remedy = f"A key holder can read its output with `sealboard logs {run.benchmark}`."
         failures = [
@@ -207,7 +207,7 @@ class _Update:
             if result.failure and store.scorer.split.shown
             if store is self.stores[-1] or not self.scorer.benchmark.is_late(run)
         ]
-        return _Done(run.id, entries, failures=failures)
+        return _ScoredRun(run.id, entries, failures=failures)
 
     def _is_invalid(self, run: Run) -> bool:
         return not self.again and self.invalid.is_settled(run)
@@ -225,7 +225,7 @@ class _Update:
             listed = benchmark.official or OfficialList(closed=closed, runs=present)
             listed.write(folder / OFFICIAL_FILE)
 
-    def _in_parallel(self, runs: Sequence[Run], jobs: int) -> Iterator[_Done]:
+    def _in_parallel(self, runs: Sequence[Run], jobs: int) -> Iterator[_ScoredRun]:
         import joblib
 
         count = min(len(runs), joblib.effective_n_jobs(jobs) * _CHUNKS_PER_JOB)
@@ -279,6 +279,6 @@ def _log_moved_scores(scorer: SplitScorer, old: Standings, new: Standings) -> No
 
 def _score_chunk(
     root: Path, trusted: bool, slug: str, key: Key, again: bool, runs: Sequence[Run]
-) -> list[_Done]:
+) -> list[_ScoredRun]:
     update = _Update(Board(root, trusted=trusted), slug, key, again=again)
     return [update.score(run) for run in runs]

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sealboard.metrics.base import (
-    Computed,
     Counts,
     Decomposition,
     Metric,
     Statistics,
+    StatisticsCache,
     Values,
     Weights,
 )
@@ -46,7 +46,7 @@ class Estimate:
     `values` are the run's per-item values, or a single number for a score that has none.
     """
 
-    def __init__(self, metric: Metric, values: Values, computed: Computed) -> None:
+    def __init__(self, metric: Metric, values: Values, computed: StatisticsCache) -> None:
         self.metric, self.values = metric, values
         self.decomposition = metric.decompose(values, computed) if values.ndim else None
         if self.decomposition:
@@ -106,10 +106,10 @@ class Resampler:
         columns = {key: slice(*pair) for key, pair in zip(totals, edges, strict=True)}
         matrix = _side_by_side(list(totals.values()))
         scores: dict[Estimate, list[Values]] = {estimate: [] for estimate in parts}
-        for draws in self._blocks(self._whole_and_draws, matrix.shape[1]):
+        for draws in self._blocks(self._weights, matrix.shape[1]):
             sums = draws @ matrix
             for estimate, part in parts.items():
-                scores[estimate].append(part.of_sums(sums[:, columns[id(part.statistics)]]))
+                scores[estimate].append(part.score_from_sums(sums[:, columns[id(part.statistics)]]))
         joined = {estimate: np.concatenate(blocks) for estimate, blocks in scores.items()}
         return {estimate: found[1:] - found[0] for estimate, found in joined.items()}
 
@@ -134,7 +134,7 @@ class Resampler:
         return csr_array((np.ones(columns.size), places), (self.units, width))
 
     def _call_again(self, metric: Metric, values: Values) -> Values:
-        blocks = self._blocks(self._whole_and_draws[1:], len(values))
+        blocks = self._blocks(self._weights[1:], len(values))
         weights = (draws.take(self._unit_of_item, axis=1) for draws in blocks)
         return np.concatenate([metric.reduce_many(values, block) for block in weights])
 
@@ -152,7 +152,7 @@ class Resampler:
         return shuffled[self._group_of_item] % MOST_UNITS
 
     @cached_property
-    def _whole_and_draws(self) -> Weights:
+    def _weights(self) -> Weights:
         """Return a row of ones for the whole set, then how often each resample draws each unit."""
         raw = self._random(b"draws", RESAMPLES * self.units).reshape(RESAMPLES, -1)
         drawn = ((raw >> 32) * self.units >> 32).astype(np.intp)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sealboard.errors import Problem
-from sealboard.metrics.base import Computed, Metric, Values, mean
+from sealboard.metrics.base import Metric, StatisticsCache, Values, mean
 from sealboard.stats.resampling import (
     RESAMPLES,
     Estimate,
@@ -68,7 +68,7 @@ class Result:
         return interval(metric, self.scores[metric.name], self.resamples[metric.name])
 
 
-class Estimator:
+class ResultMaker:
     """Makes the Results of one split from the per-item values of its runs.
 
     Args:
@@ -102,7 +102,7 @@ class Estimator:
     def estimate(self, values: Mapping[str, Any], scores: Mapping[str, float]) -> list[Estimate]:
         """Return the score of each metric that a task has given per-item values or a score for."""
         estimates: list[Estimate] = []
-        computed: Computed = {}
+        computed: StatisticsCache = {}
         for metric in self.metrics:
             if metric.name in values:
                 array = _as_array(metric, values[metric.name])

@@ -46,4 +46,13 @@ def test_notes_of_the_first_release_are_read_and_written_with_the_same_keys(tmp_
     assert (state.pull(3).crashes, state.sync.uncommented) == (1, [3])
     state.save()
     for path, notes in files.items():
-        assert json.loads(path.read_bytes()).items() >= notes.items()
+        assert _kept(json.loads(path.read_bytes()), notes) == notes
+
+
+def _kept(saved, old):
+    """Return what is saved under the keys that the old notes had, at any depth."""
+    if isinstance(old, dict):
+        return {key: _kept(saved[key], value) for key, value in old.items()}
+    if isinstance(old, list):
+        return [_kept(*pair) for pair in zip(saved, old, strict=True)]
+    return saved

@@ -328,9 +328,9 @@ def test_a_rush_reads_again_only_the_runs_of_teams_that_have_changed(stage, monk
     pulls = [stage.propose(stage.ada, stage.sealed(name=f"r{n}", live=n)) for n in (30, 10)]
     read, runs = [], Board.runs
 
-    def noting(board, slug, report, *, team=None):
+    def noting(board, slug, report, *, team=None, **more):
         read.append(team)
-        return runs(board, slug, report, team=team)
+        return runs(board, slug, report, team=team, **more)
 
     monkeypatch.setattr(Board, "runs", noting)
     stage.sync()

@@ -30,7 +30,7 @@ class Recorder:
         branch = main.results
         branch.read()
         self.state = BotState(branch.folder)
-        main.worktree.noted = self.state.checksums.by_blob
+        main.worktree.cached = self.state.checksums.by_blob
         self._main, self._branch, self._key = main, branch, key
         self._scorers: dict[str, Scorer] = {}
         self._last: ValidRun | None = None

@@ -76,7 +76,7 @@ def _guard_metric(metric: Metric) -> Metric:
 def _guard_reduce(reduce: Callable[[Values], float]) -> Callable[[Values], float]:
     """Guard a reduce, and keep its form, which decides how it is resampled."""
     if isinstance(reduce, Additive):
-        return Additive(_guarded(reduce.statistics), _guarded(reduce.of_sums))
+        return Additive(_guarded(reduce.statistics), _guarded(reduce.score_from_sums))
     if isinstance(reduce, FirstOrder):
         return FirstOrder(_guarded(reduce.score_and_influences))
     return _guarded(reduce)
