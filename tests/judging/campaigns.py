@@ -115,6 +115,13 @@ class Search(Sandbox):
         for item in workspace.packet.items[:first]:
             workspace.log.answer(item.assignment, {"grade": grade(item.assignment)}, 3)
 
+    def change(self, who, key, grade):
+        """Answer an item again, or withdraw the answer if the grade is None, and send that."""
+        workspace = self.workspace(who)
+        (item,) = (item for item in workspace.items if item.assignment.key == key)
+        workspace.log.answer(item.assignment, grade and {"grade": grade}, 3)
+        self.judge(who, "--send", "--local")
+
     def judge(self, who, *flags, status=0):
         key = "--key-file", self.outside / f"{who}.key"
         return self.run("judge", "search", *key, *flags, status=status)

@@ -69,3 +69,14 @@ def test_no_packet_is_too_large_and_no_team_gets_an_item_twice(teams, items, siz
     for item in range(items):
         holders = [team_of(name) for name, own in assigned.items() if item in own]
         assert len(holders) == len(set(holders)) <= 2
+
+
+def test_a_judge_gets_whole_queries_as_far_as_a_fair_share_allows():
+    def assigned(queries):
+        questions = [Question((q, str(n)), worth=-n) for q in queries for n in range(6)]
+        assigner = Assigner([Judge(f"{team}/1", "") for team in "abcd"], 99, 100, 50)
+        assigner.assign(evaluate_queue(GRADE, questions, [], 5), {})
+        return [(len(own), len({i.key[0] for i in own})) for own in assigner.assigned.values()]
+
+    assert assigned("pqrs") == [(12, 2)] * 4
+    assert assigned("p") == [(3, 1)] * 4

@@ -127,3 +127,32 @@ def test_without_github_a_judge_goes_on_with_the_last_packet(campaign, monkeypat
     monkeypatch.setattr(GitHub, "call", Mock(side_effect=Unavailable(Problem("No network"))))
     told = campaign.command("hosts", "--check", "--media", campaign.box.outside, status=1)
     assert "fetched last" in told.stderr and "0 of 5 items" in told.stdout
+
+
+def test_a_correction_and_a_withdrawal_travel_into_the_references(campaign):
+    def reference():
+        campaign.sync(fresh=True)
+        site = campaign.published()
+        return together(references(site.board, "news", site.key), "reference")
+
+    def change(team, key, answer):
+        workspace = campaign.answer(team)
+        (item,) = (item for item in workspace.items if item.assignment.key[:3] == key)
+        workspace.log.answer(item.assignment, answer, 4)
+        assert "Sent 1 judgment," in campaign.command(team, "--send").stdout
+        assert workspace.unsent == []
+
+    for teams in (["hosts"], RUNS):
+        campaign.sync(fresh=True)
+        for team in teams:
+            campaign.answer(team)
+            campaign.command(team, "--send")
+    right = DEMO_REFERENCES["reference"]
+    assert reference() == right
+    for team in RUNS:
+        change(team, ("evening-news", "000004"), {"states": {BLUE: "speaking"}})
+    change("hosts", ("evening-news", "000002", GOLD), None)
+    campaign.github.advance(25 * 3600)  # An item is open again, so the next version waits a day.
+    expected = {*right, f"evening-news 000004 {BLUE}"} - {f"evening-news 000002 {GOLD}"}
+    assert reference() == sorted(expected)
+    assert all(pull.merge_commit for pull in campaign.repository.pulls)

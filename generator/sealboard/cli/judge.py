@@ -6,6 +6,7 @@ import time
 import webbrowser
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,10 +14,9 @@ import click
 from sealboard.board.names import check_name
 from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
-from sealboard.board.storage import write_file
 from sealboard.cli.app import lock_board
 from sealboard.cli.common import PATH, note, say, warn
-from sealboard.errors import Report, SealboardError
+from sealboard.errors import Report, SealboardError, fault
 from sealboard.judging.client.config import (
     JudgeConfig,
     judge_folder,
@@ -25,7 +25,9 @@ from sealboard.judging.client.config import (
     save_config,
 )
 from sealboard.judging.client.page_data import PageData, load_page_data
-from sealboard.judging.client.workspace import Workspace, open_workspace
+from sealboard.judging.client.workspace import NOTHING_TO_SEND, Workspace, open_workspace
+from sealboard.judging.items import team_of
+from sealboard.judging.packets import HOLDERS
 from sealboard.judging.state import PoolStore
 from sealboard.words import plural
 
@@ -79,22 +81,22 @@ def command(
     config = config.model_copy(update={"judge": workspace.packet.judge})
     if send:
         save_config(slug, config)
-        return _send(workspace, config, local=local)
+        return say(workspace.send_locally() if local else _send(workspace, config))
     report = Report()
+    button = partial(_send_from_page, workspace, config, local=local)
     page_data = load_page_data(
-        workspace, config.media, report, thorough=check or media is not None, local=local
+        workspace, config.media, report, thorough=check or media is not None, send=button
     )
     save_config(slug, config)
     warn(*report.warnings)
-    packet = workspace.packet
-    say(f"{packet.judge}: {workspace.left:,} of {plural(len(packet.items), 'item')} to judge.")
+    total = plural(len(workspace.items), "item")
+    say(f"{workspace.packet.judge}: {workspace.left:,} of {total} to judge.")
     if check:
         sys.exit(1 if report.warnings else 0)
     _serve({"Judge at": page_data}, port, browse=not no_browser)
-    if unsent := workspace.log.unreceived(packet.received):
-        note(
-            f"{plural(len(unsent), 'answer')} saved. To send: {workspace.how_to_send(local=local)}"
-        )
+    if unsent := workspace.unsent:
+        how = workspace.how_to_send(local=local)
+        note(f"{plural(len(unsent), 'answer')} saved and not sent. To send: {how}")
     return None
 
 
@@ -121,18 +123,29 @@ def _board(slug: str, config: JudgeConfig, *, local: bool, named: bool) -> Board
         return Board(copy)
 
 
-def _send(workspace: Workspace, config: JudgeConfig, *, local: bool) -> None:
-    sealed = workspace.seal_batch()
-    if sealed and local:
-        write_file(workspace.board.root / sealed.path, sealed.data, durable=True)
-        return say(f"Wrote {plural(sealed.count, 'judgment')}, sealed, to {sealed.path}.")
-    if sealed:
-        from sealboard.github.remote import Remote, connect
-        from sealboard.github.submit.judgments import send_judgments
+def _send(workspace: Workspace, config: JudgeConfig) -> str:
+    """Send the answers by pull request, and say what was done."""
+    from sealboard.github.remote import Remote, connect
+    from sealboard.github.submit.judgments import send_judgments
 
-        if sent := send_judgments(Remote(connect(config.repository)), workspace, sealed):
-            return say(f"Sent {plural(sealed.count, 'judgment')}, sealed: {sent.url}")
-    return say("Nothing to send: the board has all your answers.")
+    if not (sealed := workspace.seal_batch()):
+        return NOTHING_TO_SEND
+    sent = send_judgments(Remote(connect(config.repository)), workspace, sealed)
+    workspace.log.note_delivered(sealed.until)
+    count = plural(sealed.count, "judgment")
+    return f"Sent {count}, sealed: {sent.url}" if sent else NOTHING_TO_SEND
+
+
+def _send_from_page(workspace: Workspace, config: JudgeConfig, *, local: bool) -> str:
+    """Do what the page's button asks. A key holder's answers go straight into their clone."""
+    if not local and team_of(workspace.packet.judge) != HOLDERS:
+        return _send(workspace, config)
+    if workspace.board.root.is_relative_to(judge_folder(workspace.slug)):
+        remedy = f"In a clone of the board, run `{workspace.how_to_send(local=True)}`."
+        raise fault("a key holder's answers do not go by pull request", remedy)
+    with click.Context(command) as context:
+        lock_board(context)
+        return workspace.send_locally()
 
 
 def _serve(pages: Mapping[str, PageData], port: int, *, browse: bool) -> None:

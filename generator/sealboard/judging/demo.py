@@ -159,10 +159,13 @@ class Demo:
             "Evidence": self.workspace("organiser"),
             "Labels": self.workspace("example-one"),
         }
-        afterwards = "Try the other page, then press Ctrl+C in the terminal to see the consensus."
+        keeping = (
+            "This is a demo, and your answers are thrown away when it stops. Try both pages, then "
+            "press Ctrl+C in the terminal to see the consensus."
+        )
         return {
             title: replace(
-                load_page_data(workspace, self.folder / "media", Report()), afterwards=afterwards
+                load_page_data(workspace, self.folder / "media", Report()), keeping=keeping
             )
             for title, workspace in workspaces.items()
         }

@@ -3,6 +3,7 @@
 import hmac
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -14,12 +15,13 @@ from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX
 from sealboard.board.storage import Folder
 from sealboard.errors import Report, SealboardError, fault
-from sealboard.judging.items import Answer, Judgment, team_of
+from sealboard.judging.items import Answer, ItemKey, Judgment, team_of
 from sealboard.judging.packets import (
     BATCHES,
     HOLDERS,
     Assignment,
     Batch,
+    Reply,
     batch_folder,
     batch_label,
     open_record,
@@ -44,38 +46,50 @@ class Intake:
     key: Key
     received: dict[str, set[str]] = field(default_factory=dict)
     """The names of each judge's batches."""
-    _judgments: dict[tuple[str, int], Judgment] = field(default_factory=dict)
+    _last: dict[tuple[str, str, ItemKey], tuple[Reply, Answer | None]] = field(default_factory=dict)
+    """The reply that counts, for each judge, queue and item."""
 
-    @property
     def judgments(self) -> list[Judgment]:
-        """Return the accepted judgments. A reply that came in several batches counts once."""
-        return list(self._judgments.values())
+        """Return each judge's last answer to each item, unless they have withdrawn it."""
+        return [
+            Judgment(*place, r.assignment.asked, answer, r.assignment.last_word, r.at, r.seconds)
+            for place, (r, answer) in self._last.items()
+            if answer is not None
+        ]
+
+    def replies(self) -> dict[str, list[Reply]]:
+        """Return each judge's last reply to each item, withdrawals included, oldest first."""
+        replies: dict[str, list[Reply]] = defaultdict(list)
+        for (judge, *_), (reply, _) in sorted(self._last.items(), key=lambda each: each[1][0].at):
+            replies[judge].append(reply)
+        return replies
 
     def take(self, team: str, file: str, data: bytes) -> Batch:
         """Add the judgments of a file in a team's folder, or raise an error and add none."""
         batch = open_record(Batch, data, batch_label(self.slug, team), self.key, file=file)
         if team_of(batch.judge) != team:
             raise _from_another(file)
-        report, taken = Report(), {}
+        report, taken = Report(), []
         for number, reply in enumerate(batch.replies, 1):
             assignment = reply.assignment
-            answer = read_answer(self.scheme, assignment, reply.answer)
+            given = reply.answer
+            answer = None if given is None else read_answer(self.scheme, assignment, given)
             if not hmac.compare_digest(
                 assignment.ticket.encode(), ticket(self.secret, batch.judge, assignment).encode()
             ):
                 what = "this item was not assigned to this judge"
-            elif answer is None:
+            elif answer is None and given is not None:
                 what = "this is not a well-formed answer to its item"
             else:
-                question = (batch.judge, assignment.queue, assignment.key, assignment.asked)
-                taken[assignment.ticket, reply.at] = Judgment(
-                    *question, answer, assignment.last_word, reply.at, reply.seconds
-                )
+                taken.append((reply, answer))
                 continue
             remedy = "Judge your own packet with `sealboard judge`, and send what that saves."
             report.error(what, remedy, file=file, lines=[number], unit="judgment")
         report.check()
-        self._judgments |= taken
+        for reply, answer in taken:
+            place = batch.judge, reply.assignment.queue, reply.assignment.key
+            if place not in self._last or self._last[place][0].at <= reply.at:
+                self._last[place] = reply, answer
         self.received.setdefault(batch.judge, set()).add(batch.name)
         return batch
 

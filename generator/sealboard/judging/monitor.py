@@ -49,8 +49,8 @@ class Monitor:
 
 
 def progress(snapshot: PoolSnapshot, now: datetime) -> Progress:
-    """Return the public counts."""
-    judges = snapshot.intake.received
+    """Return the public counts. Organisers are counted neither as judges nor as a team."""
+    judges = {judgment.judge for judgment in snapshot.judgments if not judgment.last_word}
     return Progress(
         updated=now.replace(microsecond=0),
         runs=snapshot.runs,
@@ -66,7 +66,7 @@ def monitor(board: Board, slug: str, key: Key, *, now: datetime) -> Monitor:
     inputs = PoolInputs(board, slug, key)
     snapshot = inputs.snapshot(int(now.timestamp()))
     given: dict[str, list[Judgment]] = {judge.name: [] for judge in inputs.judges}
-    for judgment in snapshot.intake.judgments:
+    for judgment in snapshot.judgments:
         given.setdefault(judgment.judge, []).append(judgment)
     agreed = _agreed(snapshot.items)
     held: dict[str, list[bool]] = defaultdict(list)
@@ -96,7 +96,7 @@ def _counts(queue: Queue, snapshot: PoolSnapshot) -> QueueProgress:
         name=queue.name,
         title=queue.title,
         **{status.value: statuses[status] for status in Status},
-        judgments=sum(judgment.queue == queue.name for judgment in snapshot.intake.judgments),
+        judgments=sum(judgment.queue == queue.name for judgment in snapshot.judgments),
         settled_by_two=sum(not each.ruling and len(each.judgments) == QUORUM for each in settled),
         settled_by_organiser=sum(each.ruling is not None for each in settled),
     )
@@ -109,7 +109,7 @@ def _figures(queue: Queue, snapshot: PoolSnapshot) -> QueueFigures:
     voted = [item for item in items if item.status is Status.SETTLED and not item.ruling]
     return QueueFigures(
         _counts(queue, snapshot),
-        _median_seconds([each for each in snapshot.intake.judgments if each.queue == queue.name]),
+        _median_seconds([each for each in snapshot.judgments if each.queue == queue.name]),
         _share(agree),
         dict(sorted(Counter(len(item.judgments) for item in voted).items())),
     )

@@ -60,13 +60,34 @@ class PacketItem(Record):
     show: dict[str, JsonValue]
 
 
+class Reply(Record):
+    """A judge's answer to an assignment, given `at` a Unix time in milliseconds.
+
+    With no `answer` it is a withdrawal: it cancels their earlier answer, if there is one, and
+    hands the item back to the pool.
+    """
+
+    assignment: Annotated[Assignment, _STORED_AS]
+    answer: dict[str, JsonValue] | None = None
+    at: int = Field(ge=0)
+    seconds: float = Field(ge=0)
+
+
+class AnsweredItem(Record):
+    """A judge's last reply that the board has, and what the page shows if they open it again."""
+
+    reply: Reply
+    show: dict[str, JsonValue]
+
+
 class Packet(Record):
     """One judge's items, most useful first. It never says which run proposed one.
 
-    `pool` is the pool's id. `received` names the judge's batches that have arrived.
+    `pool` is the pool's id. `received` names the judge's batches that have arrived. Format 2 adds
+    what they have `answered`, which they can change until the references are `final`.
     """
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     pool: str = Field(pattern=r"^[0-9a-f]{16}$")
     judge: str = Field(pattern=r"^[\w.-]+/[\w-]+$")
     title: str
@@ -76,21 +97,14 @@ class Packet(Record):
     items: tuple[PacketItem, ...]
     context: dict[str, JsonValue]
     received: tuple[str, ...]
-
-
-class Reply(Record):
-    """A judge's answer to an assignment, given `at` a Unix time in milliseconds."""
-
-    assignment: Annotated[Assignment, _STORED_AS]
-    answer: dict[str, JsonValue]
-    at: int = Field(ge=0)
-    seconds: float = Field(ge=0)
+    answered: tuple[AnsweredItem, ...] = ()
+    final: bool = False
 
 
 class Batch(Record):
-    """The replies that a judge sends at one time."""
+    """The replies that a judge sends at one time. Only one with a withdrawal needs format 2."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1
     judge: str
     replies: tuple[Reply, ...] = Field(min_length=1)
 

@@ -11,12 +11,14 @@ from sealboard.board.repository import Board
 from sealboard.board.storage import Folder, sha256, write_file
 from sealboard.errors import Problem, fault
 from sealboard.judging.consensus import tally
-from sealboard.judging.items import Judge
+from sealboard.judging.items import Judge, Question
 from sealboard.judging.monitor import progress
 from sealboard.judging.packets import (
+    AnsweredItem,
     Assignment,
     Packet,
     PacketItem,
+    Reply,
     keyed_digest,
     packet_label,
     packet_name,
@@ -26,7 +28,7 @@ from sealboard.judging.packets import (
 from sealboard.judging.references import assign_splits, publish
 from sealboard.judging.snapshot import PoolInputs, PoolSnapshot
 from sealboard.judging.state import Holding, PoolState
-from sealboard.judging.status import PoolItem
+from sealboard.judging.status import PoolItem, Status
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,7 @@ def _packet(
     inputs: PoolInputs, snapshot: PoolSnapshot, judge: Judge, media: tuple[str, ...]
 ) -> Packet:
     items, secret = snapshot.assigner.assigned[judge.name], inputs.state.secret
+    answered = _answered(snapshot, judge)
     return Packet(
         pool=keyed_digest(secret, "pool"),
         judge=judge.name,
@@ -128,9 +131,26 @@ def _packet(
         media=media,
         obtain=inputs.settings.obtain,
         items=tuple(_item(snapshot, item, judge, secret) for item in items),
-        context=snapshot.scheme.context(items),
+        context=snapshot.scheme.context([*items, *(item for _, item in answered)]),
         received=tuple(sorted(snapshot.intake.received.get(judge.name, ()))),
+        answered=tuple(
+            AnsweredItem(reply=reply, show=snapshot.scheme.show(item)) for reply, item in answered
+        ),
+        final=bool(inputs.benchmark.ledger.revealed),
     )
+
+
+def _answered(snapshot: PoolSnapshot, judge: Judge) -> list[tuple[Reply, PoolItem]]:
+    """Return a judge's replies, each with its item as it was asked.
+
+    The item has no judgments and no real status, so the packet tells nothing of others' answers.
+    """
+    queues = {queue.name: queue for queue in snapshot.scheme.queues}
+    return [
+        (reply, PoolItem(queues[asked.queue], Question(asked.key, asked.asked), Status.OPEN))
+        for reply in snapshot.replies.get(judge.name, ())
+        if (asked := reply.assignment).queue in queues
+    ]
 
 
 def _item(snapshot: PoolSnapshot, item: PoolItem, judge: Judge, secret: str) -> PacketItem:

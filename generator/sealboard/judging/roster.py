@@ -47,6 +47,9 @@ def roster(board: Board, benchmark: Benchmark, report: Report) -> list[Judge]:
     if not any(judge.organiser for judge in judges):
         remedy = "Give a member of the organisers' team a `key` in its team.yml."
         report.warn("there is no organiser to judge evidence and stuck items", remedy, file=file)
+    if all(judge.organiser for judge in judges):
+        remedy = "Ask each team to give a member a `key` in its team.yml."
+        report.warn("no team has a judge yet, so the teams' items wait", remedy, file=file)
     return judges
 
 

@@ -1,7 +1,7 @@
 """Reading the runs and judgments on main into a snapshot of the pool."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,12 +14,15 @@ from sealboard.board.storage import sha256
 from sealboard.errors import Problem, Report, fault
 from sealboard.judging.assignment import Assigner
 from sealboard.judging.intake import Intake, stored_batches
+from sealboard.judging.items import Judgment
+from sealboard.judging.packets import Reply
 from sealboard.judging.roster import roster, settings_of
 from sealboard.judging.schemes import find_scheme
 from sealboard.judging.schemes.base import Queues, Scheme
 from sealboard.judging.state import PoolState, PoolStore, new_state
-from sealboard.judging.status import PoolItem, evaluate_queue
+from sealboard.judging.status import PoolItem, Status, evaluate_queue
 from sealboard.scoring.scorer import Scorer
+from sealboard.words import plural
 
 HOUR = 3600
 
@@ -31,6 +34,8 @@ class PoolSnapshot:
     scheme: Scheme
     queues: Queues
     intake: Intake
+    judgments: Sequence[Judgment]
+    replies: Mapping[str, Sequence[Reply]]
     assigner: Assigner
     heard: dict[str, tuple[int, int]]
     runs: int
@@ -92,19 +97,40 @@ class PoolInputs:
         for team, file, data in self.batches:
             with self.report.collecting(file=file):
                 intake.take(team, file, data)
+        judgments, replies = intake.judgments(), intake.replies()
         queues: dict[str, list[PoolItem]] = {}
         for queue in scheme.queues:
             questions = scheme.questions(queue, queues)
             most = self.settings.max_judgments
-            queues[queue.name] = evaluate_queue(queue, questions, intake.judgments, most)
+            queues[queue.name] = evaluate_queue(queue, questions, judgments, most)
+            _mark_withdrawals(queues[queue.name], replies)
+            self._ask_to_confirm(scheme.to_confirm(queue, queues[queue.name]))
 
         heard = {judge.name: self._heard(judge.name, intake, now) for judge in self.judges}
         overdue = now - round(self.settings.reassign_after_hours * HOUR)
         away = {name for name, (_, when) in heard.items() if when <= overdue}
         assigner = Assigner(self.judges, self.settings.packet_size, now, overdue, away)
-        snapshot = PoolSnapshot(scheme, queues, intake, assigner, heard, pooled)
+        snapshot = PoolSnapshot(scheme, queues, intake, judgments, replies, assigner, heard, pooled)
         assigner.assign(snapshot.items, {(h.queue, h.key): h.since for h in self.state.holdings})
+        self._warn_of_unassigned(snapshot.items)
         return snapshot
+
+    def _ask_to_confirm(self, items: Sequence[PoolItem]) -> None:
+        """Reopen the items that one organiser has ruled on, if there is another to ask."""
+        for item in items:
+            if len(item.rulings) == 1 and self._has_organiser(item):
+                item.status, item.verdict = Status.OPEN, None
+
+    def _has_organiser(self, item: PoolItem) -> bool:
+        return any(judge.organiser and item.may_go_to(judge.name) for judge in self.judges)
+
+    def _warn_of_unassigned(self, items: Sequence[PoolItem]) -> None:
+        left = [each for each in items if each.is_asked and each.needs_organiser and each.withdrawn]
+        if count := sum(not self._has_organiser(item) for item in left):
+            self.report.warn(
+                f"no organiser is left for {plural(count, 'item')}, handed back",
+                "Add an organiser, or answer them from the judging page's list of answers.",
+            )
 
     def _pool(self, scheme: Scheme, runs: Sequence[Run]) -> int:
         sizes, pooled = Counter(run.team for run in runs), 0
@@ -120,3 +146,11 @@ class PoolInputs:
         count = len(intake.received.get(judge, ()))
         before = self.state.heard.get(judge)
         return before if before and before[0] == count else (count, now)
+
+
+def _mark_withdrawals(items: Sequence[PoolItem], replies: Mapping[str, Sequence[Reply]]) -> None:
+    by_key = {(item.queue.name, item.key): item for item in items}
+    for judge, own in replies.items():
+        for assignment in (reply.assignment for reply in own if reply.answer is None):
+            if item := by_key.get((assignment.queue, assignment.key)):
+                item.withdrawn = {*item.withdrawn, judge}

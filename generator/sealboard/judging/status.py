@@ -1,7 +1,7 @@
 """The status of each pooled item, given its judgments. It is the same for every task."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -24,7 +24,8 @@ class PoolItem:
     """A pooled item with its judgments and status.
 
     `judgments` has each team's last answer, and `up_to_date` those that cover everything that the
-    question now asks. `ruling` is an organiser's answer, which overrides them.
+    question now asks. `ruling` is an organiser's answer, which overrides them. It is the last of
+    the `rulings`. The judges in `withdrawn` have handed the item back, and are not asked again.
     """
 
     queue: Queue
@@ -32,8 +33,18 @@ class PoolItem:
     status: Status
     judgments: Sequence[Judgment] = ()
     up_to_date: Sequence[Judgment] = ()
-    ruling: Judgment | None = None
+    rulings: Sequence[Judgment] = ()
     verdict: Verdict | None = None
+    withdrawn: Collection[str] = ()
+
+    @property
+    def ruling(self) -> Judgment | None:
+        """Return the organiser's answer that counts, if there is one."""
+        return self.rulings[-1] if self.rulings else None
+
+    def may_go_to(self, judge: str) -> bool:
+        """Return whether a judge has neither handed the item back nor ruled on it."""
+        return judge not in self.withdrawn and all(each.judge != judge for each in self.rulings)
 
     @property
     def key(self) -> ItemKey:
@@ -85,7 +96,7 @@ def evaluate_item(
     item = PoolItem(queue, question, Status.OPEN, last, up_to_date)
     rulings = [each for each in given if each.last_word]
     if current := [each for each in rulings if wanted.issubset(each.asked)]:
-        return _apply_ruling(item, current[-1])
+        return _apply_rulings(item, current)
     if not rulings and len(up_to_date) >= QUORUM:
         item.verdict = consensus([each.answer.ballot() for each in last])
     if item.verdict is not None:
@@ -97,9 +108,9 @@ def evaluate_item(
     return item
 
 
-def _apply_ruling(item: PoolItem, ruling: Judgment) -> PoolItem:
-    item.ruling = ruling
-    votes = ruling.answer.ballot().votes
+def _apply_rulings(item: PoolItem, rulings: Sequence[Judgment]) -> PoolItem:
+    item.rulings = rulings
+    votes = rulings[-1].answer.ballot().votes
     if DONT_KNOW in votes.values():
         item.status = Status.UNDECIDABLE
     else:

@@ -82,3 +82,31 @@ def test_a_broken_collection_is_named(tmp_path, name, data, message):
 def test_an_id_with_spaces_ends_at_the_tab(tmp_path):
     (tmp_path / "d.tsv").write_text("Rye bread\tA loaf\n", "utf-8")
     assert read_texts(tmp_path, ["d"], ["Rye", "Rye bread"], Report()) == {"Rye bread": "A loaf"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "queries.txt",
+            "\r\n<top>\r\n<head> Tipster\n<num> Number: 051\n<title> Topic: Tides & moon\n\n"
+            "<desc> Description:\nWhy are\nthere tides?\n<narr> Narrative:\nAny < 2 m.\n</top>",
+        ),
+        (
+            "topics.trec",
+            "<top><num>50</num><title>Other</title></top><top><num>51</num><title>Tides & moon"
+            "</title><desc>Why are there tides?</desc><narr>Any < 2 m.</narr></top>",
+        ),
+        (
+            "topics.xml",
+            '<?xml version="1.0"?>\n<topics task="x">\n<topic number="51"><query>Tides &amp; moon'
+            "</query><question>Why are there tides?</question>"
+            "<narrative>Any &lt; 2 m.</narrative></topic></topics>",
+        ),
+    ],
+)
+def test_trec_topics_give_title_description_and_narrative(tmp_path, name, text):
+    (tmp_path / name).write_text(text, "utf-8")
+    assert read_texts(tmp_path, ["queries"], ["51"], Report()) == {
+        "51": "Tides & moon\n\nDescription: Why are there tides?\n\nNarrative: Any < 2 m."
+    }

@@ -1,6 +1,8 @@
 """The pages in a real Chromium, on generated video."""
 
 from contextlib import ExitStack
+from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -31,12 +33,12 @@ class Seat:
         page.on("console", lambda message: self.errors.append(message.text))
         page.on("request", lambda r: r.url.startswith(self.address) or self.errors.append(r.url))
 
-    def open(self, workspace, media):
+    def open(self, workspace, media, port=0):
         self.page.goto("about:blank")
         self.servers.close()
         self.errors[:] = [error for error in self.errors if "net::ERR" not in str(error)]
         self.address = self.servers.enter_context(
-            serving(load_page_data(workspace, media, Report()))
+            serving(load_page_data(workspace, media, Report()), port)
         )
         self.page.goto(self.address)
         self.start()
@@ -53,11 +55,18 @@ class Seat:
         self.page.wait_for_function(SHOWN)
 
     def answer(self, *keys):
-        """Press keys once the item is shown, and wait until the count has moved."""
+        """Press keys once the item is shown, and wait until the answer is saved."""
         self.shown()
-        count = self.page.locator("#count").inner_text()
-        self.press(*keys)
-        expect(self.page.locator("#count")).not_to_have_text(count)
+        with self.page.expect_response("**/answers/*") as saved:
+            self.press(*keys)
+        assert saved.value.ok and saved.value.json()
+
+    def says(self, selector, text):
+        expect(self.page.locator(selector)).to_contain_text(text)
+
+    def forgive(self, *causes):
+        """Forget the browser's complaints about requests that were meant to fail."""
+        self.errors[:] = [e for e in self.errors if not any(each in str(e) for each in causes)]
 
     def find(self, selector):
         return self.page.locator(VIEW).locator(selector)
@@ -99,7 +108,7 @@ def answers(workspace):
 def test_evidence_and_labels_judged_in_the_browser_make_the_right_references(seat, demo, videos):
     workspace = demo.workspace("organiser")
     seat.open(workspace, videos)
-    for item in workspace.packet.items:
+    for item in workspace.items:
         right = right_answer(item.assignment)
         if item.assignment.key[2] == "example_bleu":
             seat.answer("e", "ArrowDown", "Enter", "y")  # Blue has a mugshot by now.
@@ -108,12 +117,13 @@ def test_evidence_and_labels_judged_in_the_browser_make_the_right_references(sea
             seat.answer("y")
         else:
             seat.answer("n")
-    expect(seat.page.locator(".notice")).to_contain_text("sealboard judge demo --send")
+    seat.says(".notice", "That was the last one")
+    seat.says("#sent", "0 sent · 5 not sent")
     demo.pool()
 
     workspace = demo.workspace("example-one")
     seat.open(workspace, videos)
-    for item in workspace.packet.items:
+    for item in workspace.items:
         seat.shown()
         for name in item.show["names"]:  # The top of each mugshot is that person's hair.
             hair = "canvas => [...canvas.getContext('2d').getImageData(128, 28, 1, 1).data]"
@@ -145,7 +155,7 @@ def test_the_box_is_right_at_any_window_size(seat, demo, videos):
 
 def test_evidence_is_judged_by_keyboard_alone(seat, demo, videos):
     workspace = demo.workspace("organiser")
-    assert workspace.packet.items[0].assignment.key[:3] == ("morning-news", "000001", RED)
+    assert workspace.items[0].assignment.key[:3] == ("morning-news", "000001", RED)
     with seat.page.expect_response("**/rate?id=morning-news"):
         seat.open(workspace, videos)
     seat.shown()
@@ -163,10 +173,17 @@ def test_evidence_is_judged_by_keyboard_alone(seat, demo, videos):
     assert saved["name"] == "zoe_d_example_red"
     assert saved["mugshot"]["time"] == pytest.approx(0.35)  # The middle of the fourth frame.
     assert saved["mugshot"]["box"] == pytest.approx([0.41, 0.25, 0.61, 0.67], abs=0.002)
-    seat.answer("z")
-    assert answers(workspace) == []
+    seat.press("z")
     expect(seat.find(".box")).to_be_visible()
     seat.answer("y")
+    assert answers(workspace) == [saved]
+    seat.shown()
+    for name in ("Иван Петров", "Иван Petrov"):
+        seat.press("e")
+        seat.page.keyboard.type(name)
+        seat.press("Enter", "Shift+Y")
+        seat.says("#message", "Latin letters")
+        expect(seat.find("input[type=text]")).to_have_value(name)
     assert answers(workspace) == [saved]
     seat.answer("e", *"ann_b__lee", "Enter", "Shift+Y")
     assert answers(workspace)[-1] == {"name": "ann_b__lee", "mugshot": None}
@@ -175,7 +192,7 @@ def test_evidence_is_judged_by_keyboard_alone(seat, demo, videos):
 def test_labels_can_be_added_skipped_and_undone_and_outlive_the_page(seat, demo, videos):
     demo.simulate("organiser")
     workspace = demo.workspace("example-one")
-    assert workspace.packet.items[0].show["names"] == [BLUE, RED]
+    assert workspace.items[0].show["names"] == [BLUE, RED]
     seat.open(workspace, videos)
     seat.shown()
     seat.press("Enter")
@@ -190,8 +207,7 @@ def test_labels_can_be_added_skipped_and_undone_and_outlive_the_page(seat, demo,
     seat.page.reload()
     seat.start()
     expect(seat.page.locator("#count")).to_have_text("1 of 8")
-    seat.press("k", "z")
-    seat.answer("z")
+    seat.press("k", "z", "z")
     expect(seat.find("[aria-pressed=true]")).to_have_count(3)
     seat.answer("u", "Enter")
     assert answers(workspace) == [first | {"unknown": True}]
@@ -213,14 +229,14 @@ def test_a_shot_loops_within_its_own_times(seat, demo, videos):
           return times;
         }"""
     )
-    shot = workspace.packet.items[0].show
+    shot = workspace.items[0].show
     assert shot["start"] <= min(times) and max(times) < shot["end"]
 
 
 def test_a_shot_steps_by_its_own_frames_and_stays_in_sight_in_a_small_window(seat, demo, videos):
     demo.simulate("organiser")
     workspace = demo.workspace("example-one")
-    shot = workspace.packet.items[0].show
+    shot = workspace.items[0].show
     with seat.page.expect_response(f"**/rate?id={shot['video']}"):
         seat.open(workspace, videos)
     seat.shown()
@@ -242,7 +258,7 @@ def test_an_item_that_cannot_be_shown_or_saved_is_not_answered(seat, demo, video
     expect(seat.find(".trouble")).to_contain_text("ffmpeg -i")
     seat.press("n")
     expect(seat.page.locator("#message")).to_contain_text("Press K")
-    seat.press("k", "k")
+    seat.press("k", "k", "k")
     expect(seat.find(".trouble")).to_contain_text("evening-news is not in your media")
 
     seat.open(workspace, videos)
@@ -251,8 +267,15 @@ def test_an_item_that_cannot_be_shown_or_saved_is_not_answered(seat, demo, video
     seat.press("n")
     expect(seat.page.locator("#message")).to_contain_text("Not saved")
     assert answers(workspace) == [] and seat.page.locator("#count").inner_text() == "0 of 5"
+
+    port = urlsplit(seat.address).port
+    with serving(load_page_data(workspace, videos, Report()), port):
+        seat.page.get_by_role("button", name="Hand back H").click()
+        seat.says("#message", "started again. Close this tab")
+        seat.page.reload()
+        seat.says("body", "open the whole address that it printed last")
     seat.page.close()
-    seat.errors[:] = [error for error in seat.errors if "net::ERR" not in error]
+    seat.forgive("net::ERR", "403", "favicon", "Content Security Policy")
 
 
 def test_documents_are_graded_with_one_key_and_their_markup_stays_text(seat, search):
@@ -275,3 +298,115 @@ def test_a_document_that_does_not_exist_can_only_be_not_known(seat, search):
     expect(seat.page.locator("#message")).to_contain_text("cannot be answered")
     seat.answer("d")
     assert answers(workspace) == [{"grade": "dont-know"}]
+    seat.page.get_by_role("button", name="Hand back 5 items with missing media").click()
+    seat.says("#message", "Handed back 5 items")
+    seat.page.locator("#send").click()
+    seat.says("#sent", "6 sent · 0 not sent")
+    search.pool()
+    assert search.items("red") == [] and len(search.items("blue") + search.items("green")) == 17
+
+
+def test_no_answer_is_lost_or_given_unseen_and_each_can_be_changed(seat, search):
+    workspace, page = search.workspace("red"), seat.page
+    seat.open(workspace, search.media())
+    seat.says("#place", "New query")
+    seat.find(".grades button").first.dblclick(delay=40)
+    seat.says("#place", "Same query")
+    seat.answer("1")
+    seat.answer("2")
+    seat.says("#place", "New query")
+    given = [{"grade": grade} for grade in "012"]
+    seat.press("z", "z", "z", "x")
+    expect(seat.find("[aria-pressed=true]")).to_have_text("Relevant1")
+    assert answers(workspace) == given
+    seat.press("x", "x")
+
+    other = page.context.new_page()
+    other.goto(seat.address)
+    other.get_by_role("button", name="Start").click()
+    other.locator(f"{VIEW} .grades button").first.click()
+    expect(other.locator("#count")).to_have_text("4 of 6")
+    other.close()
+    seat.press("2")
+    seat.says("#message", "answered in another tab")
+    expect(seat.find("[aria-pressed=true]")).to_have_text("Not relevant0")
+    assert answers(workspace) == [*given, given[0]]
+    seat.forgive("409")
+
+    page.locator("#send").click()
+    seat.says("#sent", "4 sent · 0 not sent")
+    assert search.counts().judgments == 4
+    workspace = search.workspace("red")
+    seat.open(workspace, search.media())
+    seat.says("#count", "4 of 6")
+    expect(page.locator("#send")).to_be_disabled()
+    seat.press("l")
+    expect(page.locator(".answers li")).to_have_count(4)
+    assert seat.violations() == []
+    page.get_by_label("Find an answer").press_sequentially("highly")
+    page.locator(".answers button").click()
+    seat.answer("0")
+    seat.press("l")
+    page.locator(".answers button").last.click()
+    seat.answer("h")
+    seat.says("#sent", "2 sent · 2 not sent")
+    seat.says("#count", "3 of 5")
+    assert answers(workspace) == [None, given[1], given[0], given[0]]
+
+
+def test_a_topic_is_shown_in_parts_and_the_grades_stay_in_place(seat, search):
+    workspace, media = search.workspace("red"), search.media()
+    first, second = dict.fromkeys(item.show["query"] for item in workspace.items)
+    (media / "queries.tsv").unlink()
+    (media / "topics.txt").write_text(
+        f"<top><num>{first}<title>What does WHO say of HIV and DNA tests?<desc>Find advice."
+        f"<narr>{'Any advice is relevant. ' * 200}</top><top><num>{second}<title>Rye</top>",
+        "utf-8",
+    )
+    text = "What does a DNA test show of HIV, and who asks WHO? " + "More follows. " * 2000
+    lines = (f"{item.show['document']}\t{text}\n" for item in workspace.items)
+    (media / "documents.tsv").write_text("".join(lines), "utf-8")
+    seat.open(workspace, media)
+    expect(seat.find("mark")).to_have_text(["DNA", "test", "HIV", "WHO"])
+    expect(seat.find(".topic h3")).to_have_text(["Description", "Narrative"])
+    expect(seat.find(".grades")).to_be_in_viewport(ratio=1)
+    place, scrolled = seat.find(".grades").bounding_box(), [0]
+    by_mouse = seat.page.get_by_role("button", name="PageDown").click
+    for scroll in (lambda: seat.press("Space"), lambda: seat.press("PageDown"), by_mouse):
+        scroll()
+        scrolled.append(seat.find("article").evaluate("article => article.scrollTop"))
+        assert scrolled[-1] > scrolled[-2] + 300
+    for _ in range(3):
+        seat.answer("1")
+    expect(seat.find(".query")).to_have_text("Rye")
+    assert seat.find(".grades").bounding_box() == place
+
+
+def test_six_names_are_all_in_view_and_none_is_saved_unseen(seat, demo, videos):
+    demo.simulate("organiser")
+    workspace, names = demo.workspace("example-one"), [BLUE, RED, *(f"ann_{n}" for n in "abcd")]
+    item = workspace.packet.items[0]
+    crowded = item.model_copy(update={"show": item.show | {"names": names}})
+    workspace = replace(workspace, packet=workspace.packet.model_copy(update={"items": (crowded,)}))
+    seat.open(workspace, videos)
+    seat.shown()
+    for name in names:
+        expect(seat.find(f"[data-name={name}]")).to_be_in_viewport(ratio=0.99)
+    seat.press("a")
+    seat.page.keyboard.type("Иван")
+    seat.press("Enter")
+    seat.says("#message", "Nobody was added")
+
+    seat.page.set_viewport_size({"width": 1200, "height": 520})
+    seat.page.reload()
+    seat.start()
+    seat.shown()
+    seat.press("1", "Enter")
+    seat.says("#message", "out of view")
+    assert answers(workspace) == []
+    seat.answer(*["ArrowDown"] * 4, "2", "Enter")
+    assert list(answers(workspace)[0]["states"].values()) == [
+        "speaking",
+        *["no-face"] * 4,
+        "silent",
+    ]

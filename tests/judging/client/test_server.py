@@ -79,7 +79,9 @@ def test_only_a_fitting_answer_to_an_own_item_is_saved(address, demo, monkeypatc
         assert ask(address, path, "PUT", bad).status == 400
     assert demo.workspace("organiser").left == 5
     assert ask(address, path, "PUT", good).status == 200 and demo.workspace("organiser").left == 4
-    assert ask(address, path, "DELETE").status == 200 and demo.workspace("organiser").left == 5
+    stale = ask(address, path, "PUT", good)
+    assert stale.status == 409
+    good["replaces"] = json.loads(stale.data)["reply"]["at"]
     monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
     assert json.loads(ask(address, path, "PUT", good).data) == {"error": "No space left"}
 
@@ -116,6 +118,7 @@ def test_one_command_starts_the_demo_of_both_pages(tmp_path, videos):
         finally:
             process.kill()
     assert [page_data["items"][0]["queue"] for page_data in pages] == ["evidence", "label"]
+    assert all("thrown away" in page_data["keeping"] for page_data in pages)
     assert list(tmp_path.iterdir()) == []
 
 

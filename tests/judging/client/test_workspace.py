@@ -1,7 +1,5 @@
 import shutil
 
-from sealboard.errors import Report
-from sealboard.judging.client.page_data import load_page_data
 from sealboard.judging.client.workspace import AnswerLog
 from sealboard.judging.packets import Assignment, Batch
 
@@ -17,9 +15,9 @@ def test_a_write_cut_short_loses_no_other_answer(tmp_path):
         log.answer(assignment(ticket), {"name": None}, 1)
     path.write_bytes(path.read_bytes()[:-20])
     AnswerLog(path).answer(assignment("d"), {"name": "ann"}, 1)
-    AnswerLog(path).undo("a")
+    AnswerLog(path).answer(assignment("a"), None, 1)
     answers = {ticket: reply.answer for ticket, reply in AnswerLog(path).replies.items()}
-    assert answers == {"b": {"name": None}, "d": {"name": "ann"}}
+    assert answers == {"a": None, "b": {"name": None}, "d": {"name": "ann"}}
 
 
 def test_a_later_answer_is_the_last_even_if_the_clock_went_back(tmp_path, monkeypatch):
@@ -33,12 +31,12 @@ def test_a_later_answer_is_the_last_even_if_the_clock_went_back(tmp_path, monkey
 
 
 def test_whoever_judges_without_github_is_told_to_send_without_it(search):
-    def told(who, **how):
-        return load_page_data(search.workspace(who), search.media(), Report(), **how).afterwards
+    def told(who, local=False):
+        return search.workspace(who).how_to_send(local=local)
 
-    assert told("red").endswith("search --send`")
+    assert told("red").endswith("search --send")
     assert told("red", local=True) == told("board") != told("red")
-    assert told("board").endswith("search --send --local`")
+    assert told("board").endswith("search --send --local")
 
 
 def test_the_key_and_the_media_are_given_once(search):

@@ -114,10 +114,12 @@ def test_a_name_with_no_evidence_never_enters_the_reference(demo):
 
 
 def test_a_judge_learns_only_the_people_of_their_own_videos(demo):
+    demo.simulate("organiser", lambda assignment: assignment.key[2] in (RED, GOLD))
+    assert demo.workspace("example-one").packet.context["people"].keys() == {RED}
     demo.simulate("organiser")
     demo.simulate("example-one", lambda assignment: assignment.key[0] == "evening-news")
     people = demo.workspace("example-one").packet.context["people"]
-    assert people.keys() == {BLUE, RED}
+    assert people.keys() == {BLUE, GOLD, RED}  # Gold is in a shot that they can still correct.
     assert people[RED] == {"video": "morning-news", "time": 1, "box": [0.375, 0.12, 0.625, 0.66]}
     figures = monitor(demo.board, SLUG, demo.keys["organiser"], now=datetime.now(UTC))
     assert [queue.counts.judgments for queue in figures.queues] == [5, 4]

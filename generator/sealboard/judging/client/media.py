@@ -5,6 +5,7 @@ a packet needs are kept in memory.
 """
 
 import gzip
+import html
 import io
 import json
 import os
@@ -18,6 +19,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +33,22 @@ _CODECS = {
 }
 _USUAL_RATE = 25.0
 
-_PLAIN = (".tsv", ".jsonl", ".txt")
+_PLAIN = (".tsv", ".jsonl", ".txt", ".xml", ".trec")
 _COLLECTIONS = (_PLAIN, tuple(f"{suffix}.gz" for suffix in _PLAIN))
 _IDS = ("id", "_id", "doc_id", "docid", "docno", "pid", "query_id", "qid")
 _TEXTS = ("title", "query", "text", "contents", "body", "description", "narrative")
+_LABELS = {"description": "Description: ", "narrative": "Narrative: "}
+"""How a topic's later parts begin. The grade page makes headings of these."""
+_TOPIC = re.compile(r"<(top|topic)\b([^>]*)>(.*?)</\1>", re.DOTALL | re.IGNORECASE)
+_TOPIC_FIELD = re.compile(
+    r"<(\w+)[^>]*>\s*(?:(?:Number|Topic|Description|Narrative):)?((?:[^<]|<(?![/\w]))*)"
+)
+_TOPIC_TAGS = {
+    "query": "title",
+    "desc": "description",
+    "question": "description",
+    "narr": "narrative",
+}
 _FIRST_FIELDS = re.compile(r"([^\t]+)\t"), re.compile(r"\s*(\S+)\s")
 
 
@@ -166,6 +180,8 @@ def read_texts(
 ) -> dict[str, str]:
     """Return texts by id, from files named after the media, or `ID.txt` in folders named so."""
     files, wanted = find_files(folder, media, _COLLECTIONS), set(wanted)
+    if "queries" in media and (topics := find_files(folder, ["topics"], _COLLECTIONS)):
+        files.setdefault("queries", topics["topics"])
     texts: dict[str, str] = {}
     for name in media:
         if name in files:
@@ -183,6 +199,10 @@ def read_texts(
 
 
 def _records(path: Path, wanted: Collection[str]) -> Iterator[tuple[str, str]]:
+    start = "".join(islice(_lines(path), 20)).lstrip()
+    if start.startswith("<") and re.search(r"<top(ics?)?\b", start, re.IGNORECASE):
+        yield from _topics("".join(_lines(path)), wanted)
+        return
     is_json = ".jsonl" in path.name.lower()
     for number, line in enumerate(_lines(path), 1):
         if is_json and line.strip():
@@ -191,6 +211,25 @@ def _records(path: Path, wanted: Collection[str]) -> Iterator[tuple[str, str]]:
                 yield name, text
         elif first := _first_field(line, wanted):
             yield first[1], line[first.end() :].strip().replace("\t", "\n\n")
+
+
+def _topics(text: str, wanted: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Read TREC topics, in SGML or XML. Their numbers may have leading zeros that runs lack."""
+    for _, attributes, body in _TOPIC.findall(text):
+        fields = {
+            _TOPIC_TAGS.get(tag.lower(), tag.lower()): " ".join(html.unescape(value).split())
+            for tag, value in _TOPIC_FIELD.findall(body)
+        }
+        numbered = re.search(r"""number=["']([^"']+)""", attributes)
+        number = numbered[1] if numbered else fields.get("num", "")
+        for name in {number, number.lstrip("0")}:
+            if name in wanted:
+                yield name, _joined(fields)
+
+
+def _joined(fields: Mapping[str, object]) -> str:
+    parts = (f"{_LABELS.get(name, '')}{fields[name]}" for name in _TEXTS if fields.get(name))
+    return "\n\n".join(parts)
 
 
 def _first_field(line: str, wanted: Collection[str]) -> re.Match[str] | None:
@@ -205,7 +244,7 @@ def _record(line: str, path: Path, number: int) -> tuple[str, str]:
     try:
         record = json.loads(line)
         name = next(str(record[field]) for field in _IDS if field in record)
-        return name, "\n\n".join(str(record[field]) for field in _TEXTS if record.get(field))
+        return name, _joined(record)
     except (ValueError, TypeError, AttributeError, StopIteration, RecursionError):
         remedy = 'Write each line as {"id": …, "text": …}.'
         raise fault("this is not a record with an id", remedy, file=path, line=number) from None

@@ -15,7 +15,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue, ValidationError
 
-from sealboard.errors import fault
+from sealboard.errors import SealboardError, fault
 from sealboard.judging.client.media import PLAYABLE
 from sealboard.judging.client.page_data import PageData
 from sealboard.judging.intake import read_answer
@@ -43,11 +43,18 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _PIECE = 2 * MIB
+_WRONG_ADDRESS = (
+    "This address is old or incomplete: `sealboard judge` makes a new one each time it starts. "
+    "Close this tab, and open the whole address that it printed last. Your saved answers are there."
+)
 
 
 class _PostedAnswer(Record):
-    answer: dict[str, JsonValue]
+    """An answer, or None to withdraw. `replaces` is the time of the reply that the page knows."""
+
+    answer: dict[str, JsonValue] | None
     seconds: float = Field(ge=0)
+    replaces: int | None = None
 
 
 def make_app(page_data: PageData, token: str) -> Flask:
@@ -58,7 +65,7 @@ def make_app(page_data: PageData, token: str) -> Flask:
     @app.before_request
     def check_token() -> None:
         if not hmac.compare_digest(request.path.split("/")[1].encode(), token.encode()):
-            abort(403, "Open the whole address that `sealboard judge` printed.")
+            abort(Response(_WRONG_ADDRESS, 403, mimetype="text/plain"))
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -68,6 +75,10 @@ def make_app(page_data: PageData, token: str) -> Flask:
     @app.errorhandler(OSError)
     def explain(error: OSError) -> tuple[Response, int]:
         return jsonify(error=error.strerror), 500
+
+    @app.errorhandler(SealboardError)
+    def refuse(error: SealboardError) -> tuple[Response, int]:
+        return jsonify(error=str(error)), 500
 
     for routes in (_read_routes(page_data), _write_routes(page_data)):
         app.register_blueprint(routes, url_prefix=f"/{token}")
@@ -87,6 +98,10 @@ def _read_routes(page_data: PageData) -> Blueprint:
     @routes.get("/data")
     def items() -> Response:
         return jsonify(page_data.to_json())
+
+    @routes.get("/counts")
+    def counts() -> Response:
+        return jsonify(page_data.counts())
 
     @routes.get("/video")
     def video() -> Response:
@@ -109,27 +124,37 @@ def _read_routes(page_data: PageData) -> Blueprint:
 
 
 def _write_routes(page_data: PageData) -> Blueprint:
-    """Return the routes that save and undo answers."""
-    routes, packet = Blueprint("writing", __name__), page_data.workspace.packet
-    assignments = {item.assignment.ticket: item.assignment for item in packet.items}
-    scheme, log = find_scheme(packet.task), page_data.workspace.log
+    """Return the routes that save and send answers."""
+    routes, workspace = Blueprint("writing", __name__), page_data.workspace
+    items = {item.assignment.ticket: item for item in workspace.items}
+    scheme, log, sending = find_scheme(workspace.packet.task), workspace.log, threading.Lock()
 
     @routes.put("/answers/<ticket>")
     def save(ticket: str) -> tuple[Response, int]:
-        assignment = assignments.get(ticket) or abort(404)
+        item = items.get(ticket) or abort(404)
         try:
             given = _PostedAnswer.model_validate_json(request.get_data())
+            fits = given.answer is None or read_answer(scheme, item.assignment, given.answer)
         except ValidationError:
-            given = None
-        if given is None or read_answer(scheme, assignment, given.answer) is None:
+            fits = False
+        if not fits:
             return jsonify(error="This is not an answer to this item"), 400
-        log.answer(assignment, given.answer, round(given.seconds, 2))
-        return jsonify(), 200
+        if workspace.packet.final and ticket in log.on_board:
+            return jsonify(error="The references are final, so this answer stays"), 400
+        with log.lock:
+            log.refresh()
+            if (last := log.replies.get(ticket)) and last.at != given.replaces:
+                error = "This item was answered in another tab, and that answer is shown here"
+                return jsonify(error=error, reply=page_data.reply_json(ticket)), 409
+            # The monitor's times are for judging an item, which a quick correction is not.
+            seconds = max(round(given.seconds, 2), last.seconds if last else 0)
+            log.answer(item.assignment, given.answer, seconds, item.show)
+            return jsonify(reply=page_data.reply_json(ticket), counts=page_data.counts()), 200
 
-    @routes.delete("/answers/<ticket>")
-    def undo(ticket: str) -> Response:
-        log.undo(ticket if ticket in assignments else abort(404))
-        return jsonify()
+    @routes.post("/send")
+    def send() -> Response:
+        with sending:
+            return jsonify(done=page_data.send(), counts=page_data.counts())
 
     return routes
 

@@ -3,7 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,12 +18,13 @@ from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX, WrongKeyError
 from sealboard.board.storage import Folder, sha256, write_file
 from sealboard.errors import Problem, SealboardError, fault, suggestion
-from sealboard.judging.items import Record, team_of
+from sealboard.judging.items import ItemKey, Record, team_of
 from sealboard.judging.packets import (
     HOLDERS,
     Assignment,
     Batch,
     Packet,
+    PacketItem,
     Reply,
     batch_label,
     batch_path,
@@ -32,90 +34,134 @@ from sealboard.judging.packets import (
 )
 from sealboard.judging.roster import settings_of
 from sealboard.judging.state import PoolStore
+from sealboard.words import plural
+
+NOTHING_TO_SEND = "Nothing to send: the board has all your answers."
 
 
 class LogLine(Record):
-    """One event: an answer, the ticket of an undone answer, or a sent batch and its last time."""
+    """One event in a judge's log.
 
-    format: Literal[1] = 1
+    It is a `reply` with what the page showed for it, a batch that was sealed (`sent`) with its last
+    time, or the last time of a batch that was `delivered`. Format 1 had no withdrawals, and gave
+    the ticket of an answer to `undo` instead.
+    """
+
+    format: Literal[1, 2] = 2
     reply: Reply | None = None
+    show: dict[str, JsonValue] | None = None
     undo: str | None = None
     sent: tuple[str, int] | None = None
+    delivered: int | None = None
 
 
 class AnswerLog:
     """A judge's answers, in an append-only file so that a crash loses none.
 
-    `replies` has the last answer for each ticket, oldest first.
+    `replies` has the last reply for each ticket, from the file or from those `on_board`. Hold
+    `lock` to read it while other threads write.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, on_board: Iterable[Reply] = ()) -> None:
         self.path = path
-        self.replies: dict[str, Reply] = {}
+        self.on_board = {reply.assignment.ticket: reply for reply in on_board}
+        self.replies = self.on_board.copy()
+        self.shown: dict[str, dict[str, JsonValue]] = {}
+        self.delivered = -1
+        self.lock = threading.RLock()
         self._sent: dict[str, int] = {}
-        self._latest = 0
-        self._lock = threading.Lock()
-        for text in path.read_bytes().splitlines() if path.is_file() else ():
-            try:
-                self._apply(LogLine.model_validate_json(text))
-            except ValidationError:
-                continue  # A truncated line: the page never got a confirmation for it.
+        self._latest = max((reply.at for reply in self.replies.values()), default=0)
+        self._bytes_read = 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read what has been added to the file, perhaps by another command."""
+        if not self.path.is_file():
+            return
+        with self.lock, self.path.open("rb") as file:
+            file.seek(self._bytes_read)
+            for text in file.read().splitlines():
+                try:
+                    self._apply(LogLine.model_validate_json(text))
+                except ValidationError:
+                    continue  # A truncated line: the page never got a confirmation for it.
+            self._bytes_read = file.tell()
 
     def answer(
-        self, assignment: Assignment, answer: Mapping[str, JsonValue], seconds: float
+        self,
+        assignment: Assignment,
+        answer: Mapping[str, JsonValue] | None,
+        seconds: float,
+        show: dict[str, JsonValue] | None = None,
     ) -> None:
-        """Save an answer. It sorts after all earlier ones even if the clock has been put back."""
-        with self._lock:
+        """Save an answer, or None to withdraw. It sorts last even if the clock was put back."""
+        with self.lock:
+            self.refresh()
             at = max(time.time_ns() // 1_000_000, self._latest + 1)
-            self._add(
-                LogLine(
-                    reply=Reply(assignment=assignment, answer=dict(answer), at=at, seconds=seconds)
-                )
-            )
+            given = None if answer is None else dict(answer)
+            reply = Reply(assignment=assignment, answer=given, at=at, seconds=seconds)
+            self._add(LogLine(reply=reply, show=show))
 
-    def undo(self, ticket: str) -> None:
-        """Take an answer back."""
-        with self._lock:
-            self._add(LogLine(undo=ticket))
-
-    def note_sent(self, batch: str, until: int) -> None:
+    def note_sealed(self, batch: str, until: int) -> None:
         """Record that a batch holds the answers up to a time, so that they are sent only once."""
-        with self._lock:
-            if self._sent.get(batch) != until:
-                self._add(LogLine(sent=(batch, until)))
+        if self._sent.get(batch) != until:
+            self._add(LogLine(sent=(batch, until)))
+
+    def note_delivered(self, until: int) -> None:
+        """Record that the answers up to a time are on the board, or in a pull request to it."""
+        if until > self.delivered:
+            self._add(LogLine(delivered=until))
 
     def unreceived(self, received: Collection[str]) -> list[Reply]:
-        """Return the answers that none of these batches holds."""
-        until = max((self._sent.get(batch, -1) for batch in received), default=-1)
-        return [reply for reply in self.replies.values() if reply.at > until]
+        """Return the replies that the board lacks if it has these batches, oldest first."""
+        with self.lock:
+            self.refresh()
+            until = max((self._sent.get(batch, -1) for batch in received), default=-1)
+            lacking = [
+                reply
+                for ticket, reply in self.replies.items()
+                if reply.at > (self.on_board[ticket].at if ticket in self.on_board else until)
+            ]
+        return sorted(lacking, key=lambda reply: reply.at)
 
     def _add(self, line: LogLine) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        with self.path.open("ab") as file:
+        with self.lock, self.path.open("ab") as file:
             # The line break comes first, to end whatever an interrupted write left.
             file.write(b"\n" + line.model_dump_json(exclude_none=True).encode())
             file.flush()
             os.fsync(file.fileno())
-        self._apply(line)
+            self.refresh()
 
     def _apply(self, line: LogLine) -> None:
         if line.reply:
-            self.replies.pop(line.reply.assignment.ticket, None)
-            self.replies[line.reply.assignment.ticket] = line.reply
-            self._latest = max(self._latest, line.reply.at)
-        if line.undo:
-            self.replies.pop(line.undo, None)
+            self._keep(line.reply)
+            if line.show:
+                self.shown[line.reply.assignment.ticket] = line.show
+        if line.undo and (undone := self.replies.get(line.undo)) and undone.answer is not None:
+            if undone.at <= max(self._sent.values(), default=-1):  # It may be on the board.
+                self._keep(undone.model_copy(update={"answer": None, "at": undone.at + 1}))
+            elif line.undo not in self.on_board:
+                del self.replies[line.undo]
         if line.sent:
             self._sent[line.sent[0]] = line.sent[1]
+        self.delivered = max(self.delivered, line.delivered or -1)
+
+    def _keep(self, reply: Reply) -> None:
+        ticket = reply.assignment.ticket
+        if ticket not in self.replies or self.replies[ticket].at < reply.at:
+            self.replies[ticket] = reply
+        self._latest = max(self._latest, reply.at)
 
 
 @dataclass(frozen=True)
 class SealedBatch:
-    """A sealed batch of `count` judgments, and its place on main."""
+    """A sealed batch of `count` judgments, its place on main, and the time of its last reply."""
 
     path: str
     data: bytes
     count: int
+    until: int
 
 
 @dataclass(frozen=True)
@@ -132,12 +178,38 @@ class Workspace:
     def log(self) -> AnswerLog:
         """Return the saved answers. They outlive the packet, as they may not have been sent."""
         name = f"{self.packet.judge.replace('/', '.')}.jsonl"
-        return AnswerLog(self.folder / self.packet.pool / name)
+        on_board = (item.reply for item in self.packet.answered)
+        return AnswerLog(self.folder / self.packet.pool / name, on_board)
+
+    @cached_property
+    def items(self) -> list[PacketItem]:
+        """Return all that the judge was ever asked, each item once and as it was last asked.
+
+        They are grouped by queue and by query or video, each group where its first item is.
+        """
+        shown = self.log.shown
+        earlier = [(item.reply, item.show) for item in self.packet.answered] + [
+            (reply, shown[reply.assignment.ticket])
+            for reply in self.log.unreceived(self.packet.received)
+            if reply.assignment.ticket in shown
+        ]
+        answered = (PacketItem(assignment=r.assignment, show=show) for r, show in earlier[::-1])
+        groups: dict[tuple[str, str], dict[ItemKey, PacketItem]] = defaultdict(dict)
+        for item in (*self.packet.items, *answered):
+            queue, key = item.assignment.queue, item.assignment.key
+            groups[queue, key[0]].setdefault(key, item)
+        return [item for group in groups.values() for item in group.values()]
 
     @property
     def left(self) -> int:
-        """Return how many items have no answer."""
+        """Return how many items have no reply."""
         return sum(item.assignment.ticket not in self.log.replies for item in self.packet.items)
+
+    @property
+    def unsent(self) -> list[Reply]:
+        """Return the replies that have not left this machine."""
+        lacking = self.log.unreceived(self.packet.received)
+        return [reply for reply in lacking if reply.at > self.log.delivered]
 
     def how_to_send(self, *, local: bool) -> str:
         """Return the command that hands the answers in. A key holder's go straight on main."""
@@ -149,17 +221,27 @@ class Workspace:
         replies = self.log.unreceived(self.packet.received)
         if not replies:
             return None
-        batch = Batch(judge=self.packet.judge, replies=tuple(replies))
-        self.log.note_sent(batch.name, replies[-1].at)
+        withdraws, until = any(reply.answer is None for reply in replies), replies[-1].at
+        batch = Batch(format=2 if withdraws else 1, judge=self.packet.judge, replies=tuple(replies))
+        self.log.note_sealed(batch.name, until)
         benchmark = self.board.benchmark(self.slug)
         path, recipients = batch_path(benchmark, batch), self.board.keyring.recipients
         if (self.board.root / path).exists():
+            self.log.note_delivered(until)
             return None
         kept = self.log.path.with_name(sha256(batch.name, *recipients)[:16] + SUFFIX)
         if not kept.is_file():
             label = batch_label(first_slug(benchmark), team_of(batch.judge))
             write_file(kept, seal_record(batch, label, recipients))
-        return SealedBatch(path, kept.read_bytes(), len(replies))
+        return SealedBatch(path, kept.read_bytes(), len(replies), until)
+
+    def send_locally(self) -> str:
+        """Write the answers that the board lacks into its folder, and say what was done."""
+        if not (sealed := self.seal_batch()):
+            return NOTHING_TO_SEND
+        write_file(self.board.root / sealed.path, sealed.data, durable=True)
+        self.log.note_delivered(sealed.until)
+        return f"Wrote {plural(sealed.count, 'judgment')}, sealed, to {sealed.path}."
 
 
 def open_workspace(

@@ -42,6 +42,10 @@ class Scheme(ABC):
     def questions(self, queue: Queue, earlier: Queues) -> Iterable[Question]:
         """Return a queue's questions, given the items of the queues before it."""
 
+    def to_confirm(self, queue: Queue, items: Sequence[PoolItem]) -> Sequence[PoolItem]:
+        """Return the items of a queue whose ruling matters too much to rest on one organiser."""
+        return ()
+
     @abstractmethod
     def show(self, item: PoolItem) -> Shown:
         """Return what the page needs for one item."""

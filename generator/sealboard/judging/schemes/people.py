@@ -142,6 +142,15 @@ class People(Scheme):
     def questions(self, queue: Queue, earlier: Queues) -> Iterable[Question]:
         return self._evidence() if queue is EVIDENCE else self._labels(earlier[EVIDENCE.name])
 
+    def to_confirm(self, queue: Queue, items: Sequence[PoolItem]) -> Sequence[PoolItem]:
+        """Return the rejected claims of each name that nothing proves, and nothing still may."""
+        if queue is not EVIDENCE:
+            return ()
+        kept = {*_proven_spellings(items), *(item.key[2] for item in items if item.is_asked)}
+        kept_claims = {key for key, _, _ in _proofs(items)}
+        pooled = (item for item in items if item.key in self._claims)
+        return [item for item in pooled if item.key[2] not in kept and item.key not in kept_claims]
+
     def _evidence(self) -> Iterator[Question]:
         """A claim is worth its share of the shots that wait on it."""
         worth = [0.0] * len(self._claims)
@@ -154,7 +163,8 @@ class People(Scheme):
     def _labels(self, evidence: Sequence[PoolItem]) -> Iterator[Question]:
         self._collect_people(evidence)
         names = self._names(evidence)
-        unsettled = {self._claims[item.key] for item in evidence if item.is_asked}
+        # No shot waits for a rejection to be confirmed, as the second organiser may never come.
+        unsettled = {self._claims[item.key] for item in evidence if not item.ruling}
         for shot, claims in self._proposed.items():
             asked = sorted({names[claim] for claim in claims if claim in names})
             waiting = not unsettled.isdisjoint(claims)
@@ -181,20 +191,16 @@ class People(Scheme):
         as `map` scores a run's labels whatever its evidence.
         """
         own = {key: name for key, name, _ in _proofs(evidence)}
-        spellings: dict[str, set[str]] = defaultdict(set)
-        for key, name in own.items():
-            spellings[key[2]].add(name)
-        elsewhere = {typed: min(right) for typed, right in spellings.items() if len(right) == 1}
-        elsewhere |= {name: name for name in self._people}
+        elsewhere = _proven_spellings(evidence)
         settled = (item.key for item in evidence if not item.is_asked and item.key in self._claims)
         named = ((key, own.get(key) or elsewhere.get(key[2])) for key in settled)
         return {self._claims[key]: name for key, name in named if name}
 
     def show(self, item: PoolItem) -> Shown:
-        start, end = self._times[_shot(item.key)]
+        start, end = self._times.get(_shot(item.key), (0, 0))  # An answered shot may be delisted.
         clip: Shown = {"video": item.key[0], "start": start, "end": end}
         if item.queue is EVIDENCE:
-            return clip | {"name": item.key[2], "source": item.key[3]}
+            return clip | {"name": item.key[2], "source": item.key[3], "confirm": bool(item.ruling)}
         added = {name for each in item.judgments for name in each.answer.ballot().votes}
         return clip | {"names": [*sorted({*item.question.asked, *(added & self._people.keys())})]}
 
@@ -239,6 +245,15 @@ def _proofs(evidence: Iterable[PoolItem]) -> Iterator[tuple[ItemKey, str, Eviden
         answer = item.ruling.answer if item.ruling else None
         if isinstance(answer, EvidenceAnswer) and answer.name:
             yield item.key, answer.name, answer
+
+
+def _proven_spellings(evidence: Iterable[PoolItem]) -> dict[str, str]:
+    """Return the proven person for each name that is theirs, or was corrected to theirs alone."""
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for key, name, _ in _proofs(evidence):
+        spellings[key[2]].add(name)
+    corrected = {typed: min(right) for typed, right in spellings.items() if len(right) == 1}
+    return corrected | {name: name for right in spellings.values() for name in right}
 
 
 def _ranks(labels: Labels) -> Values:

@@ -133,7 +133,7 @@ export class Clip {
         : ["will not play here", "Convert it with this line, and start the command again."];
     return h("div", { class: "trouble" },
       h("h2", {}, `${this.item.video} ${title}`),
-      h("p", {}, `${advice} Until then, skip its items.`),
+      h("p", {}, `${advice} Or hand its items back, with H.`),
       conversion && !short && h("code", {}, conversion));
   }
 }

@@ -16,6 +16,15 @@ export function button(label, key, click, attributes = {}) {
   return h("button", { type: "button", click, ...attributes }, label, key && kbd(key));
 }
 
+const KEYS = { "↑": "ArrowUp", "↓": "ArrowDown", "←": "ArrowLeft", "→": "ArrowRight", Space: " " };
+const keyNamed = (name) => KEYS[name] ?? (name.length === 1 ? name.toLowerCase() : name.replace("Shift+", ""));
+
+// Each key in the legend is a button too, so that the mouse can do all that the keyboard can.
+export function legend(entries, press) {
+  const control = (name, what) => button(null, name, () => press(keyNamed(name)), { "aria-label": `${name}: ${what}`, tabindex: -1 });
+  return entries.map(([names, what]) => h("span", {}, names.split(" ").map((name) => control(name, what)), what));
+}
+
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export const spoken = (name) =>

@@ -8,13 +8,14 @@ import { nameField, normalise } from "./names.js";
 
 const NUDGE = 0.01;
 const CONTEXT_SECONDS = 5;
+const LATIN = "Write the name in Latin letters first: press E.";
 const DIRECTIONS = { a: [-1, 0], d: [1, 0], w: [0, -1], s: [0, 1] };
 
 // Add the people who were proven since the page opened, and so are not yet in the packet.
-function knownPeople({ context, items, answers }) {
+function knownPeople({ context, items }) {
   const people = new Map(Object.entries(context.people));
   for (const item of items) {
-    const answer = item.queue === "evidence" && answers.get(item.ticket);
+    const answer = item.queue === "evidence" && item.reply?.answer;
     if (answer?.name && !people.get(answer.name)) {
       people.set(answer.name, answer.mugshot && { video: item.video, ...answer.mugshot });
     }
@@ -33,7 +34,12 @@ export function evidenceView(item, page, earlier) {
     label: "Spelling", free: true,
     names: () => [...new Set([...people.keys(), ...page.context.spellings.map(normalise)])],
     row: (each) => [each, people.has(each) && h("span", { class: "tag" }, "proven")],
-    done: (chosen) => ((name = chosen ?? name), render()),
+    done(chosen) {
+      name = chosen ?? name;
+      if (chosen === "") page.hint(LATIN, true);
+      else if (chosen) page.hint("");
+      render();
+    },
   });
   const box = new Box(clip.picture, { grabbed: () => clip.pause(), changed: pin });
 
@@ -46,7 +52,7 @@ export function evidenceView(item, page, earlier) {
   function render() {
     const known = people.get(name);
     heading.textContent = spoken(name || item.name);
-    if (document.activeElement !== field.input) field.input.value = name;
+    if (name && document.activeElement !== field.input) field.input.value = name;
     if (box.edges && clip.video.currentTime === time) crop(preview, clip.video, box.edges);
     const [picture, title, advice] = box.edges
       ? [preview, "New mugshot", "Step to a frame where the face is clear."]
@@ -69,7 +75,7 @@ export function evidenceView(item, page, earlier) {
   }
 
   function prove(faceless = false) {
-    if (!name) return page.hint("Write the name in Latin letters first: press E.");
+    if (!name) return page.hint(LATIN, true);
     if (!box.edges && !people.get(name) && !faceless) {
       return page.hint("Draw a box round the face first. If no face is shown, press Shift+Y.");
     }
@@ -109,15 +115,18 @@ export function evidenceView(item, page, earlier) {
     h("p", { class: "eyebrow" }, "Evidence"),
     h("h2", {}, "Does this shot prove the name ", heading, "?"),
     h("p", { class: "quiet" }, item.source === "audio" ? "Listen: the name should be spoken." : "Look: the name should be written on screen."),
+    item.confirm && h("p", { class: "note" }, "Another organiser said no, and nothing else proves this name. You have the last word."),
     h("div", { class: "row" }, field.element, button("Edit", "E", edit)),
     face,
-    h("div", { class: "actions" }, button("Proves it", "Y", () => prove(), { class: "primary" }), button("Does not", "N", reject)));
+    earlier && h("p", { class: "note" }, earlier.name ? `You said that it proves ${spoken(earlier.name)}.` : "You said that it does not."),
+    h("div", { class: "actions" }, button("Proves it", "Y", () => prove(), { class: "primary" }), button("Does not", "N", reject)),
+    button("Proves it, but shows no face", "Shift+Y", keys.Y));
   return {
     element: h("section", { class: "view" }, clip.element, panel),
     keys, held,
     legend: [
-      ["Space", "play"], ["← →", "frame"], ["B", "box"], ["W A S D", "move it"], ["Shift", "resize it, or 10 frames"],
-      ["C", "context"], ["M", "mute"],
+      ["Y Shift+Y N", "answer"], ["E", "name"], ["Space", "play"], ["← →", "frame (Shift: 10)"], ["B", "box"],
+      ["W A S D", "move it (Shift: resize)"], ["C", "context"], ["M", "mute"],
     ],
     blocked: () => clip.broken !== false,
     enter() {

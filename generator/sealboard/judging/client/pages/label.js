@@ -5,13 +5,14 @@ import { button, clamp, h, lastWordNote, spoken, tally } from "./dom.js";
 import { mugshot } from "./mugshot.js";
 import { nameField } from "./names.js";
 
-const STATES = { speaking: "Speaking face", silent: "Silent face", "no-face": "No face", "dont-know": "Don’t know" };
+export const STATES = { speaking: "Speaking face", silent: "Silent face", "no-face": "No face", "dont-know": "Don’t know" };
+const ROOMY = 2; // With more people than this, each takes one line.
 
 export function labelView(item, page, earlier) {
   const clip = new Clip(item, page.conversion(item.video));
   const people = new Map(Object.entries(page.context.people));
   const picture = (name) => mugshot(people.get(name), page.conversions);
-  const list = h("ul", { class: "people" });
+  const list = h("ul", { class: "people", scroll: noteSeen });
   const [cards, place] = [[], h("span")];
   let [cursor, unknown] = [0, earlier?.unknown ?? false];
 
@@ -27,6 +28,7 @@ export function labelView(item, page, earlier) {
   }
 
   function render() {
+    list.classList.toggle("crowded", cards.length > ROOMY);
     cards.forEach((card, at) => {
       card.element.setAttribute("aria-current", at === cursor);
       for (const each of card.buttons) each.setAttribute("aria-pressed", each.dataset.state === card.state);
@@ -37,8 +39,19 @@ export function labelView(item, page, earlier) {
     save.firstChild.textContent = left && started() ? `Save, with ${left} as no face` : "Save";
   }
 
+  // In a small window the list scrolls, and nobody may be saved as "no face" without being seen.
+  function noteSeen() {
+    const { top, bottom } = list.getBoundingClientRect();
+    for (const card of cards) {
+      const box = card.element.getBoundingClientRect();
+      card.seen ||= box.top + box.height / 4 >= top && box.bottom - box.height / 4 <= bottom;
+    }
+  }
+
   function select(at) {
+    noteSeen();
     cursor = clamp(at, 0, cards.length - 1);
+    cards[cursor].seen = true;
     render();
     cards[cursor].element.scrollIntoView({ block: "nearest" });
   }
@@ -53,6 +66,9 @@ export function labelView(item, page, earlier) {
 
   function submit() {
     if (!started()) return page.hint("Sort a face first, with 1 to 4.");
+    noteSeen();
+    const unseen = cards.findIndex((card) => !card.state && !card.seen);
+    if (unseen >= 0) return (select(unseen), page.hint("More people were out of view. Sort them, then save."));
     const states = Object.fromEntries(cards.map((card) => [card.name, card.state ?? "no-face"]));
     page.submit({ states, unknown });
   }
@@ -62,7 +78,7 @@ export function labelView(item, page, earlier) {
     names: () => [...people.keys()].filter((name) => !cards.some((card) => card.name === name)),
     row: (name) => [picture(name), spoken(name)],
     done(name) {
-      if (!name && field.input.value) page.hint("Nobody was added. For a speaker who is not known, press U.");
+      if (!name && field.input.value) page.hint("Nobody was added: known names are in Latin letters. For a speaker who is not known, press U.");
       field.input.value = "";
       if (name) (add(name, "speaking"), select(cards.length - 1));
     },
@@ -91,7 +107,7 @@ export function labelView(item, page, earlier) {
       ArrowUp: () => select(cursor - 1), ArrowDown: () => select(cursor + 1),
       ArrowLeft: () => clip.step(-1), ArrowRight: () => clip.step(1),
     },
-    legend: [["1 2 3 4", "sort this person"], ["↑ ↓", "person"], ["Space", "play"], ["← →", "frame"], ["M", "mute"]],
+    legend: [["1 2 3 4", "sort this person"], ["↑ ↓", "person"], ["U", "someone else"], ["A", "add"], ["Enter", "save"], ["Space", "play"], ["← →", "frame"], ["M", "mute"]],
     blocked: () => clip.broken !== false,
     enter: () => clip.play(),
     dispose: () => clip.dispose(),

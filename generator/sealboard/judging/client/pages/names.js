@@ -8,10 +8,12 @@ let lists = 0;
 const LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i" };
 
 // "Jean-François Dupont" becomes jean_francois_dupont. A name that is valid is left as it is.
+// One with letters of another script gives nothing, rather than what is left without them.
 export function normalise(text) {
   if (/^[a-z0-9][a-z0-9_]*$/.test(text)) return text;
   const plain = text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
-  return plain.replace(/[^a-z0-9]/g, (other) => LETTERS[other] ?? " ").trim().replace(/ +/g, "_");
+  const latin = plain.replace(/[^a-z0-9]/g, (other) => LETTERS[other] ?? other);
+  return /(?![a-z]|\p{Lm})\p{L}/u.test(latin) ? "" : latin.replace(/[^a-z0-9]+/g, " ").trim().replaceAll(" ", "_");
 }
 
 const pairs = (text) => new Set(Array.from(`_${text}`, (_, at) => `_${text}_`.slice(at, at + 2)));
@@ -28,7 +30,8 @@ function alike(text, names) {
   return scored.sort((a, b) => b[1] - a[1]).slice(0, SHOWN).map(([name]) => name);
 }
 
-// With `free`, what was typed is taken unless a suggestion is chosen. `done` gets null on Escape.
+// With `free`, what was typed is taken unless a suggestion is chosen. `done` gets null on Escape,
+// and an empty name if what was typed cannot be written as one.
 export function nameField({ label, names, row, done, free = false }) {
   const list = h("ul", { role: "listbox", id: `names-${++lists}`, "aria-label": "Suggestions", hidden: true });
   const input = h("input", {
@@ -45,7 +48,8 @@ export function nameField({ label, names, row, done, free = false }) {
 
   function suggest() {
     const text = normalise(input.value);
-    [found, chosen, open] = [alike(text, names().filter((name) => !free || name !== text)), free ? -1 : 0, true];
+    const others = input.value.trim() && !text ? [] : names().filter((name) => !free || name !== text);
+    [found, chosen, open] = [alike(text, others), free ? -1 : 0, true];
     list.replaceChildren(...found.map((name, at) => {
       const mousedown = (event) => (event.preventDefault(), close(name));
       return h("li", { role: "option", id: `${list.id}-${at}`, mousedown }, row(name));
@@ -62,10 +66,10 @@ export function nameField({ label, names, row, done, free = false }) {
     input.setAttribute("aria-expanded", false);
     input.removeAttribute("aria-activedescendant");
     input.blur();
-    done(name || null);
+    done(name);
   }
 
-  const typed = () => (free ? normalise(input.value) : null);
+  const typed = () => (free && input.value.trim() ? normalise(input.value) : null);
   input.addEventListener("focus", suggest);
   input.addEventListener("input", suggest);
   input.addEventListener("blur", () => close(typed()));
