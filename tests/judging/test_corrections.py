@@ -85,7 +85,7 @@ def test_an_unsent_answer_stays_in_the_list_when_its_item_leaves_the_packet(sear
 def test_after_the_reveal_a_sent_answer_stays(search):
     search.work(*IDS)
     search.run("pool", "search", key=True)
-    search.run("reveal", "search", "--yes", key=True)
+    search.run("reveal", "search", "--early", key=True)
     search.pool()
     red = search.workspace("red")
     client = make_app(load_page_data(red, search.media(), Report()), "t").test_client()

@@ -143,7 +143,8 @@ def test_no_split_gets_references_alone_which_would_tell_whose_they_are(tmp_path
 def test_references_that_a_person_corrected_are_not_replaced_unasked(search):
     search.work(*IDS)
     search.pool()
-    qrels = search.file("qrels.txt", "q1 0 q1-zero 2\n")
+    query = search.references()["live"]["reference"][0].split()[0]
+    qrels = search.file("qrels.txt", f"{query} 0 {query}-zero 2\n")
     update = "benchmark", "update", "search", "--ref", f"reference={qrels}", "--reason", "Mended"
     search.run(*update, key=True)
     assert "were not made by judging" in search.run("pool", "search", key=True).stderr

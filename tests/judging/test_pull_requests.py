@@ -10,6 +10,7 @@ from sealboard.board.repository import Board
 from sealboard.errors import Problem
 from sealboard.github.client import GitHub, Unavailable
 from sealboard.judging.client.config import judge_folder
+from sealboard.judging.client.server import make_app
 from sealboard.judging.client.workspace import open_workspace
 from sealboard.judging.demo import BLUE, GOLD, RED, RUNS, VIDEOS, right_answer
 from tests.boards import Sandbox
@@ -100,7 +101,9 @@ def test_from_no_references_to_a_leaderboard_by_pull_requests(campaign):
     assert [row["scores"]["ewmap"] for row in rows] == expected[
         made["live"]["consensus"][0].split()[0]
     ]
-    assert "Shots" in (site.root / "_site/news/judging/index.html").read_text("utf-8")
+    page = (site.root / "_site/news/judging/index.html").read_text("utf-8")
+    for words in ("Shots", "2 judges from 2 teams", "id: 12345", "keys register", "waitress"):
+        assert words in page
 
     secrets = [RED, BLUE, GOLD, "example_bleu", "example_nobody", '"no-face"', '"mugshot"']
     assert campaign.leaks(*secrets) == [] and leaks(secrets, public_files(site.root)) == []
@@ -156,3 +159,18 @@ def test_a_correction_and_a_withdrawal_travel_into_the_references(campaign):
     expected = {*right, f"evening-news 000004 {BLUE}"} - {f"evening-news 000002 {GOLD}"}
     assert reference() == sorted(expected)
     assert all(pull.merge_commit for pull in campaign.repository.pulls)
+
+
+def test_the_pages_send_button_opens_the_pull_request(campaign, monkeypatch):
+    replies = []
+
+    def press_send(pages, port, browse):
+        replies.append(make_app(*pages.values(), "t").test_client().post("/t/send").json)
+
+    campaign.answer("hosts")
+    monkeypatch.setattr("sealboard.cli.judge._serve", press_send)
+    told = campaign.command("hosts", "--media", campaign.box.outside)
+    assert replies[0]["done"].startswith("Sent 5 judgments") and "not sent" not in told.stderr
+    assert replies[0]["counts"] == {"sent": 5, "unsent": 0, "unreceived": 5}
+    campaign.sync()
+    assert campaign.repository.pulls[2].merge_commit

@@ -99,7 +99,7 @@ class Progress(Record):
     updated: datetime
     runs: int
     judges: int
-    """Those who have sent judgments, from `teams` different teams."""
+    """Those who have sent judgments, from `teams` different teams. Organisers are not counted."""
     teams: int
     queues: tuple[QueueProgress, ...]
     method: str

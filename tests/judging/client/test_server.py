@@ -97,12 +97,13 @@ def next_address(process):
 
 @pytest.mark.slow
 def test_killing_the_command_loses_no_answer(search):
-    flags = "--key-file", search.outside / "red.key", "--media", search.media()
+    flags = "--key-file", search.outside / "red.key", "--media", search.media(), "--local"
     with start("search", *flags, cwd=search.root) as process:
         try:
             address = next_address(process)
             ticket = json.loads(ask(address, "data").data)["items"][0]["ticket"]
             ask(address, f"answers/{ticket}", "PUT", {"answer": {"grade": "2"}, "seconds": 1})
+            assert b"Wrote 1 judgment" in ask(address, "send", "POST").data
         finally:
             process.kill()
     assert search.workspace("red").log.replies[ticket].answer == {"grade": "2"}
