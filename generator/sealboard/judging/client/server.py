@@ -134,7 +134,7 @@ def _write_routes(page_data: PageData) -> Blueprint:
         item = items.get(ticket) or abort(404)
         try:
             given = _PostedAnswer.model_validate_json(request.get_data())
-            fits = given.answer is None or read_answer(scheme, item.assignment, given.answer)
+            fits = given.answer is None or bool(read_answer(scheme, item.assignment, given.answer))
         except ValidationError:
             fits = False
         if not fits:
