@@ -85,7 +85,7 @@ def _feedback(
         table = joined.leaderboard()
         late = next((row for row in table.late if row.run.id == id and row.rank), None)
         ranked = 1 + sum(row.rank is not None for row in table.rows)
-        return late and SplitFeedback(split.as_late, late.entry, late.rank, ranked)
+        return SplitFeedback(split.as_late, late.entry, late.rank, ranked) if late else None
     shown = joined.shown_as.get(id)
     if shown not in joined.complete:
         return None
