@@ -18,6 +18,27 @@ def test_rules_and_fields_move_to_the_suite_and_the_strictest_wins(parts):
     parts.run("check")
 
 
+def test_what_one_part_keeps_private_or_asks_for_holds_for_the_suite(parts):
+    asked = {"private-scores": True, "anonymous": True, "contact": True, "terms": "Cite us."}
+    parts.configure({"rules": asked | {"late-runs": True}}, "art")
+    parts.configure({"rules": {"terms": "Research only.", "private-runs": False}}, "law")
+    parts.join()
+    rules = parts.board.benchmark("art").settings.rules
+    assert (rules.private_scores, rules.anonymous, rules.contact) == (True, True, True)
+    assert (rules.private_runs, rules.late_runs) == (False, None)
+    assert rules.terms == "Cite us.\n\nResearch only."
+    assert "# late-runs: true" in (parts.root / "benchmarks/exam/suite.yml").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("own", "limits"), [(True, (1, 10)), ({"attempts-total": 4}, (1, 4))])
+def test_parts_that_all_take_late_runs_give_the_suite_their_lowest_limits(parts, own, limits):
+    parts.configure({"rules": {"late-runs": own}}, "art")
+    parts.configure({"rules": {"late-runs": {"attempts-per-day": 3}}}, "law")
+    parts.join(parts=["art", "law"])
+    late = parts.board.suite("exam").settings.rules.late_runs
+    assert (late.attempts_per_day, late.attempts_total) == limits
+
+
 def test_a_part_cannot_have_rules_of_its_own_or_lose_its_suite(exam):
     exam.configure({"rules": {"attempts-total": 99}}, "art")
     assert "benchmarks/exam/suite.yml, not here" in exam.run("check", status=1).stderr

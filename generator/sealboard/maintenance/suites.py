@@ -9,7 +9,7 @@ from sealboard.board.ledger import Ledger
 from sealboard.board.names import check_name
 from sealboard.board.renames import check_not_given_up
 from sealboard.board.repository import Board
-from sealboard.board.rules import Rules, RunField
+from sealboard.board.rules import LateRules, Rules, RunField
 from sealboard.board.settings import make_settings, parse_settings
 from sealboard.board.suite import SHARED, Suite, SuiteSettings
 from sealboard.errors import Report, fault
@@ -25,6 +25,9 @@ _SHARED_SECTION = re.compile(
     r"|# fields:\n(?:#   .*\n)*)\n?",
     re.MULTILINE,
 )
+
+# The rules that are stricter the greater their value is. The others are stricter the smaller.
+_STRICTER_IF_GREATER = ("opens", "contact", "private_scores", "anonymous")
 
 
 def add_suite(
@@ -105,9 +108,14 @@ def _strictest(each: Sequence[Rules], report: Report) -> dict[str, object]:
         values = [getattr(one, name) for one in each]
         if name == "required":
             rules[name] = list(dict.fromkeys(detail for value in values for detail in value))
+        elif name == "terms":
+            rules[name] = "\n\n".join(dict.fromkeys(filter(None, values)))
+        elif name == "late_runs":
+            limits = LateRules.model_fields if all(values) else ()
+            rules[name] = {key: min(getattr(one, key) for one in values) for key in limits} or None
         else:
             given = [value for value in values if value is not None]
-            rules[name] = (max if name == "opens" else min)(given, default=None)
+            rules[name] = (max if name in _STRICTER_IF_GREATER else min)(given, default=None)
         if any(value != values[0] for value in values):
             what = f"the parts differ in rules.{field.alias}, and the suite takes the strictest"
             report.warn(what, "Change it in suite.yml if you meant another.")
