@@ -76,10 +76,28 @@ def test_several_runs_are_compared_in_pairs(run):
     gap = good["differences"]["close"]["accuracy"]
     assert gap["difference"] == pytest.approx(1 / 40)
     assert gap["interval"][1] - gap["interval"][0] < high - low  # Pairing removes shared noise.
-    verdicts = {
-        row[0]: row[-1] for row in words(run(*arguments).stdout) if row[-1:] in (["yes"], ["no"])
-    }
-    assert verdicts == {"poor": "yes", "close": "no"}
+    assert verdicts(run(*arguments).stdout) == {"poor": "real", "close": "too close to call"}
+
+
+def verdicts(printed):
+    lines = printed.partition("the gap is\n")[2].partition("\n\n")[0].splitlines()
+    return {line.split()[0]: line.partition("]")[2].strip() for line in lines}
+
+
+def test_a_run_that_could_be_first_is_behind_for_that_pair_alone(run, folder):
+    counts = range(36, 24, -1)
+    for count in counts:
+        (folder / f"r{count}.json").write_text(json.dumps(right_on(count)), "utf-8")
+    arguments = [f"r{count}.json" for count in counts]
+    _, *others = json.loads(run(*arguments, "--json").stdout)
+    told = verdicts(run(*arguments).stdout)
+    alone = [
+        found["run"]
+        for found in others
+        if found["rank_range"][0] == 1
+        and found["differences"]["r36"]["accuracy"]["interval"][1] < 0
+    ]
+    assert alone and {told[name] for name in alone} == {"real for this pair alone"}
 
 
 def test_a_runs_interval_does_not_depend_on_its_company(run):

@@ -11,6 +11,7 @@ from sealboard.cli.common import say, table
 from sealboard.evaluation.evaluator import Evaluator, ScoredRun, defined
 from sealboard.metrics.base import Metric
 from sealboard.reading.spreadsheet import write_csv
+from sealboard.results.verdicts import Verdicts
 from sealboard.stats.comparison import Comparison
 
 _UNDEFINED = "–"
@@ -134,14 +135,19 @@ class Output:
         table(["run", *(["ranks"] if ranges else []), *map(_heading, self.metrics)], rows)
 
     def _difference_table(self) -> None:
-        ranks, rows = self.comparison.ranks(self.metrics[0]), []
+        main, rows = self.metrics[0], []
+        ranks = self.comparison.ranks(main)
         leader = min(ranks, key=ranks.__getitem__)
-        for run in self.results:
-            gap, low, high = self.comparison.difference(self.metrics[0], run, leader)
-            verdict = _UNDEFINED if math.isnan(low) else "no" if low <= 0 <= high else "yes"
-            if run != leader:
-                rows.append([run, _estimate(gap, low, high, sign="+"), verdict])
-        header = [f"against {leader}", f"difference in {self._main}", "beyond noise"]
+
+        def paired(a: str, b: str) -> tuple[float, float] | None:
+            _, low, high = self.comparison.difference(main, a, b)
+            return None if math.isnan(low) else (low, high)
+
+        verdicts = Verdicts(main, None, self.results, self.rank_ranges, paired)
+        for run in (run for run in self.results if run != leader):
+            gap = _estimate(*self.comparison.difference(main, run, leader), sign="+")
+            rows.append([run, gap, verdicts.gap(run, leader).verdict or _UNDEFINED])
+        header = [f"against {leader}", f"difference in {self._main}", "the gap is"]
         width = 3 if self.rank_ranges else 2
         say("")
         table(header[:width], [row[:width] for row in rows])

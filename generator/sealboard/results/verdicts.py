@@ -1,23 +1,28 @@
-"""The one answer to "is the gap real?", for every page and for the bot.
+"""The one answer to "is the gap real?", for every page, for the bot and for `eval`.
 
 It follows from published figures alone, so it tells nothing that they do not. `assets/compare.js`
 has a twin of `Verdicts.gap`, as a long board has too many pairs to list.
 """
+
+from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sealboard.metrics.base import Metric
-from sealboard.results.grid import Grid
-from sealboard.results.standings import Entry, Interval
 from sealboard.stats import ranks
-from sealboard.stats.comparison import unpaired_difference
+from sealboard.stats.comparison import Summary, unpaired_difference
 from sealboard.stats.resampling import Z
+
+if TYPE_CHECKING:  # These import the whole board, which `eval` does without.
+    from sealboard.results.grid import Grid
+    from sealboard.results.standings import Entry, Interval
 
 Ranges = Mapping[str, tuple[int, int]]
 """The best and the worst rank that each ranked run could hold on one metric."""
@@ -54,7 +59,7 @@ class Verdicts:
 
     Args:
         metric: The metric.
-        grid: How its scores are rounded.
+        grid: How its scores are rounded, if they are.
         entries: Every published run, ranked or not.
         ranges: The rank ranges of the ranked ones.
         paired: Gives the published paired interval of a − b, if there is one.
@@ -63,8 +68,8 @@ class Verdicts:
     def __init__(
         self,
         metric: Metric,
-        grid: Grid,
-        entries: Mapping[str, Entry],
+        grid: Grid | None,
+        entries: Mapping[str, Summary],
         ranges: Ranges,
         paired: Callable[[str, str], Interval],
     ) -> None:
@@ -83,7 +88,7 @@ class Verdicts:
         better, worse = (self._ranges.get(run) for run in ((a, b) if ahead > 0 else (b, a)))
         # Ranges may share an end: if one run is 2nd at worst, another that is 2nd at best is worse.
         apart = bool(ahead and better and worse and better[1] <= worse[0])
-        if self._grid.is_capped(first) or self._grid.is_capped(second):
+        if self._grid and (self._grid.is_capped(first) or self._grid.is_capped(second)):
             return Gap(None, None, Verdict.REAL if apart else None, ahead)
 
         difference = first - second
@@ -105,7 +110,7 @@ class Verdicts:
         surely better, or surely worse. A run that has gained a rank counts where its gap is wide.
         """
 
-        def gains(runs: Sequence[str], entries: Mapping[str, Entry]) -> np.ndarray:
+        def gains(runs: Sequence[str], entries: Mapping[str, Summary]) -> np.ndarray:
             scores = [entries[run].scores.get(self._metric.name) for run in runs]
             return np.array(self._metric.sign * np.array(scores, float))
 
@@ -139,4 +144,5 @@ class Verdicts:
         return ranges
 
     def _score(self, run: str) -> float | None:
-        return self._entries[run].scores.get(self._metric.name)
+        score = self._entries[run].scores.get(self._metric.name)
+        return None if score is None or math.isnan(score) else score
