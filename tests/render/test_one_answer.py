@@ -12,6 +12,7 @@ import pytest
 from sealboard.board.run import RunSettings
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.reading.files import load
+from sealboard.render.splits import SplitView
 from sealboard.results.attempts import Receipt
 from sealboard.results.verdicts import Verdict
 from sealboard.scoring.pending import PendingRun
@@ -195,3 +196,21 @@ def test_downloads_are_named_and_a_page_without_scripts_says_what_it_shows(site)
     assert names == ["prices-open.csv", "prices-open.tex"]
     assert "usual order" in words(page.find(".//noscript"))
     assert "or it has withdrawn" in text(site / "teams/idle/index.html")
+
+
+def test_a_run_that_is_only_worse_than_some_score_stretches_no_axis(quiz):
+    truth = {f"q{number}": number % 4 for number in range(400)}
+    reference = f"reference={quiz.file('truth.json', truth)}"
+    quiz.run("benchmark", "add", "many", "--task", "multiple-choice", "--ref", reference)
+    quiz.configure({"live-scores": {"worst": {"accuracy": 0.1}}}, "many")
+    for name, right in {"good": 360, "fair": 340, "poor": 4}.items():
+        run = {key: (x + (row >= right)) % 4 for row, (key, x) in enumerate(truth.items())}
+        quiz.submit("red", name, run, slug="many")
+    quiz.score()
+    view = SplitView(quiz.leaderboard(slug="many"), "many", {"red": "Red"})
+    assert view.lines[2].cells[0].text == "worse than 0.1" and view.columns[0].scale.low >= 0.75
+    good, fair, poor = (places for _, places in view.podium)
+    assert good[0] - fair[0] > 20 and poor == []
+    quiz.run("build")
+    assert "←" in text(quiz.root / "_site/many/index.html")
+    assert "worse than 0.1" in text(quiz.root / "_site/index.html")

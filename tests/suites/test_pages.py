@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from sealboard.errors import Problem
+from sealboard.results.invalid import InvalidRuns
 from tests.boards import FINAL
 from tests.browser import browser  # noqa: F401
 from tests.render.visiting import AXE, Visitor, parse, serving, sideways, text
@@ -129,3 +131,18 @@ def test_a_broken_suite_takes_only_its_own_parts_off_the_site(entered):
     entered.run("build", "--partial")
     assert "Unavailable" in text(entered.root / "_site/index.html")
     assert (entered.root / "_site/quiz/index.html").exists()
+
+
+def test_the_heading_of_the_ranks_shows_whole(entered, visit):
+    entered.run("build")
+    heading = visit("exam/index.html").locator("thead .rank")
+    assert "could be" in heading.inner_text()
+    assert heading.evaluate("cell => cell.scrollWidth - cell.clientWidth") == 0
+
+
+def test_an_entry_says_which_of_its_parts_is_no_longer_valid(entered):
+    run = entered.board.run("law", "red", "one")
+    InvalidRuns(entered.board.benchmark("law")).write(run, [Problem("1 id is missing")])
+    (entered.root / "results/law/standings/live.json").unlink()
+    entered.run("build")
+    assert "No longer valid" in text(entered.root / "_site/exam/runs/red/one/index.html")

@@ -213,15 +213,19 @@ class SplitView:
 
     @cached_property
     def podium(self) -> list[tuple[Line, list[float]]]:
-        """Return the first three runs, each with its score and interval on a scale of their own."""
-        metric, spans = self.columns[0].metric, []
-        for line in self.ranked[:3]:
-            if (score := line.cells[0].score) is not None:
-                spans.append(
-                    (line, score, line.row.entry.intervals.get(metric.name) or (score, score))
-                )
-        scale = score_scale(metric, [ends for _, _, ends in spans])
-        return [(line, [scale.at(value) for value in (x, *ends)]) for line, x, ends in spans]
+        """Return the first three runs, each with its score and interval on a scale of their own.
+
+        A run that is only known to be worse than some score has no place on that scale.
+        """
+        metric, spans = self.columns[0].metric, {}
+        lines = [line for line in self.ranked[:3] if line.cells[0].score is not None]
+        for line in lines:
+            if (score := line.cells[0].score) is not None and not line.cells[0].capped:
+                ends = line.row.entry.intervals.get(metric.name) or (score, score)
+                spans[line.run.id] = score, ends
+        scale = score_scale(metric, [ends for _, ends in spans.values()])
+        places = {id: [scale.at(value) for value in (x, *ends)] for id, (x, ends) in spans.items()}
+        return [(line, places.get(line.run.id, [])) for line in lines]
 
     @cached_property
     def could_lead(self) -> int:
@@ -235,25 +239,32 @@ class SplitView:
         return [sorted({value for value in values if value is not None}) for values in columns]
 
     def _column(self, metric: Metric) -> Column:
-        name, spans, ranked = metric.name, [], []
+        name, benchmark, split = metric.name, self.table.benchmark, self.split
+        grid, group_grid = (score_grid(benchmark, split, metric, group=g) for g in (False, True))
+        late_grid = score_grid(benchmark, split.as_late, metric)
+        spans: list[tuple[float, float]] = []
+        caps: list[tuple[float, float]] = []  # The X of "worse than X" can lie far from any score.
+        ranked = []
         for row in self.table.rows:
             if (score := row.entry.scores.get(name)) is not None:
-                spans.append(row.entry.intervals.get(name) or (score, score))
+                ends = row.entry.intervals.get(name) or (score, score)
+                (caps if grid.is_capped(score) else spans).append(ends)
                 ranked += [score] if row.rank else []
         best = max(ranked, key=lambda score: metric.sign * score, default=None)
         resampled = any(
             row.entry.intervals.get(name) or name in row.rank_ranges for row in self.table.rows
         )
-        benchmark, split = self.table.benchmark, self.split
         reported, late = (
             [score for each in some if (score := each.scores.get(name)) is not None]
             for some in (self.beside.reported, self.beside.late)
         )
-        has_intervals = resampled if spans or reported else shows_intervals(benchmark, split)
-        spans += [(score, score) for score in (*reported, *late)]
-        grid, group_grid = (score_grid(benchmark, split, metric, group=g) for g in (False, True))
-        page, scale = self.metric_page(metric), score_scale(metric, spans, grid.shift)
-        late_grid = score_grid(benchmark, split.as_late, metric)
+        has_intervals = (
+            resampled if spans or caps or reported else shows_intervals(benchmark, split)
+        )
+        spans += [(score, score) for score in reported]
+        for score in late:
+            (caps if late_grid.is_capped(score) else spans).append((score, score))
+        page, scale = self.metric_page(metric), score_scale(metric, spans or caps, grid.shift)
         as_reported = Grid(decimals=min(most_decimals(reported), self.precision), shift=grid.shift)
         grids = grid, group_grid, late_grid, as_reported
         return Column(metric, page, scale, best, has_intervals, *grids)
