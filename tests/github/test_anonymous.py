@@ -4,7 +4,7 @@ import json
 
 import yaml
 
-from tests.boards import answers
+from tests.boards import LIVE, answers
 from tests.github.stage import team_text
 from tests.leaks import leaks, public_files
 
@@ -13,8 +13,8 @@ FILE = "submissions/red/quiz/first/run.yml"
 DETAILS = "--author", "Zqx Ada", "--affiliation", "Zqx Lab", "--code", "https://example.org/zqx"
 
 
-def site(box):
-    box.run("build")
+def site(box, *flags):
+    box.run("build", *flags)
     return public_files(box.root / "_site")
 
 
@@ -84,3 +84,18 @@ def test_a_benchmark_can_demand_it_until_its_reveal(stage):
     assert len(found) == 3
     assert (row(box)["authors"], row(box)["pull_request"]) == (["Zqx Ada"], 1)
     box.run("audit", key=True)
+
+
+def test_a_typo_in_a_benchmark_does_not_name_its_anonymous_teams(quiz):
+    live = quiz.file("live.json", LIVE)
+    quiz.run("benchmark", "add", "other", "--task", "multiple-choice", "--ref", f"reference={live}")
+    run = quiz.file("run.json", answers())
+    quiz.run("submit", "quiz", run, *RED, "--local", "--anonymous")
+    (quiz.root / "benchmarks/quiz/benchmark.yml").write_text("tsak: oops\n", "utf-8")
+    assert leaks(["red-one"], site(quiz, "--partial")) == []
+
+
+def test_submit_says_that_a_demanded_anonymity_ends_at_the_reveal(stage):
+    stage.rules(anonymous=True)
+    told = stage.submit(stage.ada, "quiz", answers(), *RED, "--anonymous", "--dry-run")
+    assert "until the reveal, which opens" in " ".join(told.stderr.split())

@@ -295,6 +295,34 @@ def test_where_runs_must_be_anonymous_the_bot_seals_what_the_form_was_told(stage
     assert (details.authors, details.affiliation) == (["Zqxauthor"], "Zqxplace")
 
 
+def test_what_the_page_promised_to_seal_stays_sealed_without_the_rule_or_a_run(stage, visit):
+    stage.rules(anonymous=True)
+    with visit(on_main(stage)) as form:
+        form.fill(team="heron", affiliation="Zqxplace")
+        registering = stage.propose(stage.eve, form.pasted("#register"))
+        form.fill({"quiz": run_file(30)}, team="red", run="first", authors="Zqxauthor")
+        run = form.pasted()
+    stage.github.merge(registering)
+    stage.sync()
+    assert "submissions/heron/team.yml" in stage.repository.paths()
+    assert stage.leaks("zqxplace") == []
+    stage.rules(anonymous=False)
+    stage.propose(stage.ada, run)
+    stage.sync()
+    assert stage.published().scores() == {"red/first": 0.75}
+    assert stage.leaks("zqxauthor", "zqxplace") == []
+
+
+def test_a_form_does_not_replace_a_private_run_of_another_title(stage):
+    stage.repository.commit(stage.sealed(name="bert", title="BERT", private=True))
+    run = stage.sealed(name="bert")["submissions/red/quiz/bert/run.zip.age"]
+    files = {"form.json": b'{"team": "red", "run": "BERT+"}', "runs/quiz/run.zip.age": run}
+    sealed = seal(Label("form", ""), Content(files), stage.box.board.keyring.recipients)
+    pull = stage.propose(stage.ada, {"submission-1.age": sealed})
+    stage.sync()
+    assert "Not accepted" in stage.comment(pull) and "BERT" in stage.comment(pull)
+
+
 def test_the_form_refuses_what_it_can_tell_by_itself(stage, visit):
     stage.configure(limits={"run-mib": 1}, fields={"size": {"type": "number"}})
     stage.rules(deadline="2999-06-30 23:59 AoE", required=["size"])

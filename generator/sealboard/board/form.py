@@ -41,6 +41,8 @@ class FormAnswers(SettingsFile):
     details: RunSettings = RunSettings()
     suite: Name | None = None
     """The suite on whose page it was filled in."""
+    anonymous: bool = False
+    """Whether that page promised to seal the authors, the affiliation and the links."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ class Form:
         return files
 
     def _is_anonymous(self, board: Board) -> bool:
-        return any(board.benchmark(slug).demands_anonymity for slug in self.runs)
+        demanded = any(board.benchmark(slug).demands_anonymity for slug in self.runs)
+        return demanded or self.answers.anonymous
 
     def _hidden(self, board: Board, run: Run, team: Team) -> Run:
         """Return a run with its details sealed, and the affiliation among them."""
@@ -129,7 +132,7 @@ class Form:
 
     def _run(self, board: Board, slug: str, stored: Mapping[str, bytes]) -> Run:
         name, title = name_and_title(self.answers.run, "run")
-        for run in board.runs(slug, Report(), team=self.team):
+        for run in board.runs(slug, Report(), team=self.team, private=True):
             if run.name == name:
                 check_same_title(title, name, run.title, "run")
         if RUN_FILE in stored:

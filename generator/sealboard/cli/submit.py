@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from sealboard.github.submit.sending import Sent
     from sealboard.github.submit.submitter import Plan, Submitter
 
+_UNTIL_REVEAL = "Runs are anonymous here until the reveal, which opens their details."
 _NOT_HIDDEN = (
     "The site will not say who made this run, but GitHub shows who opened a pull request, and "
     "team.yml lists your account. The team's name, the run's name and its description are public."
@@ -61,9 +62,10 @@ class _Request:
 
     def details(self, board: Board) -> RunSettings:
         """Return the details that were given, which are anonymous if the benchmark demands it."""
-        if not (self.settings.anonymous or board.benchmark_or_suite(self.slug).demands_anonymity):
+        demanded = board.benchmark_or_suite(self.slug).demands_anonymity
+        if not (self.settings.anonymous or demanded):
             return self.settings
-        note(_NOT_HIDDEN if self.settings.anonymous else f"Runs are anonymous here. {_NOT_HIDDEN}")
+        note(f"{_UNTIL_REVEAL} {_NOT_HIDDEN}" if demanded else _NOT_HIDDEN)
         return self.settings.model_copy(update={"anonymous": True})
 
     def edited(self, board: Board, runs: Sequence[Run], readers: Sequence[str]) -> list[Run]:

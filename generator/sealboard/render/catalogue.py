@@ -227,11 +227,13 @@ def read_catalogue(board: Board, report: Report) -> Catalogue:
 def _as_shown(board: Board, team: Team, views: Mapping[str, BenchmarkView]) -> Team:
     """Return a team without what names its members, if all its runs are anonymous.
 
-    One with no run at all is not named either while a benchmark demands anonymity.
+    One with no run at all is not named either while a benchmark demands anonymity, or cannot be
+    read and so might.
     """
+    unread = [slug for slug in board.slugs if slug not in views]
     runs = [run for view in views.values() for run in view.runs_of.get(team.name, ())]
     runs = runs or [r for s in views for r in board.runs(s, Report(), team=team.name, private=True)]
-    demanded = any(view.benchmark.demands_anonymity for view in views.values())
+    demanded = unread or any(view.benchmark.demands_anonymity for view in views.values())
     return (
         team.unnamed() if (all(r.settings.anonymous for r in runs) if runs else demanded) else team
     )

@@ -116,6 +116,7 @@ def form_data(board: Board, benchmark: Benchmark, teams: Mapping[str, Team]) -> 
         "deadline": deadline and stamp(deadline),
         "accepts": [part.slug for part in asking],
         "contact": benchmark.settings.rules.contact,
+        "anonymous": benchmark.demands_anonymity,
         "suite": benchmark.slug if isinstance(benchmark, Suite) else None,
         "parts": {
             part.slug: {

@@ -97,6 +97,7 @@ async function sealedForm(withRun) {
     format: 1,
     team: text("team"),
     affiliation: text("affiliation"),
+    anonymous: board.anonymous,
     members: listed("members", /[\s,@]+/),
     accepts: field("accept")?.checked ? board.accepts : [],
     email: text("email").padEnd(text("email") && 254), // The file's size is public.
