@@ -84,6 +84,23 @@ def test_the_public_ladder_knows_nothing_of_private_steps(stage):
     audit(stage)
 
 
+def test_a_run_that_is_published_after_a_correction_is_a_step_that_stands(stage):
+    stage.configure(splits={"live": {"ladder": True}})
+    send(stage, "first", 27, "--private")
+    box = stage.published()
+    corrected = {id: (truth + 2) % 4 if id < "q17" else truth for id, truth in LIVE.items()}
+    file = box.file("corrected.json", corrected)
+    box.run("benchmark", "update", "quiz", f"--ref=reference={file}", "--reason=A slip", key=True)
+    stage.repository.commit({k: v for k, v in box.files().items() if k.startswith("benchmarks/")})
+    comment = send(stage, "first", 27)
+    assert "**0.25**" in comment and "cost no new one" in comment
+    stage.submit(stage.ada, "quiz", "--withdraw", "--team", "red", "--name", "first")
+    stage.sync()
+    assert "does not clearly beat" in send(stage, "lower", 25)
+    assert "**0.55**" in send(stage, "higher", 39)  # It is below the score before the correction.
+    audit(stage)
+
+
 def test_a_private_run_stays_private_through_the_reveal_and_retirement(stage):
     stage.configure(runs="sealed-until-retired")
     send(stage, "kept", 27, "--private")

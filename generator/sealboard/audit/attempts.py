@@ -78,9 +78,12 @@ def _audit_chain(history: History, team: str, findings: Findings) -> list[Attemp
                 _is_there(history.attempt_file(team, attempt.number, SUFFIX), findings)
     with findings.checking("attempt"):
         private = {attempt.number for attempt in attempts if attempt.private}
-        for number in {attempt.number for attempt in history.publications(team)} - private:
-            what, file = "this was no private attempt", history.publication_file(team, number)
-            findings.differ("attempt", what, _RESTORE, file=file)
+        for shown in history.publications(team):
+            file = history.publication_file(team, shown.number)
+            if shown.number not in private:
+                findings.differ("attempt", "this was no private attempt", _RESTORE, file=file)
+            elif shown.ladder and shown.scores is not None:
+                _is_there(file.with_suffix(SUFFIX), findings)
     return attempts
 
 

@@ -20,7 +20,7 @@ from sealboard.results.attempts import Attempt, History
 from sealboard.results.grid import live_scores, score_grid
 from sealboard.scoring.guard import guarded
 from sealboard.scoring.scorer import SplitScorer
-from sealboard.scoring.store import ResultStore, attempt_place, decode, open_file
+from sealboard.scoring.store import attempt_place, decode, open_file, write_result
 from sealboard.stats.ladder import beats
 from sealboard.stats.result import Result
 from sealboard.tasks.signature import without_versions
@@ -50,9 +50,10 @@ class Ladder:
 
         # An upgrade does not start the Ladder afresh: that would show runs that it had hidden.
         signature = without_versions(scorer.signature)
+        publications = self._history.publications(team)
         attempts = [
             attempt
-            for attempt in [*self._history.attempts(team), *self._history.publications(team)]
+            for attempt in [*self._history.attempts(team), *publications]
             if attempt.ladder and without_versions(attempt.signature) == signature
             if not attempt.failed
             if attempt.scores is None or self._metric.name in attempt.scores
@@ -70,7 +71,8 @@ class Ladder:
         ]
         for _, turn in sorted(turns, key=lambda turn: turn[0]):
             if isinstance(turn, Attempt):
-                self._step(on_main.get(turn.fingerprint) or self._read_step(turn.number))
+                known = on_main.get(turn.fingerprint)
+                self._step(known or self._read_step(turn.number, published=turn in publications))
             elif self.is_beaten_by(turn):
                 self._step(turn)
 
@@ -99,15 +101,21 @@ class Ladder:
                 return True
         return beats(self._metric, result, self._best)
 
-    def write_step(self, number: int, result: Result, recipients: Sequence[str]) -> None:
-        """Keep a step's Result beside its attempt, as the run may never be merged."""
-        ResultStore(self._scorer, recipients).write_attempt(self._team, number, result)
+    def write_step(
+        self, number: int, result: Result, recipients: Sequence[str], *, published: bool
+    ) -> None:
+        """Keep a step's Result beside its record, as the run may never be merged.
+
+        A publication has its own, as the references can have changed since the private attempt.
+        """
+        path, label = attempt_place(self._scorer.benchmark, self._team, number, published=published)
+        write_result(path, label, result, self._scorer, recipients)
 
     def _shown(self, result: Result) -> float | None:
         return self._grid.round(result.scores[self._metric.name])
 
-    def _read_step(self, number: int) -> Result:
-        path, label = attempt_place(self._scorer.benchmark, self._team, number)
+    def _read_step(self, number: int, *, published: bool) -> Result:
+        path, label = attempt_place(self._scorer.benchmark, self._team, number, published=published)
         self._scorer.benchmark.worktree.fetch([path])
         content = open_file(path, label, self._scorer)
         return decode(content) if "result" in content.notes else self._from_format_1(content)

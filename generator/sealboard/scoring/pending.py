@@ -40,7 +40,6 @@ from sealboard.scoring.standings import COMPARED, PAIRED, compare, make_entry, p
 from sealboard.scoring.store import ResultStore
 from sealboard.stats.resampling import Estimate
 from sealboard.stats.result import Result
-from sealboard.tasks.signature import without_versions
 
 CHARGED = "charged-failure"
 """The code of the problem which says that a failure has used an attempt."""
@@ -123,7 +122,7 @@ class PendingRun:
             own = self._team_on_main(live.store)
             on_main = any(result.fingerprint == live.fingerprint for _, result in own)
             self.costs_attempt = not (same or on_main)
-            if same and not (on_main or self._is_private(live)) and self._are_private(same, live):
+            if same and not (on_main or self._is_private(live)) and self._is_publishable(same):
                 self._unpublished = same[-1]
             if live.split.ladder:
                 known = private if self._is_private(live) else {}
@@ -158,8 +157,9 @@ class PendingRun:
                 )
             elif private or (not self._failure and live.result.failure):
                 live.store.write_attempt(run.team, number, live.result)
-            elif self._ladder and entry and not self._unpublished:
-                self._ladder.write_step(number, live.result, self.board.keyring.recipients)
+            elif self._ladder and entry:
+                holders, published = self.board.keyring.recipients, self._unpublished is not None
+                self._ladder.write_step(number, live.result, holders, published=published)
             attempt = Attempt(
                 number=number,
                 previous=previous,
@@ -220,13 +220,12 @@ class PendingRun:
     def _is_private(self, on: "_RunOnSplit") -> bool:
         return self.run.settings.private or not on.split.shown
 
-    def _are_private(self, same: Sequence[Attempt], live: "_RunOnSplit") -> bool:
-        """Return whether only the team has seen this score on these references."""
-        last, signature = same[-1], without_versions(live.scorer.signature)
+    def _is_publishable(self, same: Sequence[Attempt]) -> bool:
+        """Return whether the run has a score, and only the team has seen one of it."""
         return (
             all(attempt.private and not attempt.failed for attempt in same)
-            and without_versions(last.signature) == signature
-            and not self._history.publication_file(self.run.team, last.number).exists()
+            and not self._history.publication_file(self.run.team, same[-1].number).exists()
+            and not self._has_failed()
         )
 
     def _seal_scores(self, commit: str, now: datetime, attempt: int | None) -> None:

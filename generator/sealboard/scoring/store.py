@@ -163,11 +163,14 @@ class ResultStore(ResultPaths):
         return Label("result", slug, team, run.name, self.scorer.split.kind, version)
 
 
-def attempt_place(benchmark: Benchmark, team: str, number: int) -> tuple[Path, Label]:
-    """Return the file and the label of the Result that is kept beside an attempt."""
-    slug, name = first_slug(benchmark), first_name(benchmark, team)
-    label = Label("attempt", slug, name, split="live", version=str(number))
-    return History(benchmark).attempt_file(team, number, SUFFIX), label
+def attempt_place(
+    benchmark: Benchmark, team: str, number: int, *, published: bool = False
+) -> tuple[Path, Label]:
+    """Return the file and the label of the Result beside an attempt, or beside its publication."""
+    slug, name, history = first_slug(benchmark), first_name(benchmark, team), History(benchmark)
+    kind = "publication" if published else "attempt"
+    record = (history.publication_file if published else history.attempt_file)(team, number)
+    return record.with_suffix(SUFFIX), Label(kind, slug, name, split="live", version=str(number))
 
 
 def write_result(
