@@ -55,7 +55,9 @@ def test_a_run_that_is_committed_after_the_reveal_is_late(closed):
         ("two", 1, 1)
     ]
     assert "would be 1st" in page(closed, "quiz/index.html")
-    assert "Late." in page(closed, "quiz/runs/blue/two/index.html")
+    assert "</svg> late</li>" in page(closed, "quiz/index.html")
+    own = page(closed, "quiz/runs/blue/two/index.html")
+    assert "Late." in own and "95 % interval: " in own
     assert "came after the close" in closed.run("audit", key=True).output
 
 

@@ -243,3 +243,15 @@ def test_a_visitor_can_hide_and_search_them(entered, browser, slug):
     assert names.all_inner_texts() == static
     tab.fill("[name=q]", "small")
     assert names.count() == 1 and errors == []
+
+
+def test_on_a_phone_their_names_line_up_with_those_of_the_runs(entered, browser):
+    report(entered, "Model,Art,Law,Maths\nBig,1,1,1\n", slug="exam")
+    entered.run("build")
+    tab = browser.new_page(viewport={"width": 360, "height": 800})
+    tab.goto((entered.root / "_site/art/index.html").as_uri())
+    rank, name, other = (
+        tab.locator(cell).first.bounding_box()
+        for cell in ("tr.reported .rank", "tr.reported .run", "tr[data-run] .run")
+    )
+    assert rank["x"] + rank["width"] <= name["x"] == other["x"]
