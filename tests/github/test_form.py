@@ -17,10 +17,10 @@ from sealboard.board.sealing import Content, Label, decrypt, seal
 from sealboard.render.form import VARIABLE
 from tests.boards import Sandbox, answers
 from tests.browser import browser  # noqa: F401
+from tests.exam import Exam
 from tests.github.stage import Stage, team_text
 from tests.leaks import leaks, public_files
 from tests.render.visiting import AXE, serving, sideways
-from tests.suites.support import Exam
 from tests.support import node_file, program
 
 pytestmark = pytest.mark.slow

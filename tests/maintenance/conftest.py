@@ -1,6 +1,7 @@
 import pytest
 
 from tests.boards import answers
+from tests.browser import browser  # noqa: F401
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Reading a built site, as a program and as a browser."""
 
+import json
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -74,3 +75,13 @@ class Visitor:
 def sideways(page):
     """Return how many pixels the page can be scrolled sideways."""
     return page.evaluate("document.documentElement.scrollWidth - innerWidth")
+
+
+def published(box, split="live", slug="quiz"):
+    """Build the site, and return a split's JSON."""
+    box.run("build")
+    return json.loads((box.root / f"_site/api/v1/{slug}/{split}.json").read_bytes())
+
+
+def page(box, path):
+    return (box.root / "_site" / path).read_text("utf-8")

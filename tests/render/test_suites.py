@@ -8,8 +8,8 @@ from sealboard.errors import Problem
 from sealboard.results.invalid import InvalidRuns
 from tests.boards import FINAL
 from tests.browser import browser  # noqa: F401
+from tests.exam import PARTS, Exam
 from tests.render.visiting import AXE, Visitor, parse, serving, sideways, text
-from tests.suites.support import PARTS, Exam
 from tests.support import node_file
 
 pytestmark = pytest.mark.slow

@@ -6,9 +6,9 @@ from unittest.mock import patch
 import pytest
 
 from tests.boards import answers
+from tests.github.bot.test_suites import SuiteStage
 from tests.github.stage import Stage
-from tests.history.support import page, published
-from tests.suites.test_pull_requests import SuiteStage
+from tests.render.visiting import page, published
 
 pytestmark = pytest.mark.slow
 

@@ -3,8 +3,8 @@
 import pytest
 import yaml
 
+from tests.exam import PARTS, Exam
 from tests.github.stage import Stage
-from tests.suites.support import PARTS, Exam
 
 
 class SuiteStage(Stage):

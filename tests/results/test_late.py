@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.boards import FINAL, Sandbox, answers
-from tests.history.support import page, published
+from tests.render.visiting import page, published
 
 pytestmark = pytest.mark.slow
 

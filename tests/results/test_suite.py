@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.suites.support import PARTS
+from tests.exam import PARTS
 
 pytestmark = pytest.mark.slow
 

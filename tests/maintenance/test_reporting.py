@@ -6,8 +6,8 @@ import re
 import pytest
 
 from tests.boards import Sandbox, answers
-from tests.history.support import page, published
-from tests.suites.test_real import tweeteval
+from tests.render.visiting import page, published
+from tests.results.test_real_suites import tweeteval
 
 PAPERS = """Model,Team,Date,Accuracy,Source
 Big,Example lab,2021-06-05,0.9,https://example.org/big
