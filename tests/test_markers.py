@@ -326,8 +326,7 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
         if name.endswith(".age"):
             assert leaks([ANSWER, GUESS, CONTACT], {"": decrypt(data, box.key, file=name)}), name
 
-    # An invalid run fails each command that scores. A program's failure is kept until a rescoring.
-    failing = int("program" not in tasks)
+    # An invalid run, or a program's failure, is recorded, and fails only the first scoring.
     assert f"{len(tasks)} failed" in log("score", status=1).stdout
     assert all(box.scores(slug=task)["red/valid"] is not None for task in tasks)
     for words in ("check", "tasks", "keys list", "ci programs"):
@@ -336,7 +335,7 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
     log("upgrade", "--yes", "--install", "git+https://example.org/sealboard@v2")
     for task in tasks:
         log("pool", task, status=None)
-        log("reveal", task, "--early", status=failing)
+        log("reveal", task, "--early")
     log(
         "report",
         tasks[0],
@@ -350,7 +349,7 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
         log("rename", "team", old, new)
     parts = [f"--part={task}" for task in tasks[1:]]  # One task alone makes no suite.
     log("suite", "add", "most", *parts, "--overall=mean-rank", status=0 if parts else 2)
-    log("reveal", "most", "--early", status=1)
+    log("reveal", "most", "--early", status=0 if parts else 1)
     log("disqualify", tasks[-1], "red/valid", "--reason", "An example.")
     second = log("keys", "new", box.outside / "second.key").stdout.strip()
     with monkeypatch.context() as patch:  # They are scored once, after the last change of keys.
@@ -362,11 +361,11 @@ def test_no_command_brings_a_marker_out_of_a_built_in_task(log, tasks, monkeypat
     assert log.leaks(ANSWER, GUESS) == []
     (box.outside / "new.key").replace(box.key_file)
     log("build")
-    log("audit", status=failing)
-    log("audit", "--json", key=False, status=failing)
+    log("audit")
+    log("audit", "--json", key=False)
     assert log.leaks(ANSWER, GUESS) == []
 
-    log("retire", tasks[0], "--early", status=1)
+    log("retire", tasks[0], "--early", status=int("program" in tasks))  # It runs again.
     log("build")
     assert log.leaks(GUESS) == []
     found = [place for place, _ in log.leaks(ANSWER)]
@@ -401,7 +400,7 @@ def test_nor_does_it_through_an_audit_a_site_or_its_references(loose, monkeypatc
         write_run(log.box.board, run)
     log("score", status=1)
     log("build", key=False)
-    assert "KeyError" in log("audit", "--json", status=1).stdout
+    assert "scoring the run: KeyError at loose/task.py" in log("audit", "--json", status=1).stdout
     for how in ("crash", "exit", "refuse", "chain"):
         monkeypatch.setenv("FAIL", f"{how} preparing")
         assert "reading the live references" in log("audit", status=1).stdout

@@ -10,6 +10,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 from functools import cache
 
 from sealboard.errors import Problem, SealboardError, describe_crash
+from sealboard.tasks.own.guarding import CrashError
 
 
 class InvalidRunError(SealboardError):
@@ -29,7 +30,9 @@ def guarded(doing: str, *, file: str) -> Iterator[None]:
     except (InvalidRunError, ScorerError):
         raise
     except (Exception, SystemExit) as error:
-        what = f"the task failed while {doing}: {describe_crash(error)}"
+        # A CrashError wraps an exception of a board's own task, which has the useful place.
+        cause = error.__context__ if isinstance(error, CrashError) else None
+        what = f"the task failed while {doing}: {describe_crash(cause or error)}"
         remedy = "A maintainer can see the whole message with `sealboard eval` on the plain files."
         raise ScorerError(Problem(what, remedy, file)) from None
 
