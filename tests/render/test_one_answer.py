@@ -12,6 +12,7 @@ import pytest
 from sealboard.board.run import RunSettings
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.reading.files import load
+from sealboard.render.charts import scatter
 from sealboard.render.splits import SplitView
 from sealboard.results.attempts import Receipt
 from sealboard.results.verdicts import Verdict
@@ -211,6 +212,7 @@ def test_a_run_that_is_only_worse_than_some_score_stretches_no_axis(quiz):
     assert view.lines[2].cells[0].text == "worse than 0.1" and view.columns[0].scale.low >= 0.75
     good, fair, poor = (places for _, places in view.podium)
     assert good[0] - fair[0] > 20 and poor == []
+    assert scatter(view, 0) is None, "two runs have a score to plot, and a chart takes three"
     quiz.run("build")
     assert "←" in text(quiz.root / "_site/many/index.html")
     assert "worse than 0.1" in text(quiz.root / "_site/index.html")

@@ -113,6 +113,7 @@ def scatter(split: SplitView, index: int) -> Plot | None:
         for line in split.ranked
         if (main := line.cells[0].score) is not None
         and (other := line.cells[index].score) is not None
+        if not (line.cells[0].capped or line.cells[index].capped)
     ]
     if len(pairs) < 3:
         return None
@@ -249,6 +250,7 @@ def _dated(lines: Sequence[AnyLine], index: int) -> list[tuple[datetime, float, 
         (line.time, score, line)
         for line in lines
         if line.time and (score := line.cells[index].score) is not None
+        if not line.cells[index].capped
     ]
 
 

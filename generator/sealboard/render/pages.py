@@ -214,7 +214,7 @@ def _page_count(split: SplitView) -> int:
 
 
 def _metric_figures(split: SplitView, index: int) -> dict[str, object]:
-    dated = [*split.listed, *(line for line in split.late if not line.cells[index].capped)]
+    dated = [*split.listed, *split.late]
     return {
         "index": index,
         "ranking": charts.ranking(split, index),
