@@ -34,7 +34,7 @@ from sealboard.judging.packets import Batch, Reply, batch_label, batch_path, sea
 from sealboard.maintenance.authoring import Draft, add_benchmark
 from sealboard.maintenance.scaffold import create_board
 from sealboard.reading.files import load_one
-from sealboard.tasks.person_discovery.common import text_file
+from sealboard.reading.source import text_file
 from sealboard.tasks.person_discovery.files_2015 import NOBODY
 
 SLUG = "campaign"

@@ -4,10 +4,10 @@ from importlib.resources import files
 
 import numpy as np
 
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Files
 from sealboard.tasks.tabular.sheets import write_columns
-from sealboard.tasks.text.base import numbers, write_lines
+from sealboard.tasks.text.base import numbers
 
 
 class Notices:
@@ -23,15 +23,15 @@ class Notices:
         """Return the text to translate, and the topic of each line."""
         columns = [numbers(len(self._topics)), self._topics]
         return {
-            "source": write_lines("source.txt", self._german),
+            "source": text_file("source.txt", self._german),
             "items": write_columns("items.csv", ["id", "category"], columns),
         }
 
     def references(self) -> Files:
         """Return both translations."""
         return {
-            "reference": write_lines("first.txt", self._first),
-            "reference-2": write_lines("second.txt", self._second),
+            "reference": text_file("first.txt", self._first),
+            "reference-2": text_file("second.txt", self._second),
         }
 
     def run(self, skill: float) -> Source:
@@ -42,4 +42,4 @@ class Notices:
             for place in np.flatnonzero(self._rng.random(len(words)) >= skill):
                 words[place] = foreign[place * len(foreign) // len(words)]
             lines.append(" ".join(words))
-        return write_lines("translation.txt", lines)
+        return text_file("translation.txt", lines)

@@ -65,6 +65,11 @@ class CommitFiles(Mapping[str, bytes]):
         }
         return CommitFiles(inside, self._read)
 
+    def run_names(self, slug: str, team: str) -> list[str]:
+        """Return the names of a team's runs of a benchmark."""
+        paths = self.under(f"submissions/{team}/{slug}")
+        return sorted({path.partition("/")[0] for path in paths if "/" in path})
+
     def run(self, slug: str, team: str, name: str) -> Run:
         """Return the run that these files hold."""
         folder = run_folder(slug, team, name)

@@ -86,7 +86,7 @@ class TeamRecords:
     def runs(self, slug: str, report: Report) -> list[Run]:
         """Return the team's runs on main, the private ones included."""
         runs = []
-        for name in self._run_names(slug):
+        for name in self._files.run_names(slug, self._team):
             with report.collecting():
                 runs.append(self._files.run(slug, self._team, name))
         return runs
@@ -108,10 +108,6 @@ class TeamRecords:
                 yield read_private(benchmark, self._team, path, key)
             except SealboardError as error:
                 yield error
-
-    def _run_names(self, slug: str) -> list[str]:
-        paths = self._files.under(f"submissions/{self._team}/{slug}")
-        return sorted({path.partition("/")[0] for path in paths if "/" in path})
 
     @cached_property
     def _files(self) -> CommitFiles:

@@ -28,7 +28,7 @@ from sealboard.judging.packets import Assignment
 from sealboard.judging.pool import update_pool
 from sealboard.maintenance.authoring import Draft, add_benchmark
 from sealboard.maintenance.scaffold import create_board
-from sealboard.tasks.person_discovery.common import text_file
+from sealboard.reading.source import text_file
 
 SLUG = "demo"
 RED, BLUE, GOLD, GREEN = (f"example_{colour}" for colour in ("red", "blue", "gold", "green"))

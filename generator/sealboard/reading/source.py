@@ -1,6 +1,6 @@
 """A file in memory, and the limits that it is read under."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
@@ -68,3 +68,8 @@ def once_per_file(
         return results[key]
 
     return read_once
+
+
+def text_file(name: str, lines: Iterable[str]) -> Source:
+    """Return a file of these lines."""
+    return Source(name, "".join(f"{line}\n" for line in lines).encode())

@@ -82,10 +82,8 @@ class PendingRun:
         """Of the secret splits, a late run is shown only on the last, and as a live score is."""
         if self.late and splits:
             splits[-1].split = splits[-1].split.as_late
-        self._shown = [on for on in splits if on.split.told]
-        self._shown = [
-            on for on in self._shown if on.split.late == self.late or not on.split.secret
-        ]
+        told = (on for on in splits if on.split.told)
+        self._shown = [on for on in told if on.split.late == self.late or not on.split.secret]
         self._live = next((on for on in self._shown if on.split.secret), None)
         live, benchmark = self._live, scorer.benchmark
         limited = live is not None and live_scores(benchmark, live.split) is not None
@@ -308,13 +306,11 @@ class PendingRun:
     def _team_on_main(self, store: ResultStore) -> list[tuple[Run, Result]]:
         """Return the team's runs on main that have been scored, by this version or another."""
         own = [run for run in self._main if run.team == self.run.team]
-        found, older = (
-            list(store.results(list(filter(store.has, own)))),
-            store.scored_by_other_software(own),
-        )
-        for run in own:
+        found = list(store.results([run for run in own if store.has(run)]))
+        older = store.scored_by_other_software(own)
+        for run in (run for run in own if run.id in older):
             with suppress(InvalidRunError):
-                found += store.results([run]) if run.id in older else []
+                found += store.results([run])
         return found
 
 

@@ -5,8 +5,8 @@ from sealboard.board.submission import prepare_run, write_run
 from sealboard.judging.demo import BLUE, GOLD, GREEN, RED, RUNS, SLUG
 from sealboard.judging.monitor import monitor
 from sealboard.judging.pool import update_pool
+from sealboard.reading.source import text_file
 from sealboard.scoring.update import score_board
-from sealboard.tasks.person_discovery.common import text_file
 from tests.judging.campaigns import DEMO_REFERENCES, references, together
 
 

@@ -102,7 +102,9 @@ class Submitter:
         check_contact(benchmark, team, [*self._files, *contact], report)
         self._check_privacy(team, runs, report)
         for run in [*runs, *kept]:
-            others = self._runs(run.benchmark, set(self._run_names(run.benchmark)) - {self._name})
+            others = self._runs(
+                run.benchmark, set(self._files.run_names(run.benchmark, self._team)) - {self._name}
+            )
             check_entry(self._parts[run.benchmark], team, [run], others, report)
         report.check()
         old = self._run_files(run.benchmark for run in runs)
@@ -156,7 +158,8 @@ class Submitter:
         if self._user and (found := find_pull(self._main, self._user.login, self._branch)):
             return found
         remedy = suggestion(
-            self._name, sorted({n for s in self._parts for n in self._run_names(s)})
+            self._name,
+            sorted({n for s in self._parts for n in self._files.run_names(s, self._team)}),
         )
         raise fault("the team has no such run", remedy, file=self._folder)
 
@@ -248,10 +251,6 @@ class Submitter:
         return {
             f"{folder}/{name}": None for folder in folders for name in self._files.under(folder)
         }
-
-    def _run_names(self, slug: str) -> list[str]:
-        paths = self._files.under(f"submissions/{self._team}/{slug}")
-        return sorted({path.partition("/")[0] for path in paths if "/" in path})
 
     def _runs(self, slug: str, names: Iterable[str]) -> list[Run]:
         """Return those of the team's runs on main that exist and can be read."""

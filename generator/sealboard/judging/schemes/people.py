@@ -19,9 +19,9 @@ from sealboard.judging.items import Answer, ItemKey, Question, Queue, Record
 from sealboard.judging.schemes.base import Queues, Scheme, Shown
 from sealboard.judging.status import PoolItem, Status
 from sealboard.metrics.base import Integers, Values
+from sealboard.reading.source import text_file
 from sealboard.tasks.base import Files
 from sealboard.tasks.person_discovery import files_2015
-from sealboard.tasks.person_discovery.common import text_file
 from sealboard.tasks.person_discovery.files_2015 import NOBODY, Labels, Run, Shot
 
 SPEAKING = "speaking"

@@ -1,6 +1,6 @@
 """What both years share: the queries, the list of shots, and validation against it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from sealboard.errors import SHOWN, Problem, Report, fault
 from sealboard.metrics.base import Integers
 from sealboard.reading.ids import likely_cause
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.reading.tables import Table, read_table
 from sealboard.tasks.base import Files, Items
 from sealboard.tasks.person_discovery.columns import NAME, VIDEO, Shots, shot_text
@@ -112,8 +112,3 @@ def sample_shots(listed: Shots | None, video: Sequence[str]) -> list[str]:
     """Return a few shots for a sample run: listed ones, or else some of an example video."""
     example = Shots([tuple(video)], np.zeros(3, np.int64), np.arange(1, 4))
     return list((example if listed is None else listed[:3]).texts())
-
-
-def text_file(name: str, lines: Iterable[str]) -> Source:
-    """Return a file of these lines."""
-    return Source(name, "".join(f"{line}\n" for line in lines).encode())

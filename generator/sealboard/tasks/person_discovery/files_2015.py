@@ -9,7 +9,7 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Values
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.reading.tables import Column, Table, read_table
 from sealboard.tasks.person_discovery.columns import (
     CONFIDENCE,
@@ -22,7 +22,7 @@ from sealboard.tasks.person_discovery.columns import (
     TextColumn,
     shot_text,
 )
-from sealboard.tasks.person_discovery.common import check_shots, text_file
+from sealboard.tasks.person_discovery.common import check_shots
 
 NOBODY = "?unknown?"
 """What a reference calls a speaking face that nobody could name."""

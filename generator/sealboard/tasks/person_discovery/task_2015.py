@@ -15,7 +15,7 @@ from sealboard.metrics.person_discovery import (
     most_alike,
     order_2015,
 )
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.person_discovery import common, files_2015
 from sealboard.tasks.person_discovery.columns import Shots, TextColumn, positions
@@ -171,8 +171,8 @@ class PersonDiscovery2015(Task[Shots | None, Reference, Run]):
         shots = common.sample_shots(public, ["example_video"])
         named = list(zip(common.SAMPLE_NAMES, shots, SOURCES, strict=False))
         return [
-            common.text_file("sample.evidence", map(" ".join, named)),
-            common.text_file("sample.label", (f"{shot} {name} 0.9" for name, shot, _ in named)),
+            text_file("sample.evidence", map(" ".join, named)),
+            text_file("sample.label", (f"{shot} {name} 0.9" for name, shot, _ in named)),
         ]
 
 

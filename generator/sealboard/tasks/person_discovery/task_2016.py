@@ -17,7 +17,7 @@ from sealboard.metrics.person_discovery import (
     order_2016,
 )
 from sealboard.reading.ids import likely_cause, near_misses
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.person_discovery import common, files_2016
 from sealboard.tasks.person_discovery.columns import Shots, TextColumn, Video
@@ -158,7 +158,7 @@ class PersonDiscovery2016(Task[Shots | None, Reference, Run]):
     def sample_run(self, public: Shots | None) -> list[Source]:
         shots = common.sample_shots(public, ["example_corpus", "example_video"])
         rows = zip(shots, common.SAMPLE_NAMES, strict=False)
-        return [common.text_file("sample.txt", (f"{shot} {name} 0.9" for shot, name in rows))]
+        return [text_file("sample.txt", (f"{shot} {name} 0.9" for shot, name in rows))]
 
 
 def _rank(

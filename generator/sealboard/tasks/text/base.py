@@ -208,11 +208,6 @@ def read_lines(source: Source) -> list[str]:
     return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")]
 
 
-def write_lines(name: str, lines: Sequence[str]) -> Source:
-    """Return a file of these lines."""
-    return Source(name, "".join(f"{line}\n" for line in lines).encode())
-
-
 @once_per_file
 def whole_json(source: Source) -> Any:
     """Return the list or the object that a whole file is, or None: text may open as JSON does."""

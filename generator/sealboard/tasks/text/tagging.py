@@ -11,7 +11,7 @@ from sealboard.errors import Problem, Report, fault
 from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.text import ENTITY_F1, ENTITY_PRECISION, ENTITY_RECALL, Entity, entities
 from sealboard.reading.files import only
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Files, Outcome, Role
 from sealboard.tasks.text.base import (
     ITEMS,
@@ -24,7 +24,6 @@ from sealboard.tasks.text.base import (
     short_first,
     strings,
     whole_json,
-    write_lines,
 )
 
 _TAG = re.compile(r"O|[BIESLU](-\S+)?")
@@ -145,7 +144,7 @@ Tags may also end an entity with `E-` or `L-`, and mark one of a single token wi
 
     def sample_run(self, public: Listing) -> list[Source]:
         sentences = ["token O\n" * length for length in public.lengths.values() or [3, 2]]
-        return [write_lines("sample.txt", sentences)]
+        return [text_file("sample.txt", sentences)]
 
 
 def _counts(true: Entities, found: Entities, kind: str) -> Values:

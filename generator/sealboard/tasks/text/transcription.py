@@ -12,7 +12,7 @@ from sealboard.metrics.text import CER, WER, character_errors, word_errors
 from sealboard.reading.files import only
 from sealboard.reading.ids import compare, first_rows
 from sealboard.reading.kinds import is_parquet, is_zip, kind_of
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Option, Outcome, Role
 from sealboard.tasks.tabular.sheets import write_sheet
 from sealboard.tasks.text.base import (
@@ -27,7 +27,6 @@ from sealboard.tasks.text.base import (
     strings,
     warn_of_loose_accents,
     whole_json,
-    write_lines,
 )
 
 _TEXTS = ("text", "transcript", "transcription", "sentence")
@@ -120,7 +119,7 @@ If they have no ids, give one line of text for **every** utterance, in order.
 
     def sample_run(self, public: Listing) -> list[Source]:
         if public.numbered and self.settings["format"] != "kaldi":
-            return [write_lines("sample.txt", ["your transcript"] * (len(public.ids) or 3))]
+            return [text_file("sample.txt", ["your transcript"] * (len(public.ids) or 3))]
         rows = ([key, "your transcript"] for key in public.ids)
         return [write_sheet("sample.csv", ["id", "text"], rows)]
 

@@ -15,7 +15,7 @@ from sealboard.metrics.translation import (
     without_text,
 )
 from sealboard.reading.files import only
-from sealboard.reading.source import Source
+from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Files, Option, Outcome, Role
 from sealboard.tasks.tabular.items import GROUP
 from sealboard.tasks.text.base import (
@@ -29,7 +29,6 @@ from sealboard.tasks.text.base import (
     strings,
     warn_of_loose_accents,
     whole_json,
-    write_lines,
 )
 
 _METRICS = {metric.name: metric for metric in (BLEU, CHRF, CHRF_PLUS, TER)}
@@ -140,7 +139,7 @@ Text is scored as you write it, so do not tokenise it or change its case.
 
     def sample_run(self, public: Listing) -> list[Source]:
         count = len(public.ids) or 3
-        return [write_lines("sample.txt", [f"Translation {n + 1}" for n in range(count)])]
+        return [text_file("sample.txt", [f"Translation {n + 1}" for n in range(count)])]
 
 
 def _segments(source: Source, listing: Listing) -> dict[str, str]:
