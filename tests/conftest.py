@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from tests.boards import Sandbox
 from tests.support import ROOT, missing
 
-pytest_plugins = ["tests.exam", "tests.github.fixtures"]
+pytest_plugins = ["tests.exam", "tests.github.fixtures", "tests.seeding"]
 
 settings.register_profile(
     "seeded",

@@ -3,7 +3,9 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
+from sklearn.metrics import confusion_matrix
 
 from tests.boards import Sandbox
 from tests.render.visiting import text
@@ -36,6 +38,20 @@ def tweeteval(folder, data):
     return box
 
 
+def tweeteval_interval(data, resamples=20_000):
+    """Return the overall score's percentile interval, from resampled confusion matrices."""
+    rng, scores = np.random.default_rng(0), []
+    for part in TWEETEVAL:
+        files = (data / "tweeteval" / kind / f"{part}.txt" for kind in ("labels", "run"))
+        counts = confusion_matrix(*map(np.loadtxt, files))
+        drawn = rng.multinomial(counts.sum(), counts.ravel() / counts.sum(), resamples)
+        drawn = drawn.reshape(resamples, *counts.shape)
+        hits, true, predicted = drawn.diagonal(0, 1, 2), drawn.sum(2), drawn.sum(1)
+        by_class = hits / true if part == "sentiment" else 2 * hits / (true + predicted)
+        scores.append(by_class[:, 1 if part in ("irony", "stance") else 0 :].mean(1))
+    return np.quantile(np.mean(scores, 0), [0.025, 0.975]).tolist()
+
+
 def wmt22(folder, data):
     """Return a board with two of WMT22's language pairs, whose files have their real names."""
     box, pairs = Sandbox.empty(folder), ("de-en", "liv-en")
@@ -57,8 +73,8 @@ def test_tweeteval_has_its_own_scorers_figures_from_one_submission(tmp_path, dat
     (row,) = published(tweeteval(tmp_path, data), "tweeteval", "open")
     expected = json.loads((data / "tweeteval/expected.json").read_bytes())
     assert row["scores"] == pytest.approx(expected, abs=1e-10)
-    low, high = row["intervals"]["overall"]
-    assert 0.64 < low < expected["overall"] < high < 0.665
+    # With the board's 1,000 resamples, each end has a standard error of 0.0007.
+    assert row["intervals"]["overall"] == pytest.approx(tweeteval_interval(data), abs=0.002)
 
 
 def test_wmt22_makes_sense_though_no_team_entered_both_parts(tmp_path, data):
