@@ -234,11 +234,43 @@ def test_usage_divides_a_solution_file_and_is_never_published(box, task):
 
     update(box, SOLUTION + "90,1,Private\n")
     assert members(box) == [PARTS[0], PARTS[1] | {"90"}]
-    update(box, labels([*range(0, 90, 3), 91], None), split="live:")
+    public = rows("id,label,Usage\n", "{n},{odd},Public")
+    update(box, public([*range(0, 90, 3), 91], None), split="live:")
     [listed] = box.board.benchmark("quiz").public_files.values()
     assert set(re.findall(rb"\d+", listed.data)) == {b"%d" % n for n in range(92)}
     moved = SOLUTION.replace("Private", "Public", 1)
     assert "1 item of the final split" in update(box, moved, status=1).stderr
+
+
+@pytest.mark.parametrize("task", ["classification", "multiple-choice"])
+@pytest.mark.parametrize(
+    ("solution", "split", "ids"),
+    [
+        (SOLUTION, "", range(90)),
+        (SOLUTION, "final:", [n for n in range(90) if n % 3]),
+        (SOLUTION.replace("Private", "Public"), "", range(90)),
+        (SOLUTION.replace("Private", "Public"), "live:", range(90)),
+    ],
+    ids=["both splits", "final", "no private rows", "live"],
+)
+def test_a_correction_without_the_usage_column_scores_no_ignored_row(
+    box, task, solution, split, ids
+):
+    add(box, solution, task=task)
+    before, files = members(box), box.files()
+    said = update(box, labels(ids, 1), split=split, status=1).stderr
+    assert "no Usage column" in said and "30 items" in said and "Ignored" in said
+    assert "no Usage column" in update(box, labels(ids, 1), split=split, key=False, status=1).stderr
+    assert box.files() == files
+    update(box, labels([n for n in ids if n % 3 != 2], 1), split=split)
+    assert (members(box), versions(box)[-1]) == (before, 2)
+
+
+def test_rows_that_a_correction_made_ignored_stay_so(box):
+    add(box, labels(range(2), None), "--final-share=0.5")
+    live, final = (int(*ids) for ids in members(box))
+    update(box, f"id,label,Usage\n{live},1,Public\n{final},2,Private\n2,0,Ignored\n")
+    assert "no Usage column" in update(box, labels(range(3), None), status=1).stderr
 
 
 @pytest.mark.parametrize(

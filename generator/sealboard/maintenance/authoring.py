@@ -232,7 +232,7 @@ def _store(
     )
     files |= {f"public/{name}": data for name, data in named_by_role(renewed).items()}
     still_derived = sorted((set(ledger.derived) - set(public)) | set(derived))
-    divided = ledger.divided or division.how
+    divided = division.how if division.how == "usage" else ledger.divided or division.how
     ledger = ledger.model_copy(update={"derived": still_derived, "divided": divided})
     # Public files that had another extension go, and so does what a killed update has left.
     places = {version_folder(kind, ledger.references[kind][-1].version) for kind in splits}
@@ -322,7 +322,7 @@ def _derive_again(
     """Return the derived public files after a change, which the other splits must fit too."""
     task, kept = benchmark.task, current_references(benchmark, key, without=splits)
     sources = [*kept.values(), *splits.values(), *undivided]
-    if benchmark.ledger.divided == "usage" and not undivided:  # Only the list has the Ignored rows.
+    if benchmark.ledger.divided == "usage":  # Only the list has the Ignored rows.
         sources += [{**benchmark.public_files, **files} for files in kept.values()]
     with _unquoted_if(sealed=bool(kept)):
         derived = task.derive_public({**given_files(benchmark), **public}, sources)

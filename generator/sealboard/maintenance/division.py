@@ -72,6 +72,8 @@ def divide_again(
 ) -> Division:
     """Divide corrected references so that no item of the final split comes into the live one."""
     task = benchmark.task
+    if benchmark.ledger.divided == "usage":
+        _refuse_ignored_rows(benchmark, splits, public, key)
     if "final" not in benchmark.ledger.references:
         return divide(task, splits, public, request.final_share)
     used = _by_usage(task, splits, public)
@@ -135,6 +137,24 @@ def overlaps(task: AnyTask, splits: Splits, public: Files) -> list[Problem]:
         what = "the live split has rows whose Usage is Private"
         found.append(Problem(what, "Give the file to `sealboard benchmark update` again."))
     return found
+
+
+def _refuse_ignored_rows(benchmark: Benchmark, splits: Splits, public: Files, key: Key) -> None:
+    """Refuse new items that come with no Usage. Nothing records which rows were Ignored."""
+    task, stored = benchmark.task, benchmark.ledger.references
+    for kind, files in splits.items():
+        if kind not in stored or task.usage({**public, **files}):
+            continue
+        new = set(division_items(task, public, files).ids)
+        new -= set().union(*(current_ids(benchmark, k, key) for k in stored if key or k == "open"))
+        if new:
+            found = f"its {plural(len(new), 'item')} in no split may be rows that were Ignored"
+            raise fault(
+                "the references were divided by Usage, but this has no Usage column, so "
+                + (found if key else "only the key can tell if it has rows that were Ignored"),
+                "Give the file with that column, or with no new items and with the key.",
+                file=benchmark.folder,
+            )
 
 
 def _refuse_final_items(
