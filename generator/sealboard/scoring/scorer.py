@@ -20,6 +20,7 @@ from sealboard.scoring.guard import InvalidRunError, ScorerError, guarded
 from sealboard.stats.resampling import Estimate, Resampler
 from sealboard.stats.result import Result, ResultMaker
 from sealboard.tasks.base import Items
+from sealboard.tasks.own.guarding import CrashError
 from sealboard.tasks.program.sandbox import SetupError
 
 # A message may name a sealed run's file by one of these. Any other suffix could be a secret.
@@ -173,6 +174,8 @@ def read_run(benchmark: Benchmark, run: Run, key: Key) -> ValidRun:
         try:
             opened = open_run(benchmark, run, key)
             parsed, warnings = validate(benchmark, opened.files)
+        except CrashError:  # The task's code is at fault, and the run may well be valid.
+            raise
         except SealboardError as error:
             raise InvalidRunError(*(_publishable(run, p) for p in error.problems)) from None
     warnings = [_publishable(run, problem) for problem in warnings]

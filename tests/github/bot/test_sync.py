@@ -281,6 +281,36 @@ def test_a_crash_of_the_task_leaks_nothing_and_stops_no_other(stage, limits, tol
     assert unlucky.merge_commit
 
 
+CRASHES_ON_READING = """
+from sealboard.tasks.multiple_choice import MultipleChoice
+
+class Fragile(MultipleChoice):
+    def read_run(self, files, public, report):
+        assert {works}, "marker-" + "raised"
+        return super().read_run(files, public, report)
+"""
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_crash_while_reading_blames_no_team_and_gives_no_free_score(stage, by_hand):
+    code = "benchmarks/quiz/task.py"
+    stage.repository.commit({code: CRASHES_ON_READING.format(works=False)})
+    stage.configure(task="task.py")
+    pull = stage.propose(stage.ada, stage.sealed())
+    assert "reading the run: AssertionError at quiz/task.py:6" in stage.sync(status=1).stderr
+    assert "not your fault, and the failure costs no attempt" in stage.comment(pull)
+    assert (pull.status["state"], stage.attempts()) == ("error", [])
+    if by_hand:
+        stage.github.merge(pull)
+        stage.sync(status=1)
+        assert not (stage.published().root / "results/quiz/invalid").exists()
+    assert stage.leaks("marker-raised") == []
+    stage.repository.commit({code: CRASHES_ON_READING.format(works=True)})
+    stage.sync()
+    assert "**0.750**" in stage.comment(pull)
+    assert len(stage.attempts()) == 1
+
+
 def test_a_run_that_kills_sync_each_time_is_found_and_set_aside(stage, monkeypatch):
     class Killed(BaseException):
         pass
