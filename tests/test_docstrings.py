@@ -7,14 +7,13 @@ import pytest
 
 import sealboard
 from sealboard import plugin
-from sealboard.errors import Problem
 
 PUBLIC = {
     name: value
     for module in (sealboard, plugin)
     for name in module.__all__
     if inspect.isclass(value := getattr(module, name)) or inspect.isfunction(value)
-} | {"plugin": plugin, "Problem": Problem}
+} | {"plugin": plugin}
 
 
 @pytest.mark.parametrize("name", PUBLIC)

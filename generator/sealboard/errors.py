@@ -31,7 +31,7 @@ class Problem:
         unit: What `lines` count: "line", "row" or "record".
         code: A name, such as `read-by-position`, for a kind of problem that a program has to
             recognise. The wording may change between releases, and a code does not.
-        output: What a scoring program printed as it failed. Like `examples`, it is never public.
+        output: What a task or its program said as it failed. Like `examples`, it is never public.
 
     Example:
         >>> problem = Problem("an id is unknown", "Remove it.", "run.csv", (3,), ("q9",))
@@ -104,7 +104,16 @@ class SealboardError(Exception):
 
 
 class RunFailedError(SealboardError):
-    """A scoring program gave no scores for a run. Its one problem has the program's `output`."""
+    """A task cannot score a valid run on one split. On a live split, that uses an attempt.
+
+    The team is told the `what` of its one problem. Only key holders can read the `output`.
+
+    Example:
+        >>> raise RunFailedError(Problem("the alignment diverged", output="at item q7"))
+        Traceback (most recent call last):
+        sealboard.errors.RunFailedError: the alignment diverged.
+          | at item q7
+    """
 
 
 def fault(

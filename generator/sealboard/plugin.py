@@ -13,7 +13,7 @@ Example:
     {'exact-match': 1.0}
 """
 
-from sealboard.errors import Report, SealboardError
+from sealboard.errors import Problem, Report, RunFailedError, SealboardError
 from sealboard.evaluation.checking import check_task
 from sealboard.metrics.base import Metric
 from sealboard.reading.files import only
@@ -29,8 +29,10 @@ __all__ = [
     "Metric",
     "Option",
     "Outcome",
+    "Problem",
     "Report",
     "Role",
+    "RunFailedError",
     "SealboardError",
     "Source",
     "Task",

@@ -6,6 +6,7 @@ import re
 import yaml
 
 from tests.boards import LIVE, answers
+from tests.github.bot.test_sync import GIVES_UP
 from tests.github.stage import Stage
 from tests.leaks import leaks, public_files
 
@@ -60,6 +61,20 @@ def test_a_private_score_uses_an_attempt_and_is_published_for_none(stage):
     assert "1 of your attempts used" in status(stage)
     audit(stage)
     assert "is public" in send(stage, "first", 27, "--private", status=1)
+
+
+def test_a_private_run_that_the_task_failed_on_gets_its_score_after_the_repair(stage):
+    code = "benchmarks/quiz/task.py"
+    names = "--team=red", "--name=first", "--private"
+    stage.submit(stage.ada, "quiz", answers(30, 5), *names)
+    stage.repository.commit({code: GIVES_UP})
+    stage.configure(task="task.py")
+    stage.sync()
+    stage.repository.commit({code: GIVES_UP.replace("13, 30", "")})
+    stage.sync()
+    assert [attempt["failed"] for attempt in stage.attempts()] == [True, False]
+    stage.configure(task="multiple-choice")
+    assert re.search(r"first 2 .* live accuracy 0\.750", status(stage))
 
 
 def test_the_public_ladder_knows_nothing_of_private_steps(stage):

@@ -36,7 +36,7 @@ SECTIONS = {
     "Run a board": {
         "check": "Validate the board's files. Needs no key.",
         "score": "Score the runs that are new or out of date.",
-        "logs": "Show what a scoring program printed where it failed.",
+        "logs": "Show where a task failed, and what its program printed.",
         "build": "Build the site. Needs no key.",
         "serve": "Show the site on this machine, and rebuild it when a file changes.",
         "sync": "Answer pull requests, score main and push the results.",

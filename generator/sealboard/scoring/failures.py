@@ -1,4 +1,4 @@
-"""Finding a scoring program's failures among the sealed Results, for a key holder."""
+"""Finding a task's failures among the sealed Results, for a key holder."""
 
 from dataclasses import replace
 
@@ -15,7 +15,7 @@ from sealboard.scoring.store import ResultStore
 def stored_failures(
     board: Board, benchmark: Benchmark, key: Key, team: str | None
 ) -> list[Problem]:
-    """Return the failures of the runs on main and of attempts, with the program's output."""
+    """Return the failures of the runs on main and of attempts, with their output."""
     history, found = History(benchmark), []
     runs = board.runs(benchmark.slug, Report(), team=team)
     for scorer in Scorer(benchmark, key).splits:

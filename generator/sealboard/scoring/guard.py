@@ -12,6 +12,9 @@ from functools import cache
 from sealboard.errors import Problem, SealboardError, describe_crash
 from sealboard.tasks.own.guarding import CrashError
 
+CRASHED = "task-crashed"
+"""The code of the problem that tells of an unexpected exception in task code."""
+
 
 class InvalidRunError(SealboardError):
     """A run is at fault. The problems quote nothing that is sealed, so they can be published."""
@@ -34,7 +37,7 @@ def guarded(doing: str, *, file: str) -> Iterator[None]:
         cause = error.__context__ if isinstance(error, CrashError) else None
         what = f"the task failed while {doing}: {describe_crash(cause or error)}"
         remedy = "A maintainer can see the whole message with `sealboard eval` on the plain files."
-        raise ScorerError(Problem(what, remedy, file)) from None
+        raise ScorerError(Problem(what, remedy, file, code=CRASHED)) from None
 
 
 @contextmanager

@@ -33,12 +33,11 @@ from sealboard.results.standings import (
     view_digest,
 )
 from sealboard.results.verdicts import Gap, Verdicts
-from sealboard.scoring.guard import InvalidRunError, ScorerError
+from sealboard.scoring.guard import CRASHED, InvalidRunError, ScorerError
 from sealboard.scoring.ladder import Ladder
 from sealboard.scoring.scorer import Scorer, SplitScorer, ValidRun
 from sealboard.scoring.standings import COMPARED, PAIRED, compare, make_entry, paired_interval
 from sealboard.scoring.store import ResultStore
-from sealboard.stats.resampling import Estimate
 from sealboard.stats.result import Result
 
 CHARGED = "charged-failure"
@@ -57,7 +56,7 @@ class SplitFeedback:
     ranked: int = 0
     rank_range: tuple[int, int] | None = None
     failure: Problem | None = None
-    """Why the scoring program gave no scores. It has none of the program's output."""
+    """Why the task gave no scores. It has none of the task's output."""
     private: bool = False
     """Whether the scores are sealed to the team. Then this has none."""
     rival: tuple[str, Gap] | None = None
@@ -76,7 +75,6 @@ class PendingRun:
         self.board, self.run, self.warnings = board, valid.run, valid.warnings
         self._history = History(scorer.benchmark)
         self._main = board.runs(self.run.benchmark, Report()) if main is None else main
-        # The final split is scored too, so that a failure there is found before the merge.
         splits = [_RunOnSplit(split, valid, board.keyring.recipients) for split in scorer.splits]
         self.late = scorer.benchmark.is_late(self.run)
         """Of the secret splits, a late run is shown only on the last, and as a live score is."""
@@ -88,15 +86,8 @@ class PendingRun:
         live, benchmark = self._live, scorer.benchmark
         limited = live is not None and live_scores(benchmark, live.split) is not None
         self._view = view_digest(benchmark, live.split) if live and limited else None
-        self._failure: ScorerError | None = None
-        # A scoring program runs only once its result is to be told, as even its time could tell.
-        for on in () if benchmark.has_program else splits:
-            try:
-                _ = on.result if limited and on is live else on.estimates
-            except ScorerError as error:
-                if not (limited and on.split.secret):
-                    raise
-                self._failure = error
+        self.fails_in_public = any(on.result.failure for on in self._shown if not on.split.secret)
+        """Whether the task fails on the public references, which costs nothing."""
 
         self.earlier: Attempt | None = None
         """The team's last attempt that showed what this run would show."""
@@ -127,6 +118,10 @@ class PendingRun:
                 self._ladder = Ladder(live.scorer, self.run.team, own, known)
         self._is_new = self.costs_attempt or self._unpublished is not None
 
+    def score_secret(self) -> None:
+        """Score on the secret split now, so that a fault of the board leaves nothing written."""
+        self._has_failed()
+
     def record(
         self,
         receipt: Receipt,
@@ -139,6 +134,7 @@ class PendingRun:
         """Write the run's receipt, and its attempt if it costs one. Push these before telling."""
         run, history = self.run, self._history
         number = self.earlier.number if self.earlier else None
+        is_new = self.costs_attempt
         if (live := self._live) and (self.costs_attempt or self._unpublished):
             number, previous = history.next_link(run.team)
             if self._unpublished:
@@ -149,11 +145,7 @@ class PendingRun:
                 m.name: score_grid(benchmark, split, m) for m in shown_metrics(benchmark, split)
             }
             entry = None if private or self._has_failed() else self._entry(live)
-            if private and self._failure:  # It has no scores, but must be known when sent again.
-                live.store.write_attempt(
-                    run.team, number, Result("", 0, 0, {}, {}, {}, live.fingerprint)
-                )
-            elif private or (not self._failure and live.result.failure):
+            if private or self._has_failed():
                 live.store.write_attempt(run.team, number, live.result)
             elif self._ladder and entry:
                 holders, published = self.board.keyring.recipients, self._unpublished is not None
@@ -188,17 +180,16 @@ class PendingRun:
         if history.receipt(run) is None:
             known = {"attempt": number, "private": run.settings.private}
             receipt.model_copy(update=known).write(history.receipt_file(run))
-        self._seal_scores(receipt.commit, now, number)
+        if is_new or not private_file(self.board.benchmark(run.benchmark), run).exists():
+            self._seal_scores(receipt.commit, now, number)
 
     def feedback(self, *, secret: bool = True) -> list[SplitFeedback]:
         """Return what can be told: of open splits, and if asked of secret ones, once recorded."""
         if secret and (self.costs_attempt or self._unpublished):
             raise RuntimeError("an attempt must be recorded before its score is shown")
-        if secret and self._failure:
+        if secret and self._live and (crash := self._live.crash):
             what = "this failure may depend on the secret answers, so it used an attempt"
-            raise ScorerError(
-                *self._failure.problems, Problem(what, file=self.run.folder, code=CHARGED)
-            )
+            raise ScorerError(crash, Problem(what, file=self.run.folder, code=CHARGED))
         return [
             SplitFeedback(on.split, None, private=True)
             if self._is_private(on) and not on.result.failure
@@ -209,11 +200,8 @@ class PendingRun:
 
     def results(self) -> dict[Path, Result]:
         """Return the Results of the shown splits, by where they belong once the run is merged."""
-        return {on.store.path(self.run): on.result for on in self._shown if not self._failure}
-
-    def fails_in_public(self) -> bool:
-        """Return whether a scoring program fails on the public references, which costs nothing."""
-        return any(on.result.failure for on in self._shown if not on.split.secret)
+        known = (on for on in self._shown if not (on.split.secret and self.costs_attempt))
+        return {on.store.path(self.run): on.result for on in known if not on.crash}
 
     def _is_private(self, on: "_RunOnSplit") -> bool:
         return self.run.settings.private or not on.split.shown
@@ -229,8 +217,7 @@ class PendingRun:
     def _seal_scores(self, commit: str, now: datetime, attempt: int | None) -> None:
         """Write for the team alone what the comment would have said of its private splits."""
         run, benchmark = self.run, self.board.benchmark(self.run.benchmark)
-        private = [] if self._failure else list(filter(self._is_private, self._shown))
-        if not private or private_file(benchmark, run).exists():
+        if not (private := list(filter(self._is_private, self._shown))):
             return
         splits = [
             PrivateSplit(
@@ -252,7 +239,7 @@ class PendingRun:
         write_private(benchmark, run, score, self.board.keyring.recipients, readers)
 
     def _has_failed(self) -> bool:
-        return bool(self._failure or (self._live and self._live.result.failure))
+        return bool(self._live and self._live.result.failure)
 
     def _entry(self, on: "_RunOnSplit") -> Entry | None:
         if on.split.ladder and not self._is_step(on.result):
@@ -315,7 +302,7 @@ class PendingRun:
 
 
 class _RunOnSplit:
-    """The run on one split. It is resampled only if it is to be shown."""
+    """The run on one split. It is scored only when needed, as even the time could tell."""
 
     def __init__(self, scorer: SplitScorer, valid: ValidRun, recipients: Sequence[str]) -> None:
         self.scorer, self.split = scorer, scorer.split
@@ -325,11 +312,17 @@ class _RunOnSplit:
         _ = scorer.items  # References that cannot be read are no fault of the run.
 
     @cached_property
-    def estimates(self) -> list[Estimate]:
-        return self.scorer.estimate(self._valid)
-
-    @cached_property
     def result(self) -> Result:
-        if self.scorer.benchmark.has_program:
+        """Return the Result. Under `live-scores` a crash is a failure, as it costs an attempt."""
+        try:
             return self.scorer.score(self._valid)
-        return self.scorer.resample(self.estimates, self.fingerprint)
+        except ScorerError as error:
+            crash = error.problems[0]
+            if crash.code != CRASHED or not live_scores(self.scorer.benchmark, self.split):
+                raise
+            return Result("", 0, 0, {}, {}, {}, self.fingerprint, failure=crash)
+
+    @property
+    def crash(self) -> Problem | None:
+        failure = self.result.failure
+        return failure if failure and failure.code == CRASHED else None

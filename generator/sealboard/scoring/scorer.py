@@ -97,42 +97,35 @@ class SplitScorer:
         )
 
     def score(self, valid: ValidRun) -> Result:
-        """Return a run's Result. If a scoring program fails on it, that has no scores."""
-        if not self.benchmark.has_program:
-            return self.resample(self.estimate(valid), self.fingerprint(valid))
+        """Return a run's Result. If the task fails on the run, that has a `failure` and no scores.
+
+        A crash is the board's fault, and is raised: it must not be stored as the run's Result.
+        """
+        reference, result_maker, benchmark = self._prepared[0], self.result_maker, self.benchmark
         estimates, failure = [], None
-        reference, benchmark = self._prepared[0], self.benchmark
         with guarded("scoring the run", file=valid.run.folder):
             try:
                 outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
-                estimates = self.result_maker.estimate(outcome.values, outcome.scores)
+                estimates = result_maker.estimate(outcome.values, outcome.scores)
             except RunFailedError as error:
                 failure = error.problems[0]
             except SetupError as error:
                 raise ScorerError(*error.placed(benchmark.folder).problems) from None
-        return replace(self.resample(estimates, self.fingerprint(valid)), failure=failure)
-
-    def estimate(self, valid: ValidRun) -> list[Estimate]:
-        """Return a run's scores, which are not resampled yet."""
-        reference, result_maker, benchmark = self._prepared[0], self.result_maker, self.benchmark
-        with guarded("scoring the run", file=valid.run.folder):
-            outcome = benchmark.task.score(valid.parsed, reference, benchmark.metrics)
-            return result_maker.estimate(outcome.values, outcome.scores)
-
-    def resample(self, estimates: Sequence[Estimate], fingerprint: str) -> Result:
-        """Return the Result of a run's scores."""
-        benchmark = self.benchmark
-        remedy = f"To do without intervals, set `intervals: false` in {benchmark.settings_file}."
-        self.result_maker.announce(remedy if benchmark.settings.intervals else _FOR_LADDER)
-        with guarded("resampling the scores", file=benchmark.folder):
-            return self.result_maker.result(estimates, fingerprint)
+        return replace(self._resample(estimates, self.fingerprint(valid)), failure=failure)
 
     def result_of(self, values: Mapping[str, Any], fingerprint: str) -> Result:
         """Return the Result of per-item values."""
         result_maker = self.result_maker
         with guarded("reducing the scores", file=self.benchmark.folder):
             estimates = result_maker.estimate(values, {})
-        return self.resample(estimates, fingerprint)
+        return self._resample(estimates, fingerprint)
+
+    def _resample(self, estimates: Sequence[Estimate], fingerprint: str) -> Result:
+        benchmark = self.benchmark
+        remedy = f"To do without intervals, set `intervals: false` in {benchmark.settings_file}."
+        self.result_maker.announce(remedy if benchmark.settings.intervals else _FOR_LADDER)
+        with guarded("resampling the scores", file=benchmark.folder):
+            return self.result_maker.result(estimates, fingerprint)
 
     def fingerprint(self, valid: ValidRun, team: str = "") -> str:
         """Return a keyed digest of a run's content, and of its own team or another `team`.

@@ -31,7 +31,7 @@ FORMAT = 2
 """Format 1 had no Results. It kept each run's per-item values, in the folder `items`."""
 
 _FIGURES, _RESAMPLES, _FAILURE = "result.json", "resamples.npy", "failure.txt"
-_FAILURE_BYTES = 8192
+_FAILURE_BYTES, _PROGRAM_FAILURE_BYTES = 512, 8192
 _KEPT_IN_MEMORY = 256
 
 
@@ -190,13 +190,14 @@ def write_result(
         },
         "breakdowns": result.breakdowns,
     }
+    # The size must not tell whether the task failed.
+    failure = f"{result.failure.what}\n{result.failure.output}" if result.failure else ""
+    room = _PROGRAM_FAILURE_BYTES if scorer.benchmark.has_program else _FAILURE_BYTES
     files = {
         _FIGURES: json.dumps(figures).encode().ljust(_padded_size(result_maker)),
         _RESAMPLES: resamples.getvalue(),
+        _FAILURE: failure.encode(errors="replace")[:room].ljust(room),
     }
-    if scorer.benchmark.has_program:  # Its size must not tell whether the program failed.
-        told = f"{result.failure.what}\n{result.failure.output}" if result.failure else ""
-        files[_FAILURE] = told.encode()[:_FAILURE_BYTES].ljust(_FAILURE_BYTES)
     notes = {
         "result": str(FORMAT),
         "signature": result.signature,

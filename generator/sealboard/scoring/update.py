@@ -71,7 +71,7 @@ class _ScoredRun:
     entries: dict[str, Entry]
     problems: Sequence[Problem] = ()
     failures: Sequence[Problem] = ()
-    """Where a scoring program failed. Those Results are kept, so that it is not run again."""
+    """Where the task failed. Those Results are kept, so that it is not run again."""
     invalid: bool = False
     """Whether the problems are the run's own, and would come again."""
 

@@ -54,7 +54,7 @@ class Result:
     fingerprint: str = ""
     """On a board, the same for the same content from the same team, however it is sealed."""
     failure: Problem | None = field(default=None, repr=False)
-    """Why a scoring program gave no scores, with its output."""
+    """Why the task gave no scores, with its output."""
 
     @cached_property
     def spreads(self) -> dict[str, float]:

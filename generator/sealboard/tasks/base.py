@@ -286,7 +286,7 @@ class Task(ABC, Generic[Public, Reference, Run]):
     def score(self, run: Run, reference: Reference, metrics: Sequence[Metric]) -> Outcome:
         """Return a run's per-item values on one split, in the order of `items`.
 
-        Never raise for a valid run. Whether it fails could tell a team about the answers.
+        Whether it fails could tell a team about the answers, so raise only `RunFailedError`.
 
         Args:
             run: What `read_run` returned. It may also have the items of other splits.

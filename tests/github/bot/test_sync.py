@@ -281,6 +281,56 @@ def test_a_crash_of_the_task_leaks_nothing_and_stops_no_other(stage, limits, tol
     assert unlucky.merge_commit
 
 
+def test_a_crash_is_not_told_to_a_team_that_has_no_attempt(stage):
+    stage.repository.commit({"benchmarks/quiz/task.py": TASK.format(fails_at=30)})
+    stage.configure(task="task.py", rules={"attempts-total": 1}, **{"live-scores": None})
+    stage.propose(stage.ada, stage.sealed(live=10))
+    probe = stage.propose(stage.ada, stage.sealed(name="probe", live=30))
+    stage.sync()
+    assert "no attempt left" in stage.comment(probe)
+
+
+def test_a_crash_on_the_final_split_waits_for_the_repair_and_costs_no_second_attempt(stage):
+    code = "benchmarks/quiz/task.py"
+    stage.repository.commit({code: TASK.format(fails_at=13)})
+    stage.configure(task="task.py")
+    pull = stage.propose(stage.ada, stage.sealed(live=30))
+    assert "KeyError at quiz/task.py" in stage.sync(status=1).stderr
+    assert pull.merge_commit
+    stage.repository.commit({code: TASK.format(fails_at=-1)})
+    stage.sync()
+    assert "red/first" in (stage.published().root / "results/quiz/standings/live.json").read_text()
+    assert len(stage.attempts()) == 1
+
+
+GIVES_UP = """
+from sealboard.plugin import Problem, RunFailedError
+from sealboard.tasks.multiple_choice import MultipleChoice
+
+class Fussy(MultipleChoice):
+    def score(self, run, reference, metrics):
+        outcome = super().score(run, reference, metrics)
+        if outcome.values["accuracy"].sum() in (13, 30):
+            raise RunFailedError(Problem("the task gave up", output="marker-" + "output"))
+        return outcome
+"""
+
+
+def test_an_own_task_fails_on_a_run_as_a_scoring_program_does(stage):
+    stage.repository.commit({"benchmarks/quiz/task.py": GIVES_UP})
+    stage.configure(task="task.py", **{"live-scores": None})
+    on_live = stage.propose(stage.ada, stage.sealed(live=30))
+    on_final = stage.propose(stage.bob, stage.sealed("blue", live=10))
+    stage.sync()
+    assert "On `live`, the task gave up" in stage.comment(on_live)
+    assert [attempt["failed"] for attempt in stage.attempts()] == [True]
+    assert (bool(on_live.merge_commit), bool(on_final.merge_commit)) == (False, True)
+    assert "gave up" not in stage.comment(on_final) + stage.log
+    assert stage.leaks("marker-output") == []
+    logs = stage.published().run("logs", "quiz", "--trust-task", key=True).stdout
+    assert "blue/first on final: the task gave up.\n  | marker-output" in logs
+
+
 CRASHES_ON_READING = """
 from sealboard.tasks.multiple_choice import MultipleChoice
 

@@ -67,7 +67,7 @@ def test_a_failure_is_sealed_at_the_usual_size_and_is_not_run_again(sandboxed, b
     box.run("build")
     for name in "abc":  # The failure of b is on a split that is not revealed.
         page = (box.root / f"_site/words/runs/red/{name}/index.html").read_text("utf-8")
-        assert ("The scoring program failed" in page) == (name == "a")
+        assert ("The scorer failed" in page) == (name == "a")
     assert leaks(SECRETS, public_files(box.root) | {"output": done.output}) == []
     logs = box.run("logs", "words", key=True).stdout
     assert "red/b on final: the scoring program ended with an error" in logs

@@ -37,7 +37,7 @@ def score_if_allowed(
     recorder, pull, now = review.context.recorder, review.pull, review.context.github.now()
     with as_board_error():
         pendings = [recorder.score(recorder.read(run)) for run in runs]
-        if any(pending.fails_in_public() for pending in pendings):
+        if any(pending.fails_in_public for pending in pendings):
             account = None
             verdict.notes.append("A failure on public references costs no attempt.")
     due = None
@@ -48,7 +48,7 @@ def score_if_allowed(
     verdict.runs += told
     add_overall(review.context, pendings, verdict)
     if any(feedback.failed for feedback in told):
-        verdict.state, verdict.headline = "failure", "The scoring program failed"
+        verdict.state, verdict.headline = "failure", "The scorer failed"
 
 
 def add_overall(context: BotContext, pendings: Sequence[PendingRun], verdict: Verdict) -> None:

@@ -147,7 +147,8 @@ def _scores(benchmark: Benchmark, feedback: SplitFeedback) -> str:
         remedy = (
             "Its output could quote the answers, so only the key holders can read it."
             if feedback.split.secret
-            else "To see its output, run `sealboard submit` with `--dry-run --trust-task`."
+            else "To see its output, run `sealboard eval` as the site's Submit page shows or, "
+            "for a scoring program, `sealboard submit` with `--dry-run --trust-task`."
         )
         return f"On {split}, {plain(feedback.failure.what)}. {remedy}"
     if feedback.private:

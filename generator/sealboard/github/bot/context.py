@@ -70,6 +70,8 @@ class Recorder:
         If this returns, their scores may be told.
         """
         for pending in pendings:
+            pending.score_secret()
+        for pending in pendings:
             pending.record(receipt, now, due=due, account=account, waived=waived)
         slugs = ", ".join(pending.run.benchmark for pending in pendings)
         self.push(f"Record {pendings[0].run.id} on {slugs}, from #{receipt.pull_request}")

@@ -148,7 +148,6 @@ def _record_attempt(context: BotContext, merged: UnrecordedRun) -> bool:
         return False
     if not _is_on_main(context, merged):
         return True
-    pending = None
     with broken.collecting():  # Scoring main meets the same fault, and reports it.
         run = board.run(merged.benchmark, merged.team, merged.run)
         if History(board.benchmark(merged.benchmark)).receipt(run):
@@ -157,9 +156,10 @@ def _record_attempt(context: BotContext, merged: UnrecordedRun) -> bool:
             pending = recorder.score(recorder.read(run))
         except InvalidRunError:
             return True
-    if pending:
-        recorder.state.sync.uncommented.append(merged.receipt.pull_request)
-        recorder.record(
-            [pending], merged.receipt, context.github.now(), account=merged.account, waived=True
-        )
-    return pending is not None
+        pending.score_secret()
+    if broken.errors:
+        return False
+    recorder.state.sync.uncommented.append(merged.receipt.pull_request)
+    now = context.github.now()
+    recorder.record([pending], merged.receipt, now, account=merged.account, waived=True)
+    return True

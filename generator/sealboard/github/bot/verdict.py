@@ -30,7 +30,7 @@ class RunFeedback:
 
     @property
     def failed(self) -> bool:
-        """Return whether a scoring program failed on a split that is told of."""
+        """Return whether the task failed on a split that is told of."""
         return any(split.failure for split in self.splits)
 
 
