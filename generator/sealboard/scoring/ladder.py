@@ -20,7 +20,7 @@ from sealboard.results.attempts import Attempt, History
 from sealboard.results.grid import live_scores, score_grid
 from sealboard.scoring.guard import guarded
 from sealboard.scoring.scorer import SplitScorer
-from sealboard.scoring.store import attempt_place, decode, open_file, write_result
+from sealboard.scoring.store import attempt_place, decode, open_file
 from sealboard.stats.ladder import beats
 from sealboard.stats.result import Result
 from sealboard.tasks.signature import without_versions
@@ -100,16 +100,6 @@ class Ladder:
             if self._grid.is_capped(best):  # An absurd run is too noisy to be beaten clearly.
                 return True
         return beats(self._metric, result, self._best)
-
-    def write_step(
-        self, number: int, result: Result, recipients: Sequence[str], *, published: bool
-    ) -> None:
-        """Keep a step's Result beside its record, as the run may never be merged.
-
-        A publication has its own, as the references can have changed since the private attempt.
-        """
-        path, label = attempt_place(self._scorer.benchmark, self._team, number, published=published)
-        write_result(path, label, result, self._scorer, recipients)
 
     def _shown(self, result: Result) -> float | None:
         return self._grid.round(result.scores[self._metric.name])

@@ -12,7 +12,7 @@ from sealboard.board.suite import Suite
 from sealboard.results.leaderboard import Leaderboard, Row, leaderboard
 from sealboard.results.standings import Entry, read_standings
 from sealboard.results.suite import SuiteSplit, is_stored
-from sealboard.scoring.pending import SplitFeedback
+from sealboard.scoring.feedback import SplitFeedback
 from sealboard.scoring.suite import make_suite_standings
 from sealboard.stats.result import Result
 

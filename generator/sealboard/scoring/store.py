@@ -31,7 +31,6 @@ FORMAT = 2
 """Format 1 had no Results. It kept each run's per-item values, in the folder `items`."""
 
 _FIGURES, _RESAMPLES, _FAILURE = "result.json", "resamples.npy", "failure.txt"
-_FAILURE_BYTES, _PROGRAM_FAILURE_BYTES = 512, 8192
 _KEPT_IN_MEMORY = 256
 
 
@@ -122,9 +121,12 @@ class ResultStore(ResultPaths):
         """Keep a run's Result."""
         write_result(self.path(run), self._label(run), result, self.scorer, self.recipients)
 
-    def write_attempt(self, team: str, number: int, result: Result) -> None:
-        """Keep a Result beside its attempt, as its run may never be merged."""
-        path, label = attempt_place(self.scorer.benchmark, team, number)
+    def write_attempt(self, team: str, number: int, result: Result, *, published: bool) -> None:
+        """Keep a Result beside its attempt, as its run may never be merged.
+
+        A publication has its own, as the references can have changed since the private attempt.
+        """
+        path, label = attempt_place(self.scorer.benchmark, team, number, published=published)
         write_result(path, label, result, self.scorer, self.recipients)
 
     def read_attempt(self, attempt: Attempt) -> Result:
@@ -192,7 +194,7 @@ def write_result(
     }
     # The size must not tell whether the task failed.
     failure = f"{result.failure.what}\n{result.failure.output}" if result.failure else ""
-    room = _PROGRAM_FAILURE_BYTES if scorer.benchmark.has_program else _FAILURE_BYTES
+    room = scorer.benchmark.task.failure_bytes
     files = {
         _FIGURES: json.dumps(figures).encode().ljust(_padded_size(result_maker)),
         _RESAMPLES: resamples.getvalue(),

@@ -231,6 +231,8 @@ class Task(ABC, Generic[Public, Reference, Run]):
     """The default metrics, the ranking one first."""
     more_metrics: str = ""
     """A phrase that describes the other metrics that `metric` offers."""
+    failure_bytes: int = 512
+    """How much of a failure's message and output is kept. Every Result is padded by as much."""
 
     def __init__(self, options: Mapping[str, object] | None = None) -> None:
         known = {option.name: option for option in self.options}

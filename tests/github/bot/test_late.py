@@ -7,6 +7,7 @@ import pytest
 
 from tests.boards import answers
 from tests.github.bot.test_suites import SuiteStage
+from tests.github.bot.test_sync import GIVES_UP
 from tests.github.stage import Stage
 from tests.render.visiting import page, published
 
@@ -69,6 +70,17 @@ def test_late_runs_have_their_own_attempts_and_leave_the_ranking_alone(stage):
     assert [(run["run"], run["would_rank"]) for run in found["late"]] == [("two", 1), ("three", 2)]
     assert "You can still send a run" in page(box, "quiz/submit/index.html")
     box.run("audit", key=True)
+
+
+def test_a_late_failure_is_logged_on_the_split_where_it_happened(stage):
+    stage.rules(late_runs=True)
+    reveal(stage)
+    send(stage, stage.ada, "red", "two", 13)
+    stage.repository.commit({"benchmarks/quiz/task.py": GIVES_UP.replace("13, 30", "13,")})
+    stage.configure(task="task.py")
+    stage.sync()
+    logs = stage.published().run("logs", "quiz", "--trust-task", key=True).stdout
+    assert "red/two on final, attempt 2" in logs
 
 
 def test_a_run_that_was_in_time_but_is_merged_after_the_reveal_is_late(stage):

@@ -76,10 +76,8 @@ def run_feedback(
 ) -> RunFeedback:
     """Return the feedback on a run: with `secret`, also the scores whose attempt is recorded."""
     run, recorder, now = pending.run, context.recorder, context.github.now()
-    benchmark, attempt = (
-        context.main.board.benchmark(run.benchmark),
-        pending.earlier if secret else None,
-    )
+    benchmark = context.main.board.benchmark(run.benchmark)
+    attempt = pending.attempt if secret else None
     late = benchmark.is_late(run)
     limited = any(split.secret and split.told for split in benchmark.scored_splits)
     with as_board_error():

@@ -10,7 +10,7 @@ from sealboard.github.bot.verdict import RunFeedback, SuiteFeedback, Verdict
 from sealboard.metrics.base import Metric
 from sealboard.results.private import write_figure
 from sealboard.results.standings import Entry, shown_metrics
-from sealboard.scoring.pending import SplitFeedback
+from sealboard.scoring.feedback import SplitFeedback
 
 MARKER = "<!-- sealboard -->"
 

@@ -10,7 +10,7 @@ from sealboard.board.rules import Allowance
 from sealboard.board.run import Run
 from sealboard.board.suite import Suite
 from sealboard.errors import Problem, SealboardError, describe_crash
-from sealboard.scoring.pending import SplitFeedback
+from sealboard.scoring.feedback import SplitFeedback
 
 State = Literal["success", "pending", "failure", "error"]
 

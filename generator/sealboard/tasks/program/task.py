@@ -47,6 +47,7 @@ class Program(Task[Folder, Folder, Folder]):
 
     name = "program"
     title = "Scoring program"
+    failure_bytes = 8192
     roles = (
         Role("reference", "The answers: any file, folder or zip.", holds_answers=True),
         Role("sample", "A valid run, for participants to download.", required=False),
