@@ -65,3 +65,12 @@ def test_judgments_are_written_into_a_board_only_in_their_turn(quiz):
         judge = subprocess.Popen(command, cwd=quiz.root, stderr=subprocess.PIPE, text=True)
         assert "Waiting for another" in judge.stderr.readline()
     judge.communicate()
+
+
+def test_the_lock_leaves_no_file_but_keeps_it_while_anything_holds_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with locked(tmp_path, pytest.fail):
+        with locked(tmp_path, pytest.fail):
+            pass
+        assert len(list(tmp_path.iterdir())) == 1
+    assert list(tmp_path.iterdir()) == []
