@@ -56,6 +56,7 @@ def test_a_run_that_is_committed_after_the_reveal_is_late(closed):
     ]
     assert "would be 1st" in page(closed, "quiz/index.html")
     assert "</svg> late</li>" in page(closed, "quiz/index.html")
+    assert "blue / two: Accuracy 1.000 on quiz (final, late)" in page(closed, "feed.xml")
     own = page(closed, "quiz/runs/blue/two/index.html")
     assert "Late." in own and "95 % interval: " in own
     assert "came after the close" in closed.run("audit", key=True).output

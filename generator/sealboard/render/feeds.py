@@ -8,9 +8,11 @@ from html import escape
 from uuid import NAMESPACE_URL, uuid5
 
 from sealboard.board.ledger import Version
+from sealboard.render import paths
 from sealboard.render.catalogue import BenchmarkView, Catalogue
-from sealboard.render.splits import Line, SplitView
+from sealboard.render.splits import AnyLine, SplitView
 from sealboard.render.wording import heading
+from sealboard.results.leaderboard import Row
 from sealboard.words import stamp
 
 _NEWEST = 50
@@ -24,10 +26,12 @@ def atom(site: Catalogue) -> str:
     news: list[tuple[datetime, Callable[[], str]]] = []
     for view in site.listed:
         for split in view.published:
-            times = ((_published(view, split, line), line) for line in split.lines)
-            news += [
-                (time, partial(_result, site, time, view, split, line)) for time, line in times
-            ]
+            late = zip(split.table.late, split.late, strict=True)
+            lines: list[tuple[Row, AnyLine]] = [*((x.row, x) for x in split.lines), *late]
+            for row, line in lines:
+                if any(cell.score is not None for cell in line.cells):
+                    time = _published(view, split, line)
+                    news.append((time, partial(_result, site, time, view, split, row, line)))
     for view in site.benchmarks:
         for split in view.published:
             news += [
@@ -59,26 +63,26 @@ def robots(address: str | None) -> str:
     return "User-agent: *\nAllow: /\n" + (f"Sitemap: {address}sitemap.xml\n" if address else "")
 
 
-def _published(view: BenchmarkView, split: SplitView, line: Line) -> datetime:
+def _published(view: BenchmarkView, split: SplitView, line: AnyLine) -> datetime:
     """Return when a score became known: a final one, not before it was revealed."""
     revealed = view.ledger.revealed if split.split.kind == "final" else None
     return max(line.time or split.split.versions[0].date, revealed or _LONG_AGO)
 
 
 def _result(
-    site: Catalogue, time: datetime, view: BenchmarkView, split: SplitView, line: Line
+    site: Catalogue, time: datetime, view: BenchmarkView, split: SplitView, row: Row, line: AnyLine
 ) -> str:
-    main = line.cells[0]
+    main, run = line.cells[0], row.run
     if view.parts:  # An entry that lacks parts has no overall score to tell.
         main = next((cell for cell in line.cells if cell.score is not None), main)
-    title = f"{line.team} / {line.run.title}: {heading(main.column.metric)} {main.text}"
-    title += f" on {view.title} ({split.name})"
+    title = f"{line.team} / {run.title}: {heading(main.column.metric)} {main.text}"
+    title += f" on {view.title} ({split.name}{', late' if line.kind == 'late' else ''})"
     scores = ", ".join(f"{heading(cell.column.metric)} {cell.text}" for cell in line.cells)
-    summary = f"{scores}. {line.run.settings.description}".strip()
+    summary = f"{scores}. {run.settings.description}".strip()
     # A replaced run is news. One that was only scored or sealed again keeps its id and its date.
-    content = line.time if view.parts else line.row.entry.fingerprint
-    name = f"{line.run.folder}/{split.split.kind}/{content}"
-    return _entry(site, name, time, view, title, summary, line.page, line.team)
+    content = line.time if view.parts else row.entry.fingerprint
+    name = f"{run.folder}/{split.split.kind}/{content}"
+    return _entry(site, name, time, view, title, summary, paths.run_page(run), line.team)
 
 
 def _correction(site: Catalogue, view: BenchmarkView, split: SplitView, version: Version) -> str:

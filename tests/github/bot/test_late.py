@@ -123,6 +123,7 @@ def test_a_suite_goes_from_pull_request_to_reveal_to_a_late_entry(
     (late,) = published(box, "final", "exam")["late"]
     assert late["scores"] == {"overall": score, "art": 0.5, "law": 0.5, "maths": 1}
     assert "Late runs" in page(box, "exam/index.html")
+    assert page(box, "feed.xml").count("on exam (final, late)") == 1
     assert "Late." in page(box, "exam/runs/blue/one/index.html")
     box.run("audit", key=True)
 
