@@ -74,3 +74,7 @@ def test_the_page_gives_commands_that_follow_the_boards_settings(tmp_path):
     words = shlex.split(trial.replace("\\\n", ""))
     assert "option-count=4" in words
     assert "0.75" in sealboard(*words[1:], cwd=box.outside).stdout
+    assert "no percentages" not in text(page)
+    box.configure({"percent": True})
+    box.run("build")
+    assert "It prints no percentages" in text(page)

@@ -26,6 +26,7 @@ from sealboard.cli.common import PATH, note, pairs, say, warn
 from sealboard.cli.members import wait_and_show
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.source import Source
+from sealboard.results.grid import score_grid
 from sealboard.tasks.program import Program
 from sealboard.words import when
 
@@ -122,8 +123,8 @@ def _try_program(benchmark: Benchmark, files: Sequence[Source]) -> None:
     references = open_references(benchmark, split.kind, split.reference, Key()).files
     reference = task.read_reference(references, benchmark.metrics)
     outcome = task.score({file.name: file.data for file in files}, reference, benchmark.metrics)
-    precision = benchmark.settings.precision
-    scores = (f"{name} {score:.{precision}f}" for name, score in outcome.scores.items())
+    grids = {metric.name: score_grid(benchmark, split, metric) for metric in benchmark.metrics}
+    scores = (f"{name} {grids[name].write(score)}" for name, score in outcome.scores.items())
     say(f"On {split.name}: {', '.join(scores)}.")
 
 

@@ -112,6 +112,8 @@ def test_a_dry_run_with_consent_tries_the_public_references(sandboxed, box):
     flags = "--dry-run", "--trust-task"
     tried = box.submit("red", "a", answer(box, "crash-live"), *flags, slug="words")
     assert "On open: Accuracy 0.7500." in tried.stdout
+    box.configure({"percent": ["Accuracy"]}, "words")
+    assert "Accuracy 75.00." in box.submit("red", "a", answer(box), *flags, slug="words").stdout
     failed = box.submit("red", "a", answer(box, "crash-open"), *flags, slug="words", status=1)
     assert "KeyError: 'open-zebra1'" in failed.stderr
 
