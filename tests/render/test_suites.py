@@ -146,3 +146,18 @@ def test_an_entry_says_which_of_its_parts_is_no_longer_valid(entered):
     (entered.root / "results/law/standings/live.json").unlink()
     entered.run("build")
     assert "No longer valid" in text(entered.root / "_site/exam/runs/red/one/index.html")
+    listed = text(entered.root / "_site/exam/index.html").partition("No longer valid")[2]
+    assert "red / one: in law, 1 id is missing" in listed
+
+
+@pytest.mark.parametrize("width", [1440, 360])
+def test_the_head_of_the_table_stays_in_view_however_it_is_scrolled(entered, visit, width):
+    entered.run("build")
+    page = visit("exam/index.html", width)
+    page.add_style_tag(content="tbody tr { height: 900px }")
+    page.wait_for_selector(".frame.fits" if width > 1000 else "[data-ready] .frame:not(.fits)")
+    page.locator("tr[data-run] .part b").last.evaluate("e => e.scrollIntoView({block: 'end'})")
+    assert page.locator("tr[data-run]").first.bounding_box()["y"] < -900
+    head, frame = (page.locator(each).last.bounding_box() for each in ("thead .part", ".frame"))
+    assert head["y"] == pytest.approx(0 if width > 1000 else frame["y"], abs=1)
+    assert (frame["height"] < 800) == (width < 1000)

@@ -198,6 +198,7 @@ class SuiteSplit:
             withheld=[r for i, r in self.by_id.items() if i not in waiting and i not in self.cells],
             disqualified=[run for run in self.runs if run.id in suite.ledger.disqualified],
             late=self._late_rows([entries[id] for id in ranked]),
+            invalid=self._invalid(),
             cells=self.cells,
             paired=exact and not suite.declared.shared_items,
         )
@@ -217,6 +218,16 @@ class SuiteSplit:
             differences=differences,
             agreement={},
         )
+
+    def _invalid(self) -> dict[str, list[str]]:
+        """Return, by entry, why some of its parts cannot be scored any more."""
+        found: dict[str, list[str]] = {}
+        for table in self.tables.values():
+            for id in table.invalid.keys() - self.suite.ledger.disqualified.keys():
+                found.setdefault(id, []).append(
+                    f"in {table.benchmark.title}, {table.invalid[id][0]}"
+                )
+        return found
 
     def _late_rows(self, official: Sequence[Entry]) -> list[Row]:
         """Return the entries that have late runs, worked out from what the parts show of them."""

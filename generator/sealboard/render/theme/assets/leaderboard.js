@@ -355,9 +355,7 @@
     frame.focus({ preventScroll: true });
   });
 
-  const fitting = new ResizeObserver(() => frame.classList.toggle("fits", table.offsetWidth <= frame.clientWidth));
-  [frame, table].forEach((box) => fitting.observe(box));
-
+  split.watchWidth(table);
   addEventListener("popstate", draw);
   if (readView().filters.length && matchMedia("(min-width: 46.01rem)").matches) showFilters(true);
   if (location.search) {

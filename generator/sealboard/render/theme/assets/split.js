@@ -115,6 +115,13 @@ const split = (() => {
       return [link, " ", element("span", { className: "tag" }, run.kind)];
     },
 
+    /** Marks a table's frame while the table fits in it. That decides what its head can stick to. */
+    watchWidth(table) {
+      const frame = table.parentNode;
+      const observer = new ResizeObserver(() => frame.classList.toggle("fits", table.offsetWidth <= frame.clientWidth));
+      [frame, table].forEach((box) => observer.observe(box));
+    },
+
     element(tag, properties, ...children) {
       const made = Object.assign(document.createElement(tag), properties);
       made.append(...children);

@@ -153,7 +153,7 @@
       $(".weight", head).textContent = new Set(chosen).size > 1 ? `weight ${number(weights[index])}` : "";
     });
     $$(".own").forEach((part) => (part.hidden = !own));
-    $$(".official").forEach((part) => (part.hidden = own));
+    $$(".official, .downloads").forEach((part) => (part.hidden = own));
     $(".notice span").textContent =
       !chosen.length ? "Tick at least one part."
       : !anyOverall ? "No run has a score in all the parts that you chose."
@@ -209,5 +209,7 @@
     draw();
   });
   addEventListener("popstate", start);
+  split.watchWidth(table);
   start();
+  box.dataset.ready = "";
 }
