@@ -70,6 +70,7 @@ def test_a_private_run_that_the_task_failed_on_gets_its_score_after_the_repair(s
     stage.repository.commit({code: GIVES_UP})
     stage.configure(task="task.py")
     stage.sync()
+    assert "without `--private`" not in stage.comment(stage.repository.pulls[-1])
     stage.repository.commit({code: GIVES_UP.replace("13, 30", "")})
     stage.sync()
     assert [attempt["failed"] for attempt in stage.attempts()] == [True, False]

@@ -108,4 +108,5 @@ def _shown(attempt: Attempt) -> str:
     name, score = next(iter(attempt.scores.items()))
     decimals = 4 if attempt.precision is None else attempt.precision
     grid = (attempt.grids or {}).get(name, Grid(decimals=decimals))
+    grid = grid.model_copy(update={"shift": 2 * attempt.percent})
     return f"{name} {'undefined' if score is None else grid.write(score)}"

@@ -120,8 +120,11 @@ class BenchmarkView:
         for run in self.runs:
             if run.id not in receipts:
                 with report.collecting():
-                    receipts[run.id] = History(self.benchmark).receipt(run)
+                    receipts[run.id] = self._receipt(run)
         return receipts
+
+    def _receipt(self, run: Run) -> Receipt | None:
+        return History(self.benchmark).receipt(run)
 
     def _splits(self, titles: Mapping[str, str]) -> list[SplitView]:
         """Return the shown splits. If there is none, an unscored one still lists the runs."""
@@ -167,6 +170,10 @@ class SuiteView(BenchmarkView):
 
     def _read_runs(self, board: Board, team: str, report: Report) -> Sequence[Run]:
         return self.suite.join(r for p in self.parts.values() for r in p.runs_of.get(team, ()))
+
+    def _receipt(self, run: Run) -> Receipt | None:
+        receipts = filter(None, (part.receipts.get(run.id) for part in self.parts.values()))
+        return max(receipts, key=lambda receipt: receipt.time, default=None)
 
     def _split_view(
         self, split: Split, folder: str, titles: Mapping[str, str], live: Leaderboard | None

@@ -183,7 +183,7 @@ class SplitView:
         self.ranked = [line for line in self.lines if line.row.rank]
         self.competitors = [line for line in self.lines if not line.row.baseline]
         self.baselines = [line for line in self.lines if line.row.baseline]
-        self.failed = [line.run for line in self.lines if line.row.entry.failed]
+        self.failed = [row.run for row in (*table.rows, *table.late) if row.entry.failed]
         self.withheld = {run.id for run in table.withheld}
 
         self.reported = [self._unranked(each) for each in self.beside.reported]

@@ -52,6 +52,8 @@ class Attempt(Record):
     """What was shown. Under the Ladder, nothing unless the run beat the team's best."""
     precision: int | None = None
     """The most decimals that were shown."""
+    percent: bool = False
+    """Whether the ranking score was written as a percentage."""
     grids: dict[str, Grid] | None = None
     """Under `live-scores`, how each metric's score was rounded."""
     view: str | None = None

@@ -269,6 +269,7 @@ class _RunOnChargedSplit(_RunOnSplit):
             ladder=split.ladder,
             scores=entry.scores if entry else None,
             precision=benchmark.settings.precision,
+            percent=bool(grids[benchmark.metrics[0].name].shift),
             grids=grids if self._view else None,
             view=self._view,
             failed=self.failed,

@@ -130,3 +130,19 @@ def test_a_suite_goes_from_pull_request_to_reveal_to_a_late_entry(
     box.run("official", "exam", "blue/one", "--reason", "An example.")
     box.score()
     assert box.overall("final")["blue/one"][0] == 1
+
+
+def test_late_parts_are_called_late_and_dated_by_github(github, exam, tmp_path):
+    stage = SuiteStage.of_quiz(github, exam, tmp_path)
+    stage.set(rules={"late-runs": True})
+    stage.send(stage.ada, "red", "half", art=(40, 20), law=(20, 5))
+    stage.sync()
+    reveal(stage, "exam")
+    stage.send(stage.ada, "red", "half", slug="maths", maths=(30, 10))
+    pull = stage.send(stage.bob, "blue", "one", art=(10, 10), law=(24, 10))
+    stage.sync()
+    assert "**late**" in stage.comment(pull) and "Overall" not in stage.comment(pull)
+    box = stage.public()
+    box.run("build")
+    assert '<td class="score">Late</td>' in page(box, "exam/runs/red/half/index.html")
+    assert f'<time datetime="{github.now:%Y-%m-%d}' in page(box, "exam/runs/blue/one/index.html")

@@ -8,6 +8,7 @@ import pytest
 from sealboard.board.sealing import decrypt
 from tests.boards import Sandbox
 from tests.leaks import leaks, public_files
+from tests.render.visiting import text
 from tests.tasks.program.support import add_matcher, answer, words, write
 
 pytestmark = pytest.mark.slow
@@ -72,6 +73,22 @@ def test_a_failure_is_sealed_at_the_usual_size_and_is_not_run_again(sandboxed, b
     logs = box.run("logs", "words", key=True).stdout
     assert "red/b on final: the scoring program ended with an error" in logs
     assert "KeyError: 'live-zebra1'" in logs
+
+
+def test_a_failure_on_the_final_split_is_told_of_official_and_late_runs(sandboxed, box):
+    add_matcher(box, "--metric=Accuracy", splits=("live", "final"))
+    box.submit("red", "best", answer(box, "crash-final", right=40), slug="words")
+    box.submit("red", "other", answer(box), slug="words")
+    box.score()
+    box.run("reveal", "words", "--early", key=True)
+    box.submit("red", "late", answer(box, "crash-final"), slug="words")
+    box.score(status=1)
+    box.run("build")
+    site = box.root / "_site/words"
+    listed = text(site / "index.html").partition("The scorer failed")[2]
+    assert "red / best red / late" in listed
+    assert "The scorer failed" in text(site / "runs/red/late/index.html")
+    assert "Down from" not in text(site / "runs/red/best/index.html")
 
 
 def test_only_scoring_needs_a_sandbox_or_an_environment(no_sandbox, box, monkeypatch):

@@ -56,7 +56,7 @@ def _run_section(feedback: RunFeedback) -> list[str]:
         for split in benchmark.scored_splits
         if not split.told and not feedback.run.settings.private
     ]
-    if feedback.run.settings.private:
+    if feedback.run.settings.private and not feedback.failed:
         blocks.append(_PRIVATE)
     blocks.append(_attempts(feedback))
     if feedback.warnings:
@@ -83,11 +83,11 @@ def _suite_section(entry: SuiteFeedback) -> list[str]:
             for one in run.splits
             if one.failure
         ]
-        sealed = (split.name for split in suite.splits if not split.told)
-        unrevealed = [
-            f"Scores on {code(name)} stay sealed until it is revealed." for name in sealed
-        ]
-        blocks += [_PRIVATE] if runs[0].run.settings.private else unrevealed
+        if not runs[0].run.settings.private:
+            sealed = (code(split.name) for split in suite.splits if not split.told)
+            blocks += [f"Scores on {name} stay sealed until it is revealed." for name in sealed]
+        elif not any(run.failed for run in runs):
+            blocks.append(_PRIVATE)
         blocks.append(_suite_attempts(runs))
         if warnings := [warning for run in runs for warning in run.warnings]:
             blocks += ["Warnings, which do not stop the run:", _bullets(warnings)]
@@ -116,7 +116,11 @@ def _suite_scores(
         lines.append(line(label, run.benchmark, one))
     if overall and any(one.entry is None for _, one in parts):
         lines += ["", "Where the Ladder hides a score, your team's best counts instead."]
-    return "\n".join([*lines, *(["", _place(overall)] if overall else [])])
+    if overall:
+        lines += ["", _place(overall)]
+    elif any(one.split.late for _, one in parts):
+        lines += ["", "This run is **late**: these are the places that it would take."]
+    return "\n".join(lines)
 
 
 def _suite_attempts(runs: Sequence[RunFeedback]) -> str:
