@@ -75,6 +75,13 @@ def test_two_judges_of_one_team_have_one_vote():
     assert judged(first, teammate, said("b", ann="speaking")).verdict["ann"] == "speaking"
 
 
+def test_a_teammates_late_answer_to_an_older_question_does_not_take_the_teams_vote():
+    both = ("ann", "bob")
+    new = [said(team, asked=both, ann="silent", bob="speaking") for team in "ab"]
+    late = replace(said("a", at=1, ann="silent"), judge="a/two")
+    assert judged(*new, late, asked=both).verdict["bob"] == "speaking"
+
+
 def test_only_a_judges_last_answer_counts():
     twice = said("a", ann="speaking", at=2), said("a", ann="silent", at=1)
     assert judged(*twice).status is Status.OPEN

@@ -88,10 +88,12 @@ def evaluate_item(
 ) -> PoolItem:
     """Return one item with its status, from its judgments in the order that they were made.
 
-    A team has one vote, even if the item was reassigned from one of its judges to another.
+    A team has one vote, even if the item was reassigned from one of its judges to another: its
+    last answer that is up to date, or else its last.
     """
     wanted = set(question.asked)
-    last = list({team_of(each.judge): each for each in given if not each.last_word}.values())
+    votes = sorted((j for j in given if not j.last_word), key=lambda j: wanted.issubset(j.asked))
+    last = list({team_of(each.judge): each for each in votes}.values())
     up_to_date = [each for each in last if wanted.issubset(each.asked)]
     item = PoolItem(queue, question, Status.OPEN, last, up_to_date)
     rulings = [each for each in given if each.last_word]
