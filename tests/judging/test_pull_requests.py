@@ -132,6 +132,11 @@ def test_without_github_a_judge_goes_on_with_the_last_packet(campaign, monkeypat
     assert "fetched last" in told.stderr and "0 of 5 items" in told.stdout
 
 
+def test_a_judge_who_uses_a_former_name_is_told_the_boards_benchmarks(campaign):
+    told = campaign.as_member(campaign.users["hosts"], "judge", "television", status=1)
+    assert "no such benchmark ('television'). Choose from: news." in told.stderr
+
+
 def test_a_correction_and_a_withdrawal_travel_into_the_references(campaign):
     def reference():
         campaign.sync(fresh=True)

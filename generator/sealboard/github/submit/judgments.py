@@ -7,7 +7,7 @@ from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.site import BOARD_FILE, KEYS_FILE
 from sealboard.board.storage import Folder, write_folder
-from sealboard.errors import fault
+from sealboard.errors import fault, suggestion
 from sealboard.github.client import GitHubError
 from sealboard.github.remote import Remote
 from sealboard.github.submit.sending import Sent, send_files
@@ -18,6 +18,8 @@ from sealboard.judging.state import PoolStore
 
 def fetch_packets(main: Remote, slug: str, root: Path, judge: str | None) -> Board:
     """Keep in `root` the little of a board that a judge needs: with `judge`, only their packet."""
+    if slug not in (slugs := main.listing("benchmarks")):
+        raise fault("the board has no such benchmark", suggestion(slug, slugs), examples=[slug])
     wanted = (
         BOARD_FILE,
         KEYS_FILE,
