@@ -55,7 +55,10 @@ def test_an_undo_in_a_log_of_the_first_release_is_sent_as_a_withdrawal(search):
     search.pool()
     log = search.workspace("red").log
     with log.path.open("a") as file:
-        file.write("\n" + json.dumps({"format": 1, "undo": next(iter(log.replies))}))
+        file.write(
+            "\n"
+            + json.dumps({"format": 1, "undo": search.workspace("red").items[0].assignment.ticket})
+        )
     assert "Wrote 1 judgment," in search.judge("red", "--send", "--local").stdout
     assert search.counts().judgments == 5
     assert "Nothing to send" in search.judge("red", "--send", "--local").stdout
@@ -89,10 +92,50 @@ def test_after_the_reveal_a_sent_answer_stays(search):
     search.pool()
     red = search.workspace("red")
     client = make_app(load_page_data(red, search.media(), Report()), "t").test_client()
-    ticket, reply = next(iter(red.log.replies.items()))
+    reply = next(iter(red.log.replies.values()))
+    ticket = reply.assignment.ticket
     change = {"answer": None, "seconds": 1, "replaces": reply.at}
     assert "final" in client.put(f"/t/answers/{ticket}", json=change).json["error"]
-    assert red.unsent == []
+    assert red.unsent == [] and "are final" in client.get("/t/data").json["keeping"]
+
+
+def test_a_judge_is_asked_again_after_a_spelling_is_changed_and_changed_back(demo):
+    def spell(name):
+        workspace = demo.workspace("organiser")
+        (item,) = (item for item in workspace.items if item.show["name"] == GOLD)
+        workspace.log.answer(item.assignment, {"name": name}, 1)
+        demo.pool()
+
+    for who in demo.keys:
+        demo.simulate(who)
+    spell("example_goald")
+    demo.simulate("example-one")
+    spell(GOLD)
+    workspace = demo.workspace("example-one")
+    page = load_page_data(workspace, demo.folder, Report()).to_json()
+    (asked,) = (item for item in page["items"] if item["ticket"] not in page["replies"])
+    assert (asked["names"], workspace.left, page["counts"]["sent"]) == ([GOLD], 1, 8)
+
+
+def test_the_send_button_follows_a_rotation_and_a_rename_while_the_page_is_open(
+    search, monkeypatch
+):
+    def judge_and_send(pages, port, browse):
+        (page_data,) = pages.values()
+        search.answer("red", first=1)
+        page_data.send()
+        search.run("keys", "rotate", "--new-key-file", search.outside / "new.key", key=True)
+        (search.outside / "new.key").replace(search.key_file)
+        search.run("rename", "team", "red", "rose")
+        search.answer("red", first=2)
+        assert "to submissions/rose/" in page_data.send()
+
+    monkeypatch.setattr("sealboard.cli.judge._serve", judge_and_send)
+    search.judge("red", "--media", search.media(), "--local")
+    done = search.pool()
+    assert (done.progress.queues[0].judgments, list(done.warnings)) == (2, [])
+    assert "rose/red-one: 4 of 6" in search.judge("red", "--check").stdout
+    assert "rose/red-one" in search.run("pool", "search", "--monitor", key=True).stdout
 
 
 def test_items_wait_for_the_teams_keys_and_an_organiser_is_no_team(tmp_path):
@@ -111,7 +154,7 @@ def test_items_wait_for_the_teams_keys_and_an_organiser_is_no_team(tmp_path):
 
 
 @pytest.mark.parametrize("second_says", [GOLD, None])
-def test_a_rejection_that_removes_a_person_goes_to_a_second_organiser(demo, second_says):
+def test_a_rejection_that_removes_a_person_needs_a_second_organiser(demo, second_says):
     demo.keys["hosts"], demo.keys["second"] = new_key(), new_key()
     members = [Member(login=who, key=demo.keys[who].public[0]) for who in ("hosts", "second")]
     demo.board.add_team(Team("hosts", TeamSettings(members=members)))
@@ -137,6 +180,10 @@ def test_a_rejection_that_removes_a_person_goes_to_a_second_organiser(demo, seco
     ((first, confirms),) = round_of(None)
     assert not confirms
     assert round_of(second_says) == [("second" if first == "hosts" else "hosts", True)]
+    workspace = demo.workspace(first)  # The first "no" is now the later of the two answers.
+    (gold,) = (item for item in workspace.items if item.show["name"] == GOLD)
+    workspace.log.answer(gold.assignment, {"name": None}, 1)
+    workspace.send_locally()
     assert round_of(None) == round_of(None) == []
     assert together(references(demo.board, SLUG, board_key), "reference") == [
         line for line in DEMO_REFERENCES["reference"] if second_says or GOLD not in line

@@ -16,7 +16,7 @@ from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.cli.app import lock_board
 from sealboard.cli.common import PATH, note, say, warn
-from sealboard.errors import Report, SealboardError, fault
+from sealboard.errors import Report, SealboardError
 from sealboard.judging.client.config import (
     JudgeConfig,
     judge_folder,
@@ -72,32 +72,38 @@ def command(
         raise click.UsageError("--local excludes --repo, and --check excludes --send.")
     if not slug:
         return _demo(port, browse=not no_browser)
-    if send and local:  # Serving must not hold the board, but writing into it must.
-        lock_board(click.get_current_context())
     config = load_config(check_name(slug, "benchmark")).updated(key_file, media, judge, repo)
-    board = _board(slug, config, local=local, named=bool(repo))
-    folder = judge_folder(first_slug(board.benchmark(slug)))
-    workspace = open_workspace(board, slug, judge_key(config), folder, config.judge)
-    config = config.model_copy(update={"judge": workspace.packet.judge})
     if send:
-        save_config(slug, config)
-        return say(workspace.send_locally() if local else _send(workspace, config))
+        return say(_send(slug, config, local=local, named=bool(repo)))
+    workspace, config = _open(slug, config, local=local, named=bool(repo))
+    if team_of(workspace.packet.judge) == HOLDERS:  # In a clone, they save their answers there.
+        local = not workspace.board.root.is_relative_to(judge_folder(slug))
     report = Report()
-    button = partial(_send_from_page, workspace, config, local=local)
+    button = partial(_send, slug, config, local=local, named=bool(repo))
     page_data = load_page_data(
         workspace, config.media, report, thorough=check or media is not None, send=button
     )
     save_config(slug, config)
     warn(*report.warnings)
-    total = plural(len(workspace.items), "item")
-    say(f"{workspace.packet.judge}: {workspace.left:,} of {total} to judge.")
+    who = workspace.board.benchmark(slug).present_id(workspace.packet.judge)
+    say(f"{who}: {workspace.left:,} of {plural(len(workspace.items), 'item')} to judge.")
     if check:
         sys.exit(1 if report.warnings else 0)
     _serve({"Judge at": page_data}, port, browse=not no_browser)
     if unsent := workspace.unsent:
-        how = workspace.how_to_send(local=local)
+        how = f"sealboard judge {slug} --send{' --local' if local else ''}"
         note(f"{plural(len(unsent), 'answer')} saved and not sent. To send: {how}")
     return None
+
+
+def _open(
+    slug: str, config: JudgeConfig, *, local: bool, named: bool
+) -> tuple[Workspace, JudgeConfig]:
+    """Return the judge's workspace on the board as it is now, and the options with their name."""
+    board = _board(slug, config, local=local, named=named)
+    folder = judge_folder(first_slug(board.benchmark(slug)))
+    workspace = open_workspace(board, slug, judge_key(config), folder, config.judge)
+    return workspace, config.model_copy(update={"judge": workspace.packet.judge})
 
 
 def _board(slug: str, config: JudgeConfig, *, local: bool, named: bool) -> Board:
@@ -123,29 +129,24 @@ def _board(slug: str, config: JudgeConfig, *, local: bool, named: bool) -> Board
         return Board(copy)
 
 
-def _send(workspace: Workspace, config: JudgeConfig) -> str:
-    """Send the answers by pull request, and say what was done."""
+def _send(slug: str, config: JudgeConfig, *, local: bool, named: bool) -> str:
+    """Send the answers and say so. The board is read afresh, as its keys and names can change."""
     from sealboard.github.remote import Remote, connect
     from sealboard.github.submit.judgments import send_judgments
 
+    with click.Context(command) as context:
+        if local:  # Serving must not hold the board, but writing into it must.
+            lock_board(context)
+        workspace, config = _open(slug, config, local=local, named=named)
+        save_config(slug, config)
+        if local:
+            return workspace.send_locally()
     if not (sealed := workspace.seal_batch()):
         return NOTHING_TO_SEND
     sent = send_judgments(Remote(connect(config.repository)), workspace, sealed)
     workspace.log.note_delivered(sealed.until)
     count = plural(sealed.count, "judgment")
     return f"Sent {count}, sealed: {sent.url}" if sent else NOTHING_TO_SEND
-
-
-def _send_from_page(workspace: Workspace, config: JudgeConfig, *, local: bool) -> str:
-    """Do what the page's button asks. A key holder's answers go straight into their clone."""
-    if not local and team_of(workspace.packet.judge) != HOLDERS:
-        return _send(workspace, config)
-    if workspace.board.root.is_relative_to(judge_folder(workspace.slug)):
-        remedy = f"In a clone of the board, run `{workspace.how_to_send(local=True)}`."
-        raise fault("a key holder's answers do not go by pull request", remedy)
-    with click.Context(command) as context:
-        lock_board(context)
-        return workspace.send_locally()
 
 
 def _serve(pages: Mapping[str, PageData], port: int, *, browse: bool) -> None:

@@ -63,18 +63,16 @@ class Assigner:
     def _keep(self, item: PoolItem, held: Mapping[str, int]) -> None:
         """Leave an item with those who hold it, as they may have answered it already."""
         held = {name: since for name, since in held.items() if item.may_go_to(name)}
-        answered = {team_of(judgment.judge) for judgment in item.up_to_date}
-        if held and not item.needs_organiser:
+        if not item.needs_organiser:
+            answered = {team_of(judgment.judge) for judgment in item.up_to_date}
             for judge in self._members:
                 if judge.name in held and judge.team not in answered:
                     self._give(item, judge, held[judge.name])
-        for_teams = self._members and not item.needs_organiser
-        if for_teams and not self._active(item) and not self._eligible(item):
-            item.status = Status.STUCK
-        if held and item.needs_organiser:
-            for judge in self._organisers:
-                if judge.name in held:
-                    self._give(item, judge, held[judge.name])
+            if self._members and not self._active(item) and not self._eligible(item):
+                item.status = Status.STUCK
+        for judge in self._organisers if item.needs_organiser else ():
+            if judge.name in held:
+                self._give(item, judge, held[judge.name])
 
     def _top_up(self, item: PoolItem) -> None:
         for _ in range(_wanted(item) - len(self._active(item))):

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 from pydantic import JsonValue
 
 from sealboard.board.keys import Key, new_key
-from sealboard.board.records import RESULTS
 from sealboard.board.repository import Board
 from sealboard.board.run import RunSettings
 from sealboard.board.site import BoardSettings
-from sealboard.board.storage import write_file
 from sealboard.board.submission import prepare_run, write_run
 from sealboard.board.team import Member, Team, TeamSettings
 from sealboard.errors import Report
@@ -112,17 +111,12 @@ class Demo:
             for n in range(len(scenes))
         )
         public = {"shots": text_file("shots.txt", shots)}
-        draft = Draft(
-            SLUG,
-            "person-discovery-2015",
-            {},
-            public,
-            settings={"title": "Judging demo", "judging": {}},
-        )
+        judged: dict[str, Any] = {"title": "Judging demo", "judging": {}}
+        draft = Draft(SLUG, "person-discovery-2015", {}, public, settings=judged)
         add_benchmark(demo.board, draft, datetime.now(UTC))
         for team in RUNS:
             demo._enter(team)
-        demo.pool()
+        update_pool(demo.board, SLUG, key, now=datetime.now(UTC))
         return demo
 
     @property
@@ -136,9 +130,8 @@ class Demo:
 
     def pool(self) -> None:
         """Take every answer that was saved, and make a round."""
-        if (self.board.root / RESULTS).exists():
-            for sealed in filter(None, (self.workspace(who).seal_batch() for who in self.keys)):
-                write_file(self.board.root / sealed.path, sealed.data)
+        for who in self.keys:
+            self.workspace(who).send_locally()
         update_pool(self.board, SLUG, self.keys["organiser"], now=datetime.now(UTC))
 
     def simulate(
@@ -152,22 +145,16 @@ class Demo:
 
     def start(self) -> dict[str, PageData]:
         """Write the videos, and return each page's data by its title."""
-        write_videos(self.folder / "media")
+        write_videos(media := self.folder / "media")
         self.simulate("organiser", lambda assignment: assignment.key[2] in RUNS["example-one"])
         self.simulate("example-two")
-        workspaces = {
-            "Evidence": self.workspace("organiser"),
-            "Labels": self.workspace("example-one"),
-        }
         keeping = (
             "This is a demo, and your answers are thrown away when it stops. Try both pages, then "
             "press Ctrl+C in the terminal to see the consensus."
         )
         return {
-            title: replace(
-                load_page_data(workspace, self.folder / "media", Report()), keeping=keeping
-            )
-            for title, workspace in workspaces.items()
+            title: replace(load_page_data(self.workspace(who), media, Report()), keeping=keeping)
+            for title, who in (("Evidence", "organiser"), ("Labels", "example-one"))
         }
 
     def finish(self) -> Monitor:

@@ -87,7 +87,7 @@ class Intake:
             report.error(what, remedy, file=file, lines=[number], unit="judgment")
         report.check()
         for reply, answer in taken:
-            place = batch.judge, reply.assignment.queue, reply.assignment.key
+            place = batch.judge, *reply.assignment.item
             if place not in self._last or self._last[place][0].at <= reply.at:
                 self._last[place] = reply, answer
         self.received.setdefault(batch.judge, set()).add(batch.name)

@@ -75,7 +75,7 @@ def monitor(board: Board, slug: str, key: Key, *, now: datetime) -> Monitor:
             held[judge].append(since <= snapshot.assigner.overdue)
     judges = [
         JudgeFigures(
-            name,
+            inputs.benchmark.present_id(name),
             len(own),
             _median_seconds(own),
             _share(agreed[name]),

@@ -16,7 +16,6 @@ from pydantic import Field, JsonValue, ValidationError
 
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.keys import Key
-from sealboard.board.renames import present_id
 from sealboard.board.sealing import SUFFIX, Content, Label, seal, unseal
 from sealboard.board.storage import sha256
 from sealboard.errors import fault
@@ -51,6 +50,11 @@ class Assignment(Record):
     asked: tuple[str, ...]
     last_word: bool
     ticket: str
+
+    @property
+    def item(self) -> tuple[str, ItemKey]:
+        """Return what is judged. It stays the same when what is `asked`, and the ticket, change."""
+        return self.queue, self.key
 
 
 class PacketItem(Record):
@@ -121,15 +125,8 @@ def keyed_digest(secret: str, *parts: object) -> str:
 
 def ticket(secret: str, judge: str, assignment: Assignment) -> str:
     """Return the ticket that an assignment carries if the pool gave it to this judge."""
-    return keyed_digest(
-        secret,
-        "ticket",
-        judge,
-        assignment.queue,
-        assignment.key,
-        assignment.asked,
-        assignment.last_word,
-    )
+    signed = *assignment.item, assignment.asked, assignment.last_word
+    return keyed_digest(secret, "ticket", judge, *signed)
 
 
 def packet_name(judge: str) -> str:
@@ -151,7 +148,7 @@ def batch_folder(slug: str, team: str) -> str:
 
 def batch_path(benchmark: Benchmark, batch: Batch) -> str:
     """Return a batch's place on main."""
-    team = present_id(benchmark, team_of(batch.judge))
+    team = benchmark.present_id(team_of(batch.judge))
     return f"{batch_folder(benchmark.slug, team)}/{batch.name}{SUFFIX}"
 
 

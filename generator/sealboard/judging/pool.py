@@ -62,10 +62,8 @@ def update_pool(board: Board, slug: str, key: Key, *, now: datetime, force: bool
     if not force and (counts := _unchanged(inputs, seconds)):
         return Round(slug, counts, warnings=state.warnings)
     snapshot = inputs.snapshot(seconds)
-    results, main = (
-        _FolderChanges(store.folder),
-        _FolderChanges(board.root / inputs.benchmark.folder),
-    )
+    results = _FolderChanges(store.folder)
+    main = _FolderChanges(board.root / inputs.benchmark.folder)
     if not store.file.exists():
         store.write(state)
     packets = _write_packets(inputs, snapshot)
@@ -89,9 +87,8 @@ def update_pool(board: Board, slug: str, key: Key, *, now: datetime, force: bool
     )
     if renewed != state:
         store.write(renewed)
-    return Round(
-        slug, counts, results.changed(), main.changed(), renewed.warnings, update.held_back
-    )
+    changed = results.changed(), main.changed()
+    return Round(slug, counts, *changed, renewed.warnings, update.held_back)
 
 
 def _unchanged(inputs: PoolInputs, now: int) -> Progress | None:

@@ -151,6 +151,6 @@ class PoolInputs:
 def _mark_withdrawals(items: Sequence[PoolItem], replies: Mapping[str, Sequence[Reply]]) -> None:
     by_key = {(item.queue.name, item.key): item for item in items}
     for judge, own in replies.items():
-        for assignment in (reply.assignment for reply in own if reply.answer is None):
-            if item := by_key.get((assignment.queue, assignment.key)):
+        for reply in own:
+            if reply.answer is None and (item := by_key.get(reply.assignment.item)):
                 item.withdrawn = {*item.withdrawn, judge}

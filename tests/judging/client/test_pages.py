@@ -354,6 +354,43 @@ def test_no_answer_is_lost_or_given_unseen_and_each_can_be_changed(seat, search)
     assert answers(workspace) == [None, given[1], given[0], given[0]]
 
 
+def test_a_tab_that_is_behind_catches_up_with_all_that_another_has_answered(seat, search):
+    workspace = search.workspace("red")
+    seat.open(workspace, search.media())
+    for item in workspace.items[:3]:
+        workspace.log.answer(item.assignment, {"grade": "0"}, 1)
+    seat.press("2")
+    seat.says("#message", "answered in another tab")
+    seat.says("#count", "3 of 6")
+    seat.press("k")
+    seat.says("#place", "New query")
+
+    for item in workspace.items[3:5]:
+        workspace.log.answer(item.assignment, {"grade": "1"}, 1)
+    seat.page.evaluate("dispatchEvent(new Event('focus'))")
+    seat.says("#sent", "5 not sent")
+    expect(seat.find("article")).to_contain_text(workspace.items[3].show["document"])
+    seat.press("k")
+    expect(seat.find("article")).to_contain_text(workspace.items[5].show["document"])
+    with seat.page.expect_response("**/answers/*"):  # D, on a Russian keyboard.
+        seat.page.dispatch_event("body", "keydown", {"key": "\u0432", "code": "KeyD"})
+    assert [answer["grade"] for answer in answers(workspace)] == [*"00011", "dont-know"]
+    seat.forgive("409")
+
+
+def test_on_a_phone_the_answer_and_the_header_stay_in_view(seat, demo, videos):
+    seat.page.set_viewport_size({"width": 360, "height": 640})
+    for who in ("organiser", "example-one"):
+        seat.open(demo.workspace(who), videos)
+        seat.shown()
+        expect(seat.find(".actions")).to_be_in_viewport(ratio=0.99)
+        for row in (("#count", "#sent", "#send"), ("#back", "#list")):
+            boxes = [seat.page.locator(each).bounding_box() for each in row]
+            assert max(b["y"] for b in boxes) < min(b["y"] + b["height"] for b in boxes)
+            assert boxes[-1]["x"] + boxes[-1]["width"] <= 360
+        demo.simulate(who)
+
+
 def test_a_topic_is_shown_in_parts_and_the_grades_stay_in_place(seat, search):
     workspace, media = search.workspace("red"), search.media()
     first, second = dict.fromkeys(item.show["query"] for item in workspace.items)

@@ -81,7 +81,7 @@ def test_only_a_fitting_answer_to_an_own_item_is_saved(address, demo, monkeypatc
     assert ask(address, path, "PUT", good).status == 200 and demo.workspace("organiser").left == 4
     stale = ask(address, path, "PUT", good)
     assert stale.status == 409
-    good["replaces"] = json.loads(stale.data)["reply"]["at"]
+    good["replaces"] = json.loads(stale.data)["replies"][path.removeprefix("answers/")]["at"]
     monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
     assert json.loads(ask(address, path, "PUT", good).data) == {"error": "No space left"}
 
@@ -106,7 +106,9 @@ def test_killing_the_command_loses_no_answer(search):
             assert b"Wrote 1 judgment" in ask(address, "send", "POST").data
         finally:
             process.kill()
-    assert search.workspace("red").log.replies[ticket].answer == {"grade": "2"}
+    assert [each.answer for each in search.workspace("red").log.replies.values()] == [
+        {"grade": "2"}
+    ]
 
 
 @pytest.mark.slow

@@ -1,11 +1,15 @@
+import json
 import shutil
+from unittest.mock import Mock
 
-from sealboard.judging.client.workspace import AnswerLog
+import pytest
+
+from sealboard.judging.client.workspace import AnswerLog, LogLine
 from sealboard.judging.packets import Assignment, Batch
 
 
 def assignment(ticket):
-    return Assignment(queue="evidence", key=("v",), asked=(), last_word=True, ticket=ticket)
+    return Assignment(queue="evidence", key=("v", ticket), asked=(), last_word=True, ticket=ticket)
 
 
 def test_a_write_cut_short_loses_no_other_answer(tmp_path):
@@ -16,27 +20,57 @@ def test_a_write_cut_short_loses_no_other_answer(tmp_path):
     path.write_bytes(path.read_bytes()[:-20])
     AnswerLog(path).answer(assignment("d"), {"name": "ann"}, 1)
     AnswerLog(path).answer(assignment("a"), None, 1)
-    answers = {ticket: reply.answer for ticket, reply in AnswerLog(path).replies.items()}
+    answers = {r.assignment.ticket: r.answer for r in AnswerLog(path).replies.values()}
     assert answers == {"a": None, "b": {"name": None}, "d": {"name": "ann"}}
 
 
 def test_a_later_answer_is_the_last_even_if_the_clock_went_back(tmp_path, monkeypatch):
     log = AnswerLog(tmp_path / "answers.jsonl")
     log.answer(assignment("a"), {}, 1)
-    first = log.replies["a"].at
+    first = log.reply_to(assignment("a")).at
     monkeypatch.setattr("time.time_ns", lambda: 0)
     again = AnswerLog(log.path)
     again.answer(assignment("a"), {}, 1)
-    assert again.replies["a"].at > first
+    assert again.reply_to(assignment("a")).at > first
 
 
-def test_whoever_judges_without_github_is_told_to_send_without_it(search):
-    def told(who, local=False):
-        return search.workspace(who).how_to_send(local=local)
+@pytest.mark.parametrize(
+    ("events", "lacking"),
+    [("answer undo", []), ("answer send undo", [None]), ("answer send undo answer undo", [None])],
+)
+def test_an_undo_of_the_first_release_withdraws_what_may_have_been_sent(tmp_path, events, lacking):
+    reply, lines, on_board = {"slip": assignment("a").model_dump(), "answer": {}}, [], []
+    for at, event in enumerate(events.split()):
+        line = {
+            "answer": {"reply": reply | {"at": 10 * at, "seconds": 1}},
+            "send": {"sent": ["batch", 0]},
+            "undo": {"undo": "a"},
+        }[event]
+        lines.append(json.dumps({"format": 1, **line}))
+        if event == "send":
+            on_board.append(LogLine.model_validate_json(lines[0]).reply)
+    (tmp_path / "log").write_text("\n".join(lines), "utf-8")
+    log = AnswerLog(tmp_path / "log", on_board)
+    assert [each.answer for each in log.unreceived(["batch"])] == lacking
 
-    assert told("red").endswith("search --send")
-    assert told("red", local=True) == told("board") != told("red")
-    assert told("board").endswith("search --send --local")
+
+@pytest.mark.parametrize(
+    ("who", "flags", "hint"),
+    [("red", [], ""), ("red", ["--local"], " --local"), ("board", [], " --local")],
+)
+def test_whoever_judges_without_github_is_told_to_send_without_it(
+    search, monkeypatch, who, flags, hint
+):
+    search.judging(**{"max-judgments": 2})
+    search.work("red", "blue", grade=lambda assignment: "dont-know")
+    search.pool()
+    workspace = search.workspace(who)
+    workspace.log.answer(workspace.items[0].assignment, {"grade": "1"}, 1)
+    monkeypatch.setattr("sealboard.cli.judge._serve", Mock())
+    told = search.judge(who, "--media", search.media(), *flags).stderr
+    assert told.endswith(
+        f"1 answer saved and not sent. To send: sealboard judge search --send{hint}\n"
+    )
 
 
 def test_the_key_and_the_media_are_given_once(search):

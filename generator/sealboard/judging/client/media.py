@@ -131,17 +131,7 @@ def conversion(path: Path) -> str:
         codecs, copy = "-c:v libvpx-vp9 -deadline realtime -c:a libopus", path.with_suffix(".webm")
     else:
         codecs, copy = "-c:v libx264 -c:a aac -movflags +faststart", path.with_suffix(".mp4")
-    words = [
-        "ffmpeg",
-        "-i",
-        str(path),
-        *codecs.split(),
-        "-pix_fmt",
-        "yuv420p",
-        "-g",
-        "25",
-        str(copy),
-    ]
+    words = ["ffmpeg", "-i", str(path), *f"{codecs} -pix_fmt yuv420p -g 25".split(), str(copy)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

@@ -1,6 +1,6 @@
 """The data that the judging pages load: a packet, joined with the judge's own media."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from sealboard.judging.client.media import Videos, conversion, read_texts
 from sealboard.judging.client.workspace import Workspace
 from sealboard.judging.packets import PacketItem
 from sealboard.judging.schemes import find_scheme
+
+_FINAL = "The references are final: your sent answers stay, and new ones do not change them."
 
 
 @dataclass(frozen=True)
@@ -24,39 +26,42 @@ class PageData:
     send: Callable[[], str]
     videos: Videos = field(default_factory=lambda: Videos({}))
     texts: dict[str, JsonValue] = field(default_factory=dict)
-    keeping: str = "Every answer is saved on this machine at once, so you can stop when you like."
+    keeping: str = (
+        "Every answer is saved on this machine at once, so you can stop when you like. For more "
+        "items, press Send, and start the command again once the board has taken your answers."
+    )
 
-    def counts(self) -> dict[str, JsonValue]:
-        """Return how many replies are sent and not sent, and how many the packet does not have."""
+    def saved(self, items: Iterable[PacketItem]) -> dict[str, JsonValue]:
+        """Return the last reply to each of these items, by ticket, and the counts of all replies.
+
+        The `unreceived` are those that the packet does not have, whether or not they were sent.
+        """
         workspace, log = self.workspace, self.workspace.log
         with log.lock:
-            unsent = {(each.assignment.queue, each.assignment.key) for each in workspace.unsent}
-            given = {(each.assignment.queue, each.assignment.key) for each in log.replies.values()}
-            unreceived = len(log.unreceived(workspace.packet.received))
-        return {"sent": len(given - unsent), "unsent": len(unsent), "unreceived": unreceived}
-
-    def reply_json(self, ticket: str) -> JsonValue:
-        """Return the last reply to an item, if there is one."""
-        reply = self.workspace.log.replies.get(ticket)
-        return {"answer": reply.answer, "at": reply.at} if reply else None
+            unsent, unreceived = workspace.unsent, log.unreceived(workspace.packet.received)
+            sent = len(log.replies) - len(unsent)
+            replies = filter(None, (log.reply_to(item.assignment) for item in items))
+            return {
+                "counts": {"sent": sent, "unsent": len(unsent), "unreceived": len(unreceived)},
+                "replies": {r.assignment.ticket: {"answer": r.answer, "at": r.at} for r in replies},
+            }
 
     def to_json(self) -> dict[str, JsonValue]:
-        """Return the items, each with its last reply."""
-        packet = self.workspace.packet
-        return {
+        """Return all that the page starts with."""
+        packet, items = self.workspace.packet, self.workspace.items
+        return self.saved(items) | {
             "title": packet.title,
             "judge": packet.judge.split("/")[1],
-            "keeping": self.keeping,
-            "counts": self.counts(),
+            "keeping": _FINAL if packet.final else self.keeping,
+            "final": packet.final,
             "context": packet.context,
             "texts": self.texts,
             "conversions": {video: conversion(path) for video, path in self.videos.files.items()},
-            "items": [self._item_json(item) for item in self.workspace.items],
+            "items": [
+                {"ticket": item.assignment.ticket, "queue": item.assignment.queue, **item.show}
+                for item in items
+            ],
         }
-
-    def _item_json(self, item: PacketItem) -> JsonValue:
-        ticket, queue = item.assignment.ticket, item.assignment.queue
-        return {"ticket": ticket, "queue": queue, "reply": self.reply_json(ticket), **item.show}
 
 
 def load_page_data(

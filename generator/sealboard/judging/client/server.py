@@ -99,9 +99,9 @@ def _read_routes(page_data: PageData) -> Blueprint:
     def items() -> Response:
         return jsonify(page_data.to_json())
 
-    @routes.get("/counts")
-    def counts() -> Response:
-        return jsonify(page_data.counts())
+    @routes.get("/answers")
+    def answers() -> Response:
+        return jsonify(page_data.saved(page_data.workspace.items))
 
     @routes.get("/video")
     def video() -> Response:
@@ -139,22 +139,22 @@ def _write_routes(page_data: PageData) -> Blueprint:
             fits = False
         if not fits:
             return jsonify(error="This is not an answer to this item"), 400
-        if workspace.packet.final and ticket in log.on_board:
+        if workspace.packet.final and item.assignment.item in log.on_board:
             return jsonify(error="The references are final, so this answer stays"), 400
         with log.lock:
             log.refresh()
-            if (last := log.replies.get(ticket)) and last.at != given.replaces:
+            if (last := log.reply_to(item.assignment)) and last.at != given.replaces:
                 error = "This item was answered in another tab, and that answer is shown here"
-                return jsonify(error=error, reply=page_data.reply_json(ticket)), 409
+                return jsonify(error=error, **page_data.saved(workspace.items)), 409
             # The monitor's times are for judging an item, which a quick correction is not.
             seconds = max(round(given.seconds, 2), last.seconds if last else 0)
             log.answer(item.assignment, given.answer, seconds, item.show)
-            return jsonify(reply=page_data.reply_json(ticket), counts=page_data.counts()), 200
+            return jsonify(page_data.saved([item])), 200
 
     @routes.post("/send")
     def send() -> Response:
         with sending:
-            return jsonify(done=page_data.send(), counts=page_data.counts())
+            return jsonify(done=page_data.send(), **page_data.saved([]))
 
     return routes
 

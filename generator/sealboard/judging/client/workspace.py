@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,14 +14,13 @@ from typing import Literal
 from pydantic import JsonValue, ValidationError
 
 from sealboard.board.keys import Key
-from sealboard.board.renames import first_slug, present_id
+from sealboard.board.renames import first_slug
 from sealboard.board.repository import Board
 from sealboard.board.sealing import SUFFIX, WrongKeyError
 from sealboard.board.storage import Folder, sha256, write_file
 from sealboard.errors import Problem, SealboardError, fault, suggestion
 from sealboard.judging.items import ItemKey, Record, team_of
 from sealboard.judging.packets import (
-    HOLDERS,
     Assignment,
     Batch,
     Packet,
@@ -58,21 +58,28 @@ class LogLine(Record):
 class AnswerLog:
     """A judge's answers, in an append-only file so that a crash loses none.
 
-    `replies` has the last reply for each ticket, from the file or from those `on_board`. Hold
-    `lock` to read it while other threads write.
+    `replies` has the last reply to each item, from the file or from those `on_board`: the one that
+    the board counts. Hold `lock` to read it while other threads write.
     """
 
     def __init__(self, path: Path, on_board: Iterable[Reply] = ()) -> None:
         self.path = path
-        self.on_board = {reply.assignment.ticket: reply for reply in on_board}
-        self.replies = self.on_board.copy()
+        self.on_board = {reply.assignment.item: reply for reply in on_board}
+        self.replies: dict[tuple[str, ItemKey], Reply] = {}
         self.shown: dict[str, dict[str, JsonValue]] = {}
         self.delivered = -1
         self.lock = threading.RLock()
         self._sent: dict[str, int] = {}
-        self._latest = max((reply.at for reply in self.replies.values()), default=0)
+        self._sealed: set[tuple[str, ItemKey]] = set()
         self._bytes_read = 0
         self.refresh()
+        for reply in self.on_board.values():
+            self._keep(reply)
+
+    def reply_to(self, assignment: Assignment) -> Reply | None:
+        """Return the last reply to an item, unless something else was asked then."""
+        reply = self.replies.get(assignment.item)
+        return reply if reply and reply.assignment == assignment else None
 
     def refresh(self) -> None:
         """Read what has been added to the file, perhaps by another command."""
@@ -81,10 +88,8 @@ class AnswerLog:
         with self.lock, self.path.open("rb") as file:
             file.seek(self._bytes_read)
             for text in file.read().splitlines():
-                try:
+                with suppress(ValidationError):  # A truncated line, never confirmed to the page.
                     self._apply(LogLine.model_validate_json(text))
-                except ValidationError:
-                    continue  # A truncated line: the page never got a confirmation for it.
             self._bytes_read = file.tell()
 
     def answer(
@@ -97,20 +102,18 @@ class AnswerLog:
         """Save an answer, or None to withdraw. It sorts last even if the clock was put back."""
         with self.lock:
             self.refresh()
-            at = max(time.time_ns() // 1_000_000, self._latest + 1)
+            at = max([time.time_ns() // 1_000_000, *(r.at + 1 for r in self.replies.values())])
             given = None if answer is None else dict(answer)
             reply = Reply(assignment=assignment, answer=given, at=at, seconds=seconds)
             self._add(LogLine(reply=reply, show=show))
 
     def note_sealed(self, batch: str, until: int) -> None:
         """Record that a batch holds the answers up to a time, so that they are sent only once."""
-        if self._sent.get(batch) != until:
-            self._add(LogLine(sent=(batch, until)))
+        self._add(LogLine(sent=(batch, until)))
 
     def note_delivered(self, until: int) -> None:
         """Record that the answers up to a time are on the board, or in a pull request to it."""
-        if until > self.delivered:
-            self._add(LogLine(delivered=until))
+        self._add(LogLine(delivered=until))
 
     def unreceived(self, received: Collection[str]) -> list[Reply]:
         """Return the replies that the board lacks if it has these batches, oldest first."""
@@ -119,8 +122,8 @@ class AnswerLog:
             until = max((self._sent.get(batch, -1) for batch in received), default=-1)
             lacking = [
                 reply
-                for ticket, reply in self.replies.items()
-                if reply.at > (self.on_board[ticket].at if ticket in self.on_board else until)
+                for item, reply in self.replies.items()
+                if reply.at > (self.on_board[item].at if item in self.on_board else until)
             ]
         return sorted(lacking, key=lambda reply: reply.at)
 
@@ -138,20 +141,23 @@ class AnswerLog:
             self._keep(line.reply)
             if line.show:
                 self.shown[line.reply.assignment.ticket] = line.show
-        if line.undo and (undone := self.replies.get(line.undo)) and undone.answer is not None:
-            if undone.at <= max(self._sent.values(), default=-1):  # It may be on the board.
-                self._keep(undone.model_copy(update={"answer": None, "at": undone.at + 1}))
-            elif line.undo not in self.on_board:
-                del self.replies[line.undo]
+        if line.undo:
+            self._undo(line.undo)
         if line.sent:
             self._sent[line.sent[0]] = line.sent[1]
+            self._sealed.update(self.replies)
         self.delivered = max(self.delivered, line.delivered or -1)
 
     def _keep(self, reply: Reply) -> None:
-        ticket = reply.assignment.ticket
-        if ticket not in self.replies or self.replies[ticket].at < reply.at:
-            self.replies[ticket] = reply
-        self._latest = max(self._latest, reply.at)
+        if reply.at >= self.replies.get(reply.assignment.item, reply).at:
+            self.replies[reply.assignment.item] = reply
+
+    def _undo(self, ticket: str) -> None:
+        """Forget an answer, or withdraw it if the board may have one for its item."""
+        for undone in [each for each in self.replies.values() if each.assignment.ticket == ticket]:
+            del self.replies[undone.assignment.item]
+            if undone.assignment.item in self._sealed:
+                self._keep(undone.model_copy(update={"answer": None, "at": undone.at + 1}))
 
 
 @dataclass(frozen=True)
@@ -203,18 +209,13 @@ class Workspace:
     @property
     def left(self) -> int:
         """Return how many items have no reply."""
-        return sum(item.assignment.ticket not in self.log.replies for item in self.packet.items)
+        return sum(not self.log.reply_to(item.assignment) for item in self.packet.items)
 
     @property
     def unsent(self) -> list[Reply]:
         """Return the replies that have not left this machine."""
         lacking = self.log.unreceived(self.packet.received)
         return [reply for reply in lacking if reply.at > self.log.delivered]
-
-    def how_to_send(self, *, local: bool) -> str:
-        """Return the command that hands the answers in. A key holder's go straight on main."""
-        local = local or team_of(self.packet.judge) == HOLDERS
-        return f"sealboard judge {self.slug} --send{' --local' if local else ''}"
 
     def seal_batch(self) -> SealedBatch | None:
         """Seal the answers that the board lacks, if any. The same answers give the same bytes."""
@@ -248,20 +249,22 @@ def open_workspace(
     board: Board, slug: str, key: Key, folder: Path, judge: str | None = None
 ) -> Workspace:
     """Open the packet that is sealed to the judge's key. `judge` chooses, if several are."""
-    settings_of(board.benchmark(slug))
+    settings_of(benchmark := board.benchmark(slug))
     packets = {packet.judge: packet for packet in _own_packets(board, slug, key)}
     if not packets:
         raise fault(
             "no packet is sealed to this key",
-            "Put its public key on your member in team.yml, as `key:`, and accept the benchmark's "
-            "agreement if it has one. A packet follows once that is merged and the pool has run.",
+            "If your key has changed, give the new one as --key-file. Otherwise run `sealboard "
+            "keys register --judge`, and accept the benchmark's agreement if it has one. A packet "
+            "follows once that is merged and the pool has run.",
             file=key.origin,
         )
 
-    def known_as(name: str) -> tuple[str, ...]:
-        return name, present_id(board.benchmark(slug), name), name.split("/")[1]
-
-    names = [name for name in packets if (judge or name).lower() in known_as(name)]
+    names = [
+        name
+        for name in packets
+        if (judge or name).lower() in (name, benchmark.present_id(name), name.split("/")[1])
+    ]
     if len(names) != 1:
         what = "this key opens several packets" if names else "this key is not that judge's"
         raise fault(what, f"Say who you are with --as. {suggestion('', packets)}")

@@ -212,12 +212,9 @@ class People(Scheme):
             known |= self._names_by_video[item.key[0]]
             known |= {name for each in item.judgments for name in each.answer.ballot().votes}
         pooled = sorted({key[2] for key in self._claims})
-        return {
-            "people": {name: self._people[name] for name in sorted(known & self._people.keys())},
-            "spellings": [
-                *sorted({near for name in typed for near in _similar_names(name, pooled)})
-            ],
-        }
+        people: Shown = {name: self._people[name] for name in sorted(known & self._people.keys())}
+        similar = {near for name in typed for near in _similar_names(name, pooled)}
+        return {"people": people, "spellings": [*sorted(similar)]}
 
     def references(self, queues: Queues, groups: Collection[str]) -> Files | None:
         """Every split has all the evidence, as a run gives one proof of a name for all of them."""
@@ -241,10 +238,12 @@ class People(Scheme):
 
 
 def _proofs(evidence: Iterable[PoolItem]) -> Iterator[tuple[ItemKey, str, EvidenceAnswer]]:
+    """Yield each claim that an organiser accepts. Another's rejection does not undo that."""
     for item in evidence:
-        answer = item.ruling.answer if item.ruling else None
-        if isinstance(answer, EvidenceAnswer) and answer.name:
-            yield item.key, answer.name, answer
+        for answer in (ruling.answer for ruling in reversed(item.rulings)):
+            if isinstance(answer, EvidenceAnswer) and answer.name:
+                yield item.key, answer.name, answer
+                break
 
 
 def _proven_spellings(evidence: Iterable[PoolItem]) -> dict[str, str]:

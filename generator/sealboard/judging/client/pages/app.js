@@ -25,7 +25,7 @@ const page = {
 const ready = new Map();
 const skipped = new Set();
 // The items that were answered or skipped, oldest first. Back and Forward move along it.
-const trail = new Set(items.filter((each) => each.reply).sort((a, b) => a.reply.at - b.reply.at));
+const trail = new Set();
 let [item, view, shownAt, turn] = [null, null, 0, Promise.resolve()];
 let [counts, sending, lastGroup, clickedIn] = [pageData.counts, false, null, null];
 
@@ -36,6 +36,15 @@ const groupOf = (each) => (each.video ? `video ${each.video}` : `query ${each.qu
 function hint(text, serious = false) {
   $("message").textContent = text;
   $("message").classList.toggle("serious", serious);
+}
+
+// Take in what the command has saved, from this tab or another.
+function noteSaved({ counts: now = counts, replies = {} }, except) {
+  const answered = items.filter((each) => each !== except && replies[each.ticket]);
+  for (const each of answered) each.reply = replies[each.ticket];
+  for (const each of answered.sort((a, b) => a.reply.at - b.reply.at)) (trail.add(each), skipped.delete(each));
+  counts = now;
+  showProgress();
 }
 
 function showProgress() {
@@ -54,7 +63,8 @@ function showProgress() {
 function showPlace() {
   const group = item ? items.filter((each) => each.queue === item.queue && groupOf(each) === groupOf(item)) : [];
   const isNew = Boolean(item) && groupOf(item) !== lastGroup;
-  const state = !item?.reply ? "" : item.reply.answer ? " · Answered. Answer again to change it." : " · Handed back. You can still answer it.";
+  const change = page.final ? "The references are final." : "Answer to change that.";
+  const state = item?.reply ? ` · ${item.reply.answer ? "Answered" : "Handed back"}. ${change}` : "";
   const where = item && `${isNew ? "New" : "Same"} ${groupOf(item)} · item ${group.indexOf(item) + 1} of ${group.length}`;
   $("place").textContent = item ? where + state : "";
   $("place").classList.toggle("new", isNew);
@@ -117,7 +127,7 @@ function advance(next = upcoming()[0]) {
   ready.delete(item);
   if (next) return display(prepare(next), next);
   if (!items.length) return notice("Nothing to judge for now", h("p", {}, "More may come with new runs."));
-  const advice = h("p", {}, pageData.keeping, " The top of the page shows whether any are still to be sent.");
+  const advice = h("p", {}, pageData.keeping);
   if (!skipped.size) return notice("That was the last one. Thank you.", advice, ["See your answers", listAnswers]);
   const again = () => (skipped.clear(), advance());
   return notice(`Only ${plural(skipped.size, "skipped item")} left`, advice, ["Look again", again]);
@@ -145,9 +155,8 @@ async function save(target, answer, seconds = 0) {
   const before = target.reply;
   target.reply = { answer, at: Infinity };
   const result = await request("PUT", `answers/${target.ticket}`, { answer, seconds, replaces: before?.at });
-  target.reply = result.reply ?? before;
-  counts = result.counts ?? counts;
-  if (target.reply) (trail.add(target), skipped.delete(target));
+  target.reply = before;
+  noteSaved(result);
   return result.error && `Not saved: ${result.error}. Your earlier answers are safe.`;
 }
 
@@ -166,7 +175,6 @@ function reply(answer) {
     const failure = await written;
     if (failure) (advance(target), hint(failure, true));
     else if (!more) advance();
-    showProgress();
   });
 }
 
@@ -186,7 +194,6 @@ function handBackMissing() {
     let failure;
     for (const each of missing) failure ||= await save(each, null);
     advance();
-    showProgress();
     hint(failure || `Handed back ${plural(missing.length, "item")}. Other judges get them once you send.`, Boolean(failure));
   });
 }
@@ -215,17 +222,18 @@ async function send() {
   showProgress();
   await turn;
   const result = await request("POST", "send");
-  [sending, counts] = [false, result.counts ?? counts];
-  showProgress();
+  sending = false;
+  noteSaved(result);
   hint(result.error ? `Not sent: ${result.error}` : result.done, Boolean(result.error));
 }
 
-// Another tab, or the command, may have saved or sent answers meanwhile.
-async function refreshCounts() {
-  const result = await request("GET", "counts");
+// Another tab, or the command, may have saved or sent answers meanwhile. The item that is shown
+// stays as it is, since the click that brought this tab forward may be meant for it.
+async function catchUp() {
+  const result = await request("GET", "answers");
   if (result.error) return hint(`${result.error}.`, true);
-  counts = result;
-  showProgress();
+  noteSaved(result, item);
+  lookAhead();
 }
 
 const COMMON = [
@@ -234,9 +242,11 @@ const COMMON = [
 ];
 const actionOf = (key) => view.held?.[key] ?? view.keys[key] ?? COMMON.find((each) => each[1] === key)?.[2];
 
-// Letters are read by Shift alone, so that Caps Lock is harmless, and digits by their place too.
+// Letters are read by Shift alone, so that Caps Lock is harmless. Digits, and the letters of another
+// script, are read by their place on the keyboard.
 function keyOf({ key, code, shiftKey }) {
-  if (/^[a-z]$/i.test(key)) return shiftKey ? key.toUpperCase() : key.toLowerCase();
+  const letter = /^[a-z]$/i.test(key) ? key : /^\p{L}$/u.test(key) && /^Key(.)$/.exec(code)?.[1];
+  if (letter) return shiftKey ? letter.toUpperCase() : letter.toLowerCase();
   return /^Digit(\d)$/.exec(code)?.[1] ?? key;
 }
 
@@ -262,13 +272,13 @@ document.addEventListener("click", (event) => {
   if (event.detail <= 1) clickedIn = view;
   else if (clickedIn !== view && !pressed?.matches("#back, #forward")) (event.stopPropagation(), event.preventDefault());
 }, { capture: true });
-addEventListener("focus", refreshCounts);
+addEventListener("focus", () => inTurn(catchUp));
 for (const [id, , action] of COMMON) $(id).addEventListener("click", action);
 $("send").addEventListener("click", send);
 document.title = `Judging · ${pageData.title}`;
 $("title").textContent = pageData.title;
 $("judge").textContent = pageData.judge;
-showProgress();
+noteSaved(pageData);
 
 // A browser plays sound only after a key or a click.
 if (upcoming().length) {
