@@ -106,7 +106,8 @@ class SealboardError(Exception):
 class RunFailedError(SealboardError):
     """A task cannot score a valid run on one split. On a live split, that uses an attempt.
 
-    The team is told the `what` of its one problem. Only key holders can read the `output`.
+    The team is told the `what` of its one problem. Only key holders can read the `output`. Plain
+    text counts as output, since it may quote an answer.
 
     Example:
         >>> raise RunFailedError(Problem("the alignment diverged", output="at item q7"))
@@ -114,6 +115,11 @@ class RunFailedError(SealboardError):
         sealboard.errors.RunFailedError: the alignment diverged.
           | at item q7
     """
+
+    def __init__(self, problem: Problem | str = "") -> None:
+        if not isinstance(problem, Problem):
+            problem = Problem("the task could not score the run", output=str(problem))
+        super().__init__(problem)
 
 
 def fault(

@@ -9,6 +9,7 @@ from sealboard.results.invalid import InvalidRuns
 from tests.boards import FINAL
 from tests.browser import browser  # noqa: F401
 from tests.exam import PARTS, Exam
+from tests.leaks import leaks, public_files
 from tests.render.visiting import AXE, Visitor, parse, serving, sideways, text
 from tests.support import node_file
 
@@ -161,3 +162,30 @@ def test_the_head_of_the_table_stays_in_view_however_it_is_scrolled(entered, vis
     head, frame = (page.locator(each).last.bounding_box() for each in ("thead .part", ".frame"))
     assert head["y"] == pytest.approx(0 if width > 1000 else frame["y"], abs=1)
     assert (frame["height"] < 800) == (width < 1000)
+
+
+GIVES_UP = """
+from sealboard.plugin import RunFailedError
+from sealboard.tasks.multiple_choice import MultipleChoice
+
+class Fussy(MultipleChoice):
+    def score(self, run, reference, metrics):
+        outcome = super().score(run, reference, metrics)
+        if outcome.values["accuracy"].sum() == 24:
+            raise RunFailedError("marker-" + "answer")
+        return outcome
+"""
+
+
+def test_a_part_that_its_task_gives_up_on_is_named_and_its_words_are_not(entered):
+    (entered.root / "benchmarks/law/task.py").write_text(GIVES_UP, "utf-8")
+    entered.configure({"task": "task.py"}, "law")
+    told = entered.score("--trust-task", status=1).output
+    assert "blue/law/one: on live, the task could not score the run" in told
+    entered.run("build", "--trust-task")
+    site = entered.root / "_site/exam"
+    listed = text(site / "index.html").partition("The scorer failed")[2]
+    assert "blue / one" in listed and "red" not in listed.split()
+    assert text(site / "runs/blue/one/index.html").count("The scorer failed") == 1
+    assert leaks(["marker-answer"], public_files(entered.root) | {"output": told}) == []
+    assert "marker-answer" in entered.run("logs", "law", "--trust-task", key=True).stdout

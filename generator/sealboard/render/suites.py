@@ -51,6 +51,11 @@ class SuiteSplitView(SplitView):
         super().__init__(table, folder, titles, live)
         self.paired = table.paired
         self.lacking = [suite.parts[slug] for slug in suite.lacking(self.split.kind)]
+        self.failed = [
+            line.run
+            for line in self.lines
+            if any(row.entry.failed for row in self._rows[line.run.id].values())
+        ]
         self.complete = [line for line in self.lines if line.cells[0].score is not None]
 
     def metric_page(self, metric: Metric) -> str:

@@ -47,7 +47,7 @@ class Entry(Part):
     breakdowns: dict[str, dict[str, Group]]
     """By attribute, then by label."""
     failed: bool = False
-    """Whether a scoring program gave no scores for the run."""
+    """Whether the task gave no scores for the run."""
 
 
 class Standings(Record):
