@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from sealboard.tasks.multiple_choice.replies import read_reply
-from tests.tasks.multiple_choice.mmlu_pro import KEPT_ASIDE, tally
+from tests.tasks.multiple_choice.mmlu_pro import tally
 
 OPTIONS = ["Oak", "Birch", "2", "Willow"]
 REPEATED = ["The bark is white. ", "The answer is B. ", "the answer to ", "A.\n", "2 ", "\\boxed{"]
@@ -18,13 +18,9 @@ REPEATED = ["The bark is white. ", "The answer is B. ", "the answer to ", "A.\n"
 
 def print_rates(data: Path) -> None:
     models = dict(sorted(tally(data).items()))
-    groups = {
-        "Developed on": [counts for name, counts in models.items() if name not in KEPT_ASIDE],
-        "Kept aside at first": [models[name] for name in KEPT_ASIDE],
-        "All": list(models.values()),
-    }
+    models["All"] = sum(models.values(), Counter())
     print("| Models | Replies | Wrong | Unread |\n|---|--:|--:|--:|")
-    for name, counts in (models | {k: sum(v, Counter()) for k, v in groups.items()}).items():
+    for name, counts in models.items():
         total = counts.total()
         rates = (f"{counts[kind]} ({counts[kind] / total:.2%})" for kind in ("wrong", "unread"))
         print(f"| {name} | {total:,} | {' | '.join(rates)} |")

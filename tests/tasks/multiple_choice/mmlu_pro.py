@@ -11,9 +11,6 @@ from pathlib import Path
 
 from sealboard.tasks.multiple_choice.replies import read_reply
 
-KEPT_ASIDE = ("Meta-Llama-3_1-70B-Instruct", "Qwen1.5-72B-Chat", "c4ai-command-r-v01")
-"""The models whose replies were first read after the rules had been measured on them."""
-
 
 def tally(data):
     """Return for each model how many replies are read "right", "wrong" or left "unread"."""

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sealboard.tasks.multiple_choice.option_texts import fold
 from sealboard.tasks.multiple_choice.replies import read_reply
 from tests.tasks.multiple_choice.mmlu_pro import tally
 
@@ -60,11 +59,6 @@ def json_lines(path):
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_of_reply_is_read_as_labelled(kind):
     assert misread(KINDS[kind], OPTIONS[kind.partition(": ")[2]]) == []
-
-
-@given(st.text("aB ,.'-"))
-def test_plain_text_is_folded_as_any_other(text):
-    assert fold(text) == fold(f"{text}!")
 
 
 def test_the_shared_replies_are_read_as_labelled(data):

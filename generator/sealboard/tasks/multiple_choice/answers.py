@@ -10,8 +10,7 @@ from typing import Any
 from sealboard.errors import Report, fault
 from sealboard.reading.cells import label, parse
 from sealboard.tasks.multiple_choice.fields import BARE, QuestionRecords
-from sealboard.tasks.multiple_choice.labels import MISSING, NO_CHOICE, Reading
-from sealboard.tasks.multiple_choice.replies import read_reply
+from sealboard.tasks.multiple_choice.replies import MISSING, NO_CHOICE, Reading, read_reply
 
 MOST_OPTIONS = 1000
 

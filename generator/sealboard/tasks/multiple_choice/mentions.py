@@ -1,226 +1,189 @@
-"""Whether a place in a reply names an option: by its letter, its number or its text.
+"""Where a reply names an option, written in one standard form for the rules in `replies`.
 
-The hard part is that "A", "C" and "I" are words too. So a letter counts only where what follows
-it cannot be the rest of a sentence about it. Every pattern here looks at a bounded stretch of
-text, which keeps the time linear in the length of the reply.
+| In the reply                                    | Standard form                  |
+|-------------------------------------------------|--------------------------------|
+| A clear label: `(B)`, `**B**`, `option B`       | `⟦B⟧`, and `⟦2⟧` for option 2  |
+| An option's text, in any case and punctuation   | `⟨1⟩`, with its index          |
+| A letter and then an option's text: `B. Birch`  | `⟦B⟧`                          |
+| Several options at once: `B or D`, a twin text  | `⟨⟩`                           |
+| An item in a list of the options                | `•`, which names no option     |
+
+Any other letter or number stays as it is, since it may be a word, a variable or a quantity.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate, pairwise
 
-from sealboard.tasks.multiple_choice.labels import CLOSE, EDGE, LETTERS, NOUN, OPEN
-from sealboard.tasks.multiple_choice.option_texts import Quote, find_quotes, has_numbers
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+SEVERAL = "⟨⟩"
 
-# After "E." or "C.", these make the name of a species.
-_SPECIES = (
-    r"(?:coli|elegans|subtilis|difficile|albicans|thaliana|melanogaster|anthracis|botulinum"
-    r"|pylori|influenzae|faecalis|cereus|sapiens|erectus)"
+NOUN = (
+    r"(?:option|choice|letter|opci[oó]n|opção|opzione|letra|lettre|lettera|alternativa|вариант"
+    r"|选项|選項|選択肢)"
 )
-# What shows a letter or a number to be part of something longer: "Be", "2%", "C++", "C's",
-# "D-Day", "E=mc2", "e.g.", "E. coli", "2.5".
-_GOES_ON = (
-    r"[a-z0-9à-ÿ%]|\+\+|['-](?-i:[a-z0-9])|-(?!the|this|it\b|because)(?-i:[A-Z][a-z])|[=^]\S"
-    rf"|\.[a-z]\.|\. {_SPECIES}\b|(?<=\d)[.,:/]\d"
+"""A word that says that a label comes next."""
+
+# Not after a letter, a digit or a minus. Chinese puts no space before a Latin letter.
+_START = r"(?<![A-Za-z0-9à-ÿа-я⟦⟨])(?<!\S[-'^_])(?<!-(?=\d))(?<!\d[.,/])"
+# Not "Be", "2%", "2.5", "C's", "D-Day", "E=mc2", "e.g.", "E. coli" or the article "a".
+_STOP = (
+    r"(?![A-Za-z0-9à-ÿ%+]|(?<=\d)[.,:/]\d|'[a-z]|-(?!(?i:the|this) )\w| ?[=^]|\.[A-Za-z]\."
+    r"|\. (?:coli|elegans)\b|(?<=(?-i:a)) (?!or |is |because )\S)"
 )
-# "B", "**(b)**", "option 2", "Choice: [B]".
-_LABEL = re.compile(
-    rf"(?P<open>{OPEN}{{0,8}})(?P<noun>{NOUN}[ _*]{{0,3}}(?:no\.|number|letter|#|:)? ?)?"
-    rf"(?P<inner>{OPEN}{{0,8}}) ?{EDGE}(?:(?P<letter>[a-z])|(?P<number>\d{{1,3}})(?:\.0{{1,3}})?)"
-    rf"(?!{_GOES_ON})(?P<close>(?: (?=[)\]]))?{CLOSE}{{0,8}})",
+BARE = rf"{_START}(?:[A-Za-z]|\d{{1,3}}){_STOP}"
+"""A letter or a number that is not part of anything longer."""
+
+NAMED = r"⟦\w+⟧|⟨\d*⟩"
+"""A clear label or an option's text."""
+
+CLAUSE_END = (
+    r"(?!,? \(?(?:the camera[ -]wearer|who\b))(?: ?(?:$|[\n.,;:!?()\]}>/&|—–-]|[^\x00-\u024f⟦⟨])"
+    r"| (?:because|since|as|given|based|due|which|but|(?:al)?though|while|so|for|here|if|unless"
+    r"|rather|instead|not|or|nor|over|and (?:it|this|that|not?|the reason|\w\b|⟦)|porque|parce|weil"
+    r"|(?-i:The|This|Explanation|[A-Z]))\b)"
+)
+"""What follows a letter that is a label, as in "C, because", and not a name, as in "C picks up"."""
+
+_TYPOGRAPHY = str.maketrans(
+    "‘’“”„«»「」『』【】⟦⟧⟨⟩。、−", '\'\'"""""""""[][]<>.,-', "\u200b\u200c\u200d\u2060\ufeff"
+)
+# LaTeX that only sets a font, a space or the start of a formula.
+_FONT = re.compile(r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]*+)\}")
+_SPACING = re.compile(r"\\(?:[()\[\] ,;!]|q?quad\b|left\b|right\b)")
+_BOLD_LETTER = re.compile(r"\*\*([A-Z])\*\*(?! [a-z])")
+# Markdown's emphasis, quotes, LaTeX's dollars and HTML's tags.
+_DECORATION = re.compile(
+    r"\*\*+|\*(?![ \d])|(?<![ \d])\*|```[a-z]*|[`\"$]|(?<!\w)['_]+|(?<!['_])['_]++(?!\w)"
+    r"|</?[a-z]{2,6}>|</[a-z]>|<[bipu]>(?=.)|\\boxed"
+)
+
+_IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"(?:(?<![\w-])-)?\d+(?:[.,/:]\d+)*|[{_IDEOGRAPH}]|[^\W\d_{_IDEOGRAPH}]+|[+^]")
+_QUANTITY = re.compile(r"(?:frac |sqrt |-)?\d")
+# What makes an option's text part of something longer: "\sqrt{2}", "x^2", "2 \pi", "no doubt".
+_JOINED_BEFORE = re.compile(r"(?:[×·^√/]|\\(?:times|cdot|sqrt)|\}(?=\{)) ?\{?\d\Z")
+_JOINED_AFTER = re.compile(r"(?<=\d) ?(?:[×·^+]|\\[a-z]|[*x/] ?\d|\}\{)|(?<=\b[Nn]o) (?!bec)[a-z]")
+
+_CLEAR_LABEL = re.compile(
+    rf"(?:\b|(?![a-z]))(?i:{NOUN})(?: (?:number|letter))?[ #]{{0,2}}"
+    rf"(?:[(\[](\w\d?)[)\]]|({BARE}))|(?<![A-Za-z0-9])[(\[{{] ?([A-Za-z]) ?[)\]}}]"
+)
+_LETTER_AND_TEXT = re.compile(
+    rf"(?:⟦([A-Za-z])⟧|{_START}([A-Z]|[a-z](?=[.)])))"
+    r"([ \n.:,)\-–—=(\[]{0,6})(?:(?:which is|i\.e\.|that is|namely),? )?(⟨\d*⟩)"
+)
+_NUMBER_BEFORE_TEXT = re.compile(rf"(?:⟦\d+⟧|{BARE}(?<=\d))[.:)]? \(?(?=⟨)")
+
+_ANY = rf"(?:{NAMED}|{BARE})"
+_OR = r"(?:\.? ?[,()]{0,2} ?(?:\b(?:or|nor|ou|oder)\b|[/或]|还是)|, (?=maybe|perhaps))"
+_TOGETHER = re.compile(
+    r"(?<![\d/] )(?<!°)"  # Not a unit, as in "133 J / K, or (H)".
+    rf"{_ANY}(?:{_OR} ?(?:(?:maybe|perhaps|possibly|also) )?(?:{_ANY}|(?-i:[A-Z])\b)"
+    rf"|(?:,? and (?:also )?| ?[&,和] ?|(?<=\w) (?=\w\.?$)){_ANY}(?= are\b|{CLAUSE_END}))++",
     re.IGNORECASE,
 )
-# A letter with its option's number right after it: "D2".
-_GLUED = re.compile(rf"{OPEN}{{0,8}}(?P<letter>[A-Z])(?=\d)")
-# What shows "a" or "A" to be an article, though no word comes next: "a *strong* hint".
-_ARTICLE = re.compile(r"a [^\s\w.,]|A [*_\"'$]{1,3}(?!because|since)\w")
-_OPENING = re.compile(rf"{OPEN}{{0,8}} ?")
-_CLOSING = re.compile(rf"\.?{CLOSE}{{0,8}}")
-# Between a label and its option's text: "B. ", "B, which is ".
-_GAP = re.compile(
-    r"[\s.:,;)\]\-–—=*_`\"'(\[]{0,12}(?:(?:which is|i\.e\.|that is|namely)[,:]? [*\"']{0,3})?"
-)
-# What may follow a complete answer: punctuation, or a word that links on ("B because").
-_STOP = re.compile(r"[ \t]{0,8}(?:$|[^\w \t]|[^\x00-\u024f])")
-_LINK = re.compile(
-    r" {1,3}(?:because|since|as|given|based|due|which|but|though|although|however|so|for|here"
-    r"|with|in|if|unless|rather|instead|not|or|nor|over|according|considering|judging|from|after"
-    r"|and (?:it|this|that|here|i|not|no|so|the reason)"
-    r"|porque|ya|pois|car|parce|weil|da|perché|ou|oder|o)\b",
-    re.IGNORECASE,
-)
-# A new sentence with no full stop before it: "B The wearer ...".
-_SENTENCE = re.compile(r" (?:[A-Z]|The|This|That|There|It|In|Because|Explanation|Reason\w*)\b")
-# A verb that makes the letter a subject: "B is", "D mentions".
-_PREDICATE = re.compile(
-    r" {1,3}(?:is|was|are|has|does|would|could|can|may|might|seems|says|states|suggests|mentions"
-    r"|describes|implies|talks|involves|needs|requires|lacks|fails)(?:n't|not)?\b"
-)
-# C as a person, surely ("C, the camera wearer,") or perhaps ("C, in gloves,").
-_PERSON = re.compile(r" ?[,(] ?(?:the camera[ -]wearer[,)]|who\b)")
-_PERHAPS_PERSON = re.compile(
-    r", (?!because|since|as |not |which|given|based|C )| ?\([^()\n]{1,80}\),? [a-z]"
-    r"| (?:in|with|from|after|for|over|and) "
-)
-# What joins a second option to the first: "B or D", "B/D", "B, maybe D", "B D".
-_ALSO = re.compile(
-    r"[ ,(]{0,3}(?:(?:and/or|or|and|nor|vs\.?|ou|oder|und|et|o|y|или|и)\b"
-    r"|[/&|,+]|(?<! )[-–](?=[A-Z]\b)|或者?|还是|和|か|또는)"
-    r" {0,3}(?:(?:maybe|perhaps|possibly|also|else|even|it (?:is|could be|might be)),? ){0,2}"
-    r"| (?=(?-i:[A-Z])(?: [A-Z]){0,25}\.?(?:\n|$))",
-    re.IGNORECASE,
-)
-_WRONG = (
-    r"(?:wrong|incorrect|false|unlikely|implausible|ruled out|eliminated|excluded"
-    r"|less (?:likely|plausible|accurate)|not (?:correct|right|true|the answer))"
-)
-_IS = r"(?:is|was|seems|looks|would be|can be) (?:also |clearly |probably |definitely )?"
-# After a mention: " is wrong", ": incorrect", " does not".
-_REJECTED = re.compile(
-    rf"[ .:,\-–—(*]{{0,6}}(?:(?:(?:this|that|it|which) )?{_IS}{_WRONG}\b"
-    rf"|{_WRONG}(?= ?(?:$|[^\w ]))|不正确|不对|是?错误)"
-    rf"| (?:{_IS}not\b(?! only)|(?:is|does|can|would)(?:n't|not|'t| not)\b)",
-    re.IGNORECASE,
+_MENTION = re.compile(rf"{NAMED}|\b(?:[A-Za-z]|\d+)\b", re.ASCII)
+
+_ITEM = r"(?<!is )(?:⟦{0}⟧|\b{0}[.):](?=\s))(?! (?:is|and|or)\b)"
+_ITEM_ON_A_LINE = re.compile(rf"^[ >#•*-]{{0,8}}(?=⟦?(\w)){_ITEM.format('[A-Z]')}", re.MULTILINE)
+_LIST_IN_A_SENTENCE = re.compile(
+    r"[^.\n]{1,200}? ".join(map(_ITEM.format, "ABC")) + r"[^\n.]*|\b1[.)] [^\n]{1,200}?\s2[.)] "
 )
 
 
-@dataclass(frozen=True)
-class Mention:
-    """A reply's naming of one option. `choice` is None if the question has no such option.
-
-    `number` is the number that named it, as written. `complete` says that no sentence about the
-    option follows, and `quoted` that its text is there.
-    """
-
-    start: int
-    end: int
-    choice: int | None
-    labelled: bool = True
-    quoted: bool = False
-    complete: bool = True
-    number: int | None = None
+def normalise(text: str) -> str:
+    """Return text with plain characters, single spaces and none of LaTeX's fonts."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    if "\\" in text:
+        text = _SPACING.sub(" ", _FONT.sub(r"\1", _FONT.sub(r"\1", text.replace("\\dfr", "\\fr"))))
+    return re.sub(r"[ \t]{2,}|\t", " ", re.sub(r"\r\n?", "\n", text))
 
 
-class Reply:
-    """A reply's text beside its question's options."""
-
-    def __init__(self, text: str, options: Sequence[str], base: int) -> None:
-        self.text, self.options, self.base = text, options, base
-        quotes = find_quotes(text, options)
-        # An option that reads "C" is quoted only after its own label.
-        self.quotes = [quote for quote in quotes if not _is_letter(quote.words)]
-        self._after_label = {quote.start: quote for quote in quotes}
-        self._quote_at = {quote.start: quote for quote in self.quotes}
-        self.quote_start = {quote.end: quote.start for quote in self.quotes}
-
-    def choice(self, index: int) -> int | None:
-        """Return the index if the question can have such an option."""
-        return index if 0 <= index < (len(self.options) or len(LETTERS)) else None
-
-    def mention(self, start: int) -> Mention | None:
-        """Return what is named at `start`. An option's text comes before a label."""
-        label = _LABEL.match(self.text, start)
-        quote = self._quote_at.get(self._skip(_OPENING, start))
-        if quote and not (label and self._outranks_text(label, quote)):
-            end = self._skip(_CLOSING, quote.end)
-            return Mention(start, end, quote.choice, False, True, self._ends(end))
-        if label:
-            return self._with_text(self._label(label), label)
-        glued = _GLUED.match(self.text, start)
-        return self._with_text(None, glued) if glued else None
-
-    def label(self, start: int) -> Mention | None:
-        """Return the label at `start`, where the words around it show that it is one."""
-        label = _LABEL.match(self.text, start)
-        return self._label(label, certain=True) if label else None
-
-    def rival(self, mention: Mention) -> Mention | None:
-        """Return a second option that is offered with the first, as in "B or D"."""
-        for _ in LETTERS:
-            also = _ALSO.match(self.text, mention.end)
-            other = self.mention(also.end()) if also else None
-            if not (also and other) or self.is_rejected(other):
-                return None
-            # After a comma or "and", a new clause may begin: "B, and option A needs a stove".
-            if not other.complete and (
-                "or" not in also[0] or _PREDICATE.match(self.text, other.end)
-            ):
-                return None
-            if other.choice != mention.choice:
-                return other
-            mention = other
-        return None
-
-    def is_rejected(self, mention: Mention) -> bool:
-        """Tell whether the words after a mention say that it is wrong."""
-        return bool(_REJECTED.match(self.text, mention.end))
-
-    def could_be_person(self, mention: Mention) -> bool:
-        """Tell whether a plain C may be the subject of a sentence, as in "C, in gloves, sews"."""
-        plain = self.text[mention.start : mention.end] == "C"
-        return plain and bool(_PERHAPS_PERSON.match(self.text, mention.end))
-
-    def _label(self, label: re.Match[str], *, certain: bool = False) -> Mention | None:
-        """Return a letter or number as a mention, unless it is a word or a quantity."""
-        letter, end = label["letter"], label.end()
-        marked = certain or bool(label["noun"] or label["close"])
-        complete = self._ends(end)
-        if not letter:
-            number = int(label["number"])
-            if not label["noun"] and (not complete or has_numbers(self.options)):
-                return None
-            choice = self.choice(number - self.base)
-            return Mention(label.start(), end, choice, complete=complete, number=number)
-        if letter.upper() not in LETTERS or (letter == "C" and _PERSON.match(self.text, end)):
-            return None
-        if not marked and _ARTICLE.match(self.text, label.start("letter")):
-            return None
-        if not (marked or complete or self._stands_alone(letter, end)):
-            return None
-        choice = self.choice(LETTERS.index(letter.upper()))
-        return Mention(label.start(), end, choice, complete=complete)
-
-    def _stands_alone(self, letter: str, end: int) -> bool:
-        """Tell a letter before more words from an article, a pronoun or a person called C."""
-        if letter.islower() or letter == "I":
-            return False
-        if _SENTENCE.match(self.text, end) or self._rival_letter(end):
-            return True
-        return letter not in "AC" and not _PREDICATE.match(self.text, end)
-
-    def _rival_letter(self, end: int) -> bool:
-        also = _ALSO.match(self.text, end)
-        label = _LABEL.match(self.text, also.end()) if also else None
-        return bool(label and (label["noun"] or (label["letter"] or "").isupper()))
-
-    def _with_text(self, mention: Mention | None, label: re.Match[str]) -> Mention | None:
-        """Extend a label over the option's text, where that follows it."""
-        gap = range(label.end(), self._skip(_GAP, label.end()) + 1)
-        quote = next((self._after_label[at] for at in gap if at in self._after_label), None)
-        if quote is None:
-            return mention
-        end = self._skip(_CLOSING, quote.end)
-        whole = Mention(label.start(), end, quote.choice, True, True, self._ends(end))
-        if not label["letter"]:
-            # People number options from 0 or from 1, so the text says more than the number.
-            return whole if "," not in self.text[label.end() : quote.start] else mention
-        own = self.choice(ord(label["letter"].upper()[0]) - ord("A"))
-        return replace(whole, choice=own) if quote.choice in (own, None) else mention
-
-    def _outranks_text(self, label: re.Match[str], quote: Quote) -> bool:
-        """Tell "A. Person ..." from an option that begins "A person ..." or "A. Lincoln"."""
-        option = "" if quote.choice is None else self.options[quote.choice]
-        punctuated = label[0].endswith((")", "]")) or self.text.startswith((".", ":"), label.end())
-        return bool(label["letter"] and punctuated and option[1:2] != ".")
-
-    def _ends(self, end: int) -> bool:
-        text = self.text
-        return text[end - 1] == "." or bool(_STOP.match(text, end) or _LINK.match(text, end))
-
-    def _skip(self, pattern: re.Pattern[str], start: int) -> int:
-        match = pattern.match(self.text, start)
-        return match.end() if match else start
+def undecorated(text: str) -> str:
+    """Return text without emphasis, quotes and tags. A letter in bold gets brackets instead."""
+    return _DECORATION.sub("", _BOLD_LETTER.sub(r"(\1)", text)).strip()
 
 
-def _is_letter(words: str) -> bool:
-    return len(words) == 1 and words.upper() in LETTERS
+def fold(text: str) -> str:
+    """Return only the words and numbers of a text, in one case."""
+    return " ".join(_WORD.findall(text)).casefold()
+
+
+@lru_cache(maxsize=64)
+def fold_option(option: str) -> str:
+    """Return the words of an option's text."""
+    return fold(undecorated(normalise(option)))
+
+
+def has_numbers(options: Sequence[str]) -> bool:
+    """Tell whether some option is a quantity, so that a number in a reply need be no index."""
+    return any(_QUANTITY.match(fold_option(option)) for option in options)
+
+
+def standard_form(text: str, options: Sequence[str]) -> str:
+    """Return a reply with each mention of an option in the standard form."""
+    text = _with_texts(undecorated(text), options)
+    text = _CLEAR_LABEL.sub(lambda label: f"⟦{label[label.lastindex or 0]}⟧", text)
+    text = _LETTER_AND_TEXT.sub(_letter_alone, text)
+    if not has_numbers(options):
+        # People number options from 0 or from 1, so the text says more than the number before it.
+        text = _NUMBER_BEFORE_TEXT.sub("", text)
+    return _without_lists(_TOGETHER.sub(_one_or_several, text))
+
+
+def _with_texts(text: str, options: Sequence[str]) -> str:
+    """Replace each option's text. Where one contains another, the longer counts."""
+    flat, folded = f" {fold(text)} ", list(map(fold_option, options))
+    # An option that reads "C" cannot be told from the label.
+    quoted = {one for one in folded if f" {one} " in flat} - {"", *LETTERS.lower()}
+    if not quoted:
+        return text
+    words = list(_WORD.finditer(text))
+    offsets = accumulate((len(word[0].casefold()) + 1 for word in words), initial=0)
+    word_at = {offset: number for number, offset in enumerate(offsets)}
+    pattern = "|".join(map(re.escape, sorted(quoted, key=len, reverse=True)))
+    pieces, done = [], 0
+    for quote in re.finditer(f" ({pattern})(?= )", flat):
+        start, end = words[word_at[quote.start()]].start(), words[word_at[quote.end()] - 1].end()
+        before = _JOINED_BEFORE.search(text, max(0, start - 9), start + 1)
+        if not (before or _JOINED_AFTER.match(text, end)):
+            is_twin = folded.count(quote[1]) > 1
+            pieces += [text[done:start], SEVERAL if is_twin else f"⟨{folded.index(quote[1])}⟩"]
+            done = end
+    return "".join([*pieces, text[done:]])
+
+
+def _as_text(mention: str) -> str:
+    """Write a letter as its option's text is written, so that the two can be compared."""
+    label = mention.strip("⟦⟧").upper()
+    return f"⟨{LETTERS.index(label)}⟩" if label in list(LETTERS) else label
+
+
+def _letter_alone(found: re.Match[str]) -> str:
+    """Keep the letter before a text, unless it is one word with another option's text: "C4"."""
+    clear, bare, gap, text = found.groups()
+    if bare and not gap and _as_text(bare) != text:
+        return SEVERAL
+    return f"⟦{(clear or bare).upper()}⟧"
+
+
+def _one_or_several(found: re.Match[str]) -> str:
+    """Leave "8 metres, or (C)" as it is, where both are one option or one is just a number."""
+    named = set(map(_as_text, _MENTION.findall(found[0])))
+    return SEVERAL if len({one for one in named if not one.isdecimal()} or named) > 1 else found[0]
+
+
+def _without_lists(text: str) -> str:
+    """Replace the labels of a list: of lines that follow one another, or go through the letters."""
+    listed: set[int] = set()
+    for item, after in pairwise(_ITEM_ON_A_LINE.finditer(text)):
+        between, step = text[item.end() : after.start()].rstrip(), ord(after[1]) - ord(item[1])
+        is_next = step == 1 or (step > 1 and "\n" not in between)
+        if is_next and not between.endswith(":"):  # As "The answer is:" or "The others:" would.
+            listed |= {item.start(), after.start()}
+    text = _ITEM_ON_A_LINE.sub(lambda item: "•" if item.start() in listed else item[0], text)
+    return _LIST_IN_A_SENTENCE.sub("• ", text)

@@ -25,9 +25,9 @@ from sealboard.tasks.multiple_choice.fields import (
     read_question_records,
     truth_fields,
 )
-from sealboard.tasks.multiple_choice.labels import LETTERS, NO_CHOICE, Reading
 from sealboard.tasks.multiple_choice.logs import Fields
-from sealboard.tasks.multiple_choice.option_texts import fold_option
+from sealboard.tasks.multiple_choice.mentions import LETTERS, fold_option
+from sealboard.tasks.multiple_choice.replies import NO_CHOICE, Reading
 from sealboard.tasks.records import field_name
 from sealboard.tasks.usage import ALL_IGNORED, IGNORED, PUBLISHED, REPEATED, UNKNOWN, usage_word
 

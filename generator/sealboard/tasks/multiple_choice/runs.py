@@ -22,9 +22,9 @@ from sealboard.tasks.multiple_choice.fields import (
     prediction_field,
     read_question_records,
 )
-from sealboard.tasks.multiple_choice.labels import MISSING, NO_CHOICE, Reading
 from sealboard.tasks.multiple_choice.logs import write_lines
 from sealboard.tasks.multiple_choice.questions import Question, Questions, best_options, options_in
+from sealboard.tasks.multiple_choice.replies import MISSING, NO_CHOICE, Reading
 from sealboard.tasks.records import ID_NAMES, LOGGED_REPLIES
 
 _UNKNOWN = Question()

@@ -14,7 +14,6 @@ from sealboard.metrics.base import Metric, Values
 from sealboard.reading.source import LIMITS, Limits, Source
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.multiple_choice.answers import MOST_OPTIONS, report_from_one
-from sealboard.tasks.multiple_choice.labels import MISSING, Reading
 from sealboard.tasks.multiple_choice.logs import load_eval_log, run_file
 from sealboard.tasks.multiple_choice.questions import (
     Question,
@@ -25,6 +24,7 @@ from sealboard.tasks.multiple_choice.questions import (
     refuse_answers,
     write_questions,
 )
+from sealboard.tasks.multiple_choice.replies import MISSING, Reading
 from sealboard.tasks.multiple_choice.runs import Run, read_run, without_truth
 
 ACCURACY = Metric(
