@@ -144,8 +144,10 @@ def test_a_renamed_team_keeps_its_attempts_and_its_ladder(github, quiz, tmp_path
     assert [attempt["team"] for attempt in stage.attempts()] == ["red", "red", "rose"]
 
     fresh = stage.propose(stage.eve, {"submissions/red/team.yml": team_text(stage.eve)})
+    stale = stage.propose(stage.ada, {"submissions/red/quiz/old/run.yml": "title: Old\n"})
     stage.sync()
     assert "old name stays taken" in stage.comment(fresh)
+    assert "has been renamed to 'rose'" in stage.comment(stale)
     published = stage.published()
     assert published.leaderboard(slug="exam").rows[0].receipt.attempt == 1
     audit = json.loads(published.run("audit", "--json", key=True).stdout)

@@ -21,5 +21,5 @@ def command(slug: str, run: str, reason: str | None, undo: bool) -> None:
     if "/" not in run:
         raise click.UsageError("Name the run with its team, as TEAM/RUN.")
     changed = disqualify(Board.find(), slug, run, reason)
-    say(f"{run} is {'ranked again' if undo else 'disqualified'}.")
+    say(f"{run} is {'no longer disqualified' if undo else 'disqualified'}.")
     note(f"Commit and push {ledgers(changed)} to publish it.")

@@ -198,6 +198,8 @@ class SplitView:
         """Say why a scored run has no rank."""
         if line.row.baseline:
             return "it is a baseline"
+        if line.row.entry.failed:
+            return "it has no score"
         if self.table.benchmark.settings.ranked == "primary":
             return "only primary runs are"
         return "only a team’s best run is"

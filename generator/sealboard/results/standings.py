@@ -178,7 +178,7 @@ def contenders(
     """Return the runs that get a rank, best first. The Ladder has chosen its own already."""
     by_id = {run.id: run for run in runs}
     ordered = (by_id[run] for run in best_first(benchmark.metrics[0], entries))
-    competing = [run for run in ordered if not benchmark.is_baseline(run)]
+    competing = [r for r in ordered if not (benchmark.is_baseline(r) or entries[r.id].failed)]
     rule = "all" if split.ladder else benchmark.settings.ranked
     if rule == "primary":
         return [run.id for run in competing if run.settings.primary]

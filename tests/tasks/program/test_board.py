@@ -60,6 +60,7 @@ def test_a_failure_is_sealed_at_the_usual_size_and_is_not_run_again(sandboxed, b
     assert "words/a: on live, the scoring program ended with an error" in done.output
     assert "final" not in done.output
     assert box.scores(slug="words") == {"red/a": None, "red/b": 0.75, "red/c": 0.75}
+    assert [row.rank for row in box.leaderboard(slug="words").rows] == [1, 1, None]
     for split in ("live", "final"):
         stored = [data for name, data in box.files().items() if f"/scores/{split}/" in name]
         assert len(stored) == 3
@@ -69,6 +70,7 @@ def test_a_failure_is_sealed_at_the_usual_size_and_is_not_run_again(sandboxed, b
     for name in "abc":  # The failure of b is on a split that is not revealed.
         page = (box.root / f"_site/words/runs/red/{name}/index.html").read_text("utf-8")
         assert ("The scorer failed" in page) == (name == "a")
+        assert ("Not ranked: it has no score" in page) == (name == "a")
     assert leaks(SECRETS, public_files(box.root) | {"output": done.output}) == []
     logs = box.run("logs", "words", key=True).stdout
     assert "red/b on final: the scoring program ended with an error" in logs

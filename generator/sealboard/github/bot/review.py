@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from sealboard.board.anonymous import open_details
 from sealboard.board.benchmark import Benchmark
 from sealboard.board.contacts import open_contact
+from sealboard.board.renames import check_not_given_up
 from sealboard.board.repository import Board
 from sealboard.board.rules import check_details
 from sealboard.board.run import Run
@@ -129,6 +130,7 @@ def _owner(review: PullReview, change: Change) -> tuple[User, Team]:
         before = team_on_main(review.board, change.team)
     if before and author.id not in before.ids:
         raise not_a_member(before, author)
+    check_not_given_up(review.board.benchmarks(Report()), "team", change.team)
     after = change.team_after(change.team)
     if not before and author.id not in after.ids:
         raise not_a_member(after, author, new=True)
@@ -151,8 +153,8 @@ def _on_non_submission(review: PullReview, change: Change, report: Report) -> Ve
 
 def _refusal(report: Report) -> Verdict:
     note = (
-        "This costs no attempt. Push a fix to this branch, or run `sealboard submit` again. "
-        "If you used the form, send a new file from it."
+        "This costs no attempt. Push a fix to this branch, or send it again in the same way: "
+        "with `sealboard submit`, a new file from the form, or `sealboard judge --send`."
     )
     return Verdict("failure", "Not accepted", report.errors, notes=[note])
 
