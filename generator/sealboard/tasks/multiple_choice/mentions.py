@@ -56,7 +56,7 @@ _SPACING = re.compile(r"\\(?:[()\[\] ,;!]|q?quad\b|left\b|right\b)")
 _BOLD_LETTER = re.compile(r"\*\*([A-Z])\*\*(?! [a-z])")
 # Markdown's emphasis, quotes, LaTeX's dollars and HTML's tags.
 _DECORATION = re.compile(
-    r"\*\*+|\*(?![ \d])|(?<![ \d])\*|```[a-z]*|[`\"$]|(?<!\w)['_]+|(?<!['_])['_]++(?!\w)"
+    r"\*\*+|\*(?![ \d])|(?<![ \d])\*|```[a-z]*|[`\"]|\\?\$|(?<!\w)['_]+|(?<!['_])['_]++(?!\w)"
     r"|</?[a-z]{2,6}>|</[a-z]>|<[bipu]>(?=.)|\\boxed"
 )
 
@@ -73,7 +73,7 @@ _CLEAR_LABEL = re.compile(
 )
 _LETTER_AND_TEXT = re.compile(
     rf"(?:⟦([A-Za-z])⟧|{_START}([A-Z]|[a-z](?=[.)])))"
-    r"([ \n.:,)\-–—=(\[]{0,6})(?:(?:which is|i\.e\.|that is|namely),? )?(⟨\d*⟩)"
+    r"([ \n.:,)\-–—(\[\\]{0,6})(?:(?:which is|i\.e\.|that is|namely),? )?(⟨\d*⟩)"
 )
 _NUMBER_BEFORE_TEXT = re.compile(rf"(?:⟦\d+⟧|{BARE}(?<=\d))[.:)]? \(?(?=⟨)")
 
@@ -153,7 +153,7 @@ def _with_texts(text: str, options: Sequence[str]) -> str:
         if not (before or _JOINED_AFTER.match(text, end)):
             is_twin = folded.count(quote[1]) > 1
             pieces += [text[done:start], SEVERAL if is_twin else f"⟨{folded.index(quote[1])}⟩"]
-            done = end
+            done = end + text.startswith("%", end)
     return "".join([*pieces, text[done:]])
 
 

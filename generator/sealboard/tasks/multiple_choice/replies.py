@@ -170,7 +170,7 @@ _OPENS_A_LIST = re.compile(r"\n(?:A[.)]|\d+\.)\Z|(?:(?<!is):|options?\.)\s+⟦A�
 _SENTENCE_END = re.compile(r"[.!?]\)? |\n")
 _POINTED_TO = _pattern(
     # A clear label: after a linking word, on a line of its own, or at the very end.
-    r"(?:\b(?:is|be|to|with|by|as|matches|only|mak\w+|leaves)\b[:,]?\s{1,3}(?=⟦)"
+    r"(?:\b(?:is|be|to|with|by|as|match\w+|only|mak\w+|leaves|answer)\b[:,]?\s{1,3}(?=⟦)"
     r"|\n(?=⟦(?-i:[A-Z]))|(?=⟦.⟧(?:[)\]]?[.!]?\Z| is the most))"
     # A bare letter: at the very end after a linking word, or in a few set phrases.
     r"|(?:\n|[,:] |\b(?:it's|(?<!wearer )is|so|but|think|with|choose|leaves|matches|\w+ly) )"
@@ -298,27 +298,30 @@ class _Prose:
         is_finished = _END.search(text[-3:]) or (self.is_short and (not last or text[-1] == "⟩"))
         if not is_finished or _OPENS_A_LIST.search(text[-20:]):
             return NO_CHOICE
-        found = self._affirmed(_POINTED_TO) or self._texts(last)
-        if not _HEDGE.search(text, last):
+        labels = [one for one in self._affirmed(_POINTED_TO) if self._option(one) != NO_CHOICE]
+        found = labels or self._texts(last)
+        # A long reply may well end on the options that it rejects, which it names by their text.
+        if (labels or self.is_short) and not _HEDGE.search(text, last):
             found = [one for one in found if one.start("option") >= last] or found
-        readings = {self._option(one, "contained") for one in found}
+        readings = {self._option(one) for one in found}
         if len(readings) != 1 or _GIVES_UP.search(text, found[-1].end()):
             return NO_CHOICE
         return readings.pop()
 
     def _texts(self, last_sentence: int) -> list[re.Match[str]]:
-        """Find the options' texts. Working passes through many, so only its ends count."""
-        opens_with_one = "⟨" in _SENTENCE_END.split(self.text, maxsplit=1)[0]
-        start = 0 if self.is_short or opens_with_one else last_sentence
-        if has_numbers(self.options) and (number := _LAST_NUMBER.search(self.text)):
-            start = max(start, number.end(1))
-        return self._affirmed(_TEXT, start)
+        """Find the options' texts, if one is in a short reply or at either end of a long one."""
+        text, start = self.text, 0
+        if has_numbers(self.options):  # Working passes through many. Only its last one counts.
+            number = _LAST_NUMBER.search(text)
+            start = max(0 if self.is_short else last_sentence, number.end(1) if number else 0)
+        ends = _SENTENCE_END.split(text, maxsplit=1)[0] + text[last_sentence:]
+        return self._affirmed(_TEXT, start) if self.is_short or "⟨" in ends else []
 
     def _affirmed(self, pattern: re.Pattern[str], start: int = 0) -> list[re.Match[str]]:
         found = pattern.finditer(self.text, start)
         return [one for one in found if self._is_meant(one) and not self._is_denied(one)]
 
-    def _option(self, found: re.Match[str], rule: str) -> Reading:
+    def _option(self, found: re.Match[str], rule: str = "contained") -> Reading:
         option = found["option"]
         if option == SEVERAL or " " in option:  # Or "none of the above".
             return NO_CHOICE
