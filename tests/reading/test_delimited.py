@@ -60,8 +60,14 @@ def test_rows_keep_their_lines_across_arrow_s_blocks():
 
 def test_a_small_file_with_a_wide_header_cannot_fill_the_memory():
     header = ",".join(["query", "document", "score", *(f"c{at}" for at in range(1000))])
-    assert "too large" in refusal(read, header + "\n" * 1_000_000)
+    assert "no rows of data" in refusal(read, header + "\n" * 100_000)
+    assert len(read(header + "\n" * 100_000 + "q,d,1" + "," * 1000)[0]) == 1
     assert "50,000 columns" in refusal(read, header + "," * 50_000 + "last\n")
+
+
+def test_two_spaces_do_not_stand_in_for_a_missing_field():
+    _, report = read("q d 1\n" * 5 + "q  1\n")
+    assert "line 6: expected 3 fields, found 2" in str(report.errors[0])
 
 
 def test_a_file_cut_off_within_doubled_quotes_is_refused():

@@ -29,6 +29,10 @@ def test_escaped_accents_are_composed_and_half_characters_replaced():
     assert from_json(r'{"e\u0301": ["e\u0301", "\ud83d"]}').data == {"é": ["é", "\ufffd"]}
 
 
+def test_an_accent_does_not_join_the_letter_of_an_escape():
+    assert from_json('["\\n\u0303", "n\u0303"]').data == ["\n\u0303", "ñ"]
+
+
 def test_json_lines_know_their_lines():
     assert from_json('{"a": 1}\n// A 5" note\n# A note\n{"a": 2}\n').lines == [1, 4]
     assert not from_json('[\n{"a": 1},\n{"a": 2}]').lines

@@ -68,6 +68,11 @@ def test_a_list_of_one_column_reads_the_same(form):
     assert rows == [("ann_lee",), ("007",), ("bo",)]
 
 
+@pytest.mark.parametrize("text", ["sep=;\n1;0.5\n2;7.5\n", "1, 0.5\n2, 7.5\n"])
+def test_other_rows_with_no_header(text):
+    assert read(text, VALUE) == ([("1", 0.5), ("2", 7.5)], [])
+
+
 def test_a_list_of_one_column_keeps_its_spaces():
     assert read("my cat.jpg\nmy dog.jpg\n", [Column("id")])[0] == [("my cat.jpg",), ("my dog.jpg",)]
 
@@ -81,6 +86,7 @@ def test_a_list_of_one_column_keeps_its_spaces():
         'a1 "New York"\na2 "Los Angeles"\n',
         '"a1" , "New York"\n"a2" , "Los Angeles"\n',
         '"id" "label"\n"1" "a1" "New York"\n"2" "a2" "Los Angeles"\n',
+        'The id and label of each\nid label\na1 "New York"\na2 "Los Angeles"\n',
         "id,City\na1,New York\na2,Los Angeles\n",
         "Photo,Prediction\na1,New York\na2,Los Angeles\n",
         "Label Name,ID\nNew York,a1\nLos Angeles,a2\n",
@@ -123,6 +129,11 @@ def test_a_list_may_have_text_after_its_ids(separator):
     assert read(text, [Column("id")], trailing=True)[0] == [("q1",), ("q2",)]
 
 
+def test_a_text_with_no_id_before_it_is_reported_on_its_line():
+    text = "q1,one\n,two\nq3,three\n"
+    assert "line 2: the id is empty" in refusal(read, text, [Column("id")], trailing=True)
+
+
 def test_a_header_in_another_language_is_told_by_its_looks():
     assert len(read("Foto,Tier\neins,hund\nzwei,hund\ndrei,katze\n", PAIR)[0]) == 3
     run = "Anfrage Q0 Dokument Rang Wert Lauf\n1 Q0 d 1 2.5 mine\n"
@@ -139,6 +150,8 @@ def test_a_sentence_that_names_columns_is_only_a_comment():
 
 def test_a_mark_that_only_other_rows_explain_is_pointed_out():
     assert "'.' between thousands ('1.250')" in read("a;0,5\nb;1.250\n", VALUE)[1][0]
+    assert "read as the decimal mark ('1.250')" in read("a;500\nb;1.250\n", VALUE)[1][0]
+    assert read("a;0.125\nb;1.250\n", VALUE)[1] == []
     assert "a decimal comma ('1,250')" in read("a\t5\nb\t1,250\n", VALUE)[1][0]
 
 
@@ -193,6 +206,7 @@ def test_any_reply_that_a_csv_writer_wrote_is_read_back(replies):
     [
         (["1,234.5", "2,000"], [1234.5, 2000]),
         (["1.234,5", "2.000"], [1234.5, 2000]),
+        (["1.234.567", "2.000"], [1234567, 2000]),
         (["1,234", "5"], [1.234, 5]),
         (["1 234,5", "−2"], [1234.5, -2]),
         (["1,5E-3", "+.5e1".replace(".", ",")], [0.0015, 5]),
@@ -208,6 +222,7 @@ def test_numbers_as_spreadsheets_show_them(cells, values):
     [
         ('id,value\na,"1,234"\nb,5\n', "line 2: a comma in the value could mark decimals or"),
         ("id;value\na;0,5\nb;0.5\n", "line 2: a comma in the value could mark decimals or"),
+        ("id;value\na;1.234.567\nb;0.5\n", "line 2: a point in the value could mark"),
         ("id,value\n1,0,5\n2,1,5\n", "lines 2, 3: expected 2 fields, found 3"),
         ("a 0,5\nb 1,5\n", "the commas could be separators or decimal marks"),
         ("a,1\nid,value\nb,1\n", "line 1: a row of data comes before the header"),

@@ -122,6 +122,8 @@ def frame(columns=NAMES, **more):
         frame().reset_index(names="photo"),
         frame().rename_axis("id").to_csv(sep=";", decimal=","),
         frame().to_dict("index"),
+        pd.DataFrame({"id": list("abcd"), "probs": P}),
+        pd.DataFrame({"id": list("abcd"), "prediction": list(np.array(P))}).to_csv(),
         dict(zip("abcd", P, strict=True)),
         [{"id": key, "probs": row} for key, row in frame().to_dict("index").items()],
     ],
@@ -243,6 +245,7 @@ def test_a_likely_mistake_is_named(run, reference, told):
         ("id,0,1\na,1,1\nb,0,1\nc,0,1\nd,1,0", {}, "line 2: the probabilities do not sum to 1"),
         ("id,0,1\na,90,10\nb,20,80\nc,5,95\nd,60,40", {}, "not percentages"),
         ("id,0,1\na,x,1\nb,0,1\nc,0,1\nd,1,0", {}, "line 2: a value is not a number"),
+        ('id,p\na,"[.5, .5]"\nb,[1]\nc,"[0, 1]"\nd,"[0, 1]"', {}, "line 3: the lists differ"),
         ("id,one,two\na,x,y\nb,x,y\nc,x,y\nd,x,y", {}, "not clear which column"),
         ("id,label\na,0\nb,2\nc,1\nd,0", {"classes": "0,1"}, "line 3: the prediction is not one"),
         ("id,0,2\na,1,0\nb,0,1\nc,0,1\nd,1,0", {"classes": "0,1"}, "not one for each class"),
@@ -329,9 +332,33 @@ def test_a_first_row_that_the_run_or_the_list_lacks_is_a_header(header, ids):
         assert scores(*files)["accuracy"] == 2 / 3
 
 
-def test_a_header_below_a_run_s_title_is_no_item():
-    rows = "foto,tier\na1,hund\na2,hund\na3,"
-    assert scores(f"Our run, 2nd try\n{rows}hund", f"{rows}katze")["accuracy"] == 2 / 3
+@pytest.mark.parametrize(
+    ("run", "first", "accuracy"),
+    [
+        ("a1,dog\na2,dog\ncover,emu", "cover,cat", 2 / 3),
+        ({"cover": "cat", "a1": "dog", "a2": "eel"}, "cover,cat", 2 / 3),
+        ("cat,cat\na1,dog\na2,eel", "cat,cat", 2 / 3),
+    ],
+)
+def test_other_signs_that_a_first_row_is_an_item(run, first, accuracy):
+    assert scores(run, f"{first}\na1,dog\na2,dog")["accuracy"] == accuracy
+
+
+@pytest.mark.parametrize("header", ["", "0 1\n", '"V1" "V2"\n'])
+def test_quoted_ids_with_spaces_and_numbered_columns(header):
+    rows = '"my cat" 1\n"my dog" 0\n"my eel" 1\n"my fox" '
+    assert scores(f"{header}{rows}1", f"{header}{rows}0")["accuracy"] == 0.75
+
+
+def test_a_file_s_name_is_no_header_even_above_numbers():
+    rest = "1,dog\n2,dog\n3,fox"
+    assert scores(f"cat.png,emu\n{rest}", f"cat.png,cat\n{rest}")["accuracy"] == 0.75
+
+
+@pytest.mark.parametrize(("title", "mark"), [("Our run, 2nd try", ","), ("My results\n", "\t")])
+def test_a_header_below_a_run_s_title_is_no_item(title, mark):
+    rows = "foto,tier\na1,hund\na2,hund\na3,".replace(",", mark)
+    assert scores(f"{title}\n{rows}hund", f"{rows}katze")["accuracy"] == 2 / 3
 
 
 def test_the_list_of_items_shows_that_a_first_row_is_data():
@@ -378,6 +405,12 @@ def test_a_reference_may_be_one_hot(names):
     assert scores(run, f"id,{names},fold\n{rows}")["accuracy"] == 0.75
 
 
+@pytest.mark.parametrize(("no", "yes"), [("False", "True"), ("0,0", "1,0"), ("0e+00", "1.00e+00")])
+def test_one_hot_flags_may_be_spelled_in_other_ways(no, yes):
+    reference = "id;cat;dog;eel\na;Y;N;N\nb;N;Y;N\nc;N;Y;N\nd;N;N;Y"
+    assert scores(frame(), reference.replace("N", no).replace("Y", yes))["accuracy"] == 0.75
+
+
 def test_a_one_hot_row_needs_exactly_one_class():
     reference = "id,x,y,z\na,1,0,0\nb,1,1,0\nc,0,1,0\nd,0,0,1"
     assert "line 3: a one-hot row" in refusal("classification", PETS, reference)
@@ -404,6 +437,21 @@ def test_labels_with_no_ids_must_be_as_many_as_the_items_and_these_have_none():
 def test_probabilities_and_one_hot_classes_need_no_ids():
     reference = "cat,dog,eel\n1,0,0\n0,1,0\n0,1,0\n0,0,1\n"
     assert scores(frame().to_csv(index=False), reference)["accuracy"] == 0.75
+
+
+def test_matrices_need_neither_ids_nor_a_header():
+    run = frame().to_csv(index=False, header=False, sep=" ")
+    found = scores(run, "1 0 0\n0 1 0\n0 1 0\n0 0 1\n")
+    assert found["log-loss"] == pytest.approx(-np.log(0.7 * 0.8 * 0.4 * 0.6) / 4)
+
+
+def test_a_class_with_the_name_of_a_column_may_come_first():
+    assert scores("silver\n" * 4, "gold\nsilver\ngold\nsilver")["accuracy"] == 0.5
+
+
+def test_an_interval_is_a_class_and_no_list_of_probabilities():
+    low, high = '"[0.5, 1.5]"', '"[1.5, 2.5]"'
+    assert scores(table("label", [low, low]), table("label", [low, high]))["accuracy"] == 0.5
 
 
 def test_chosen_classes_have_the_f1_of_scikit_learn():

@@ -54,6 +54,12 @@ def test_ids_of_a_table_task_may_be_the_names_of_fields_and_wrappers():
         assert evaluate("classification", run, truth).scores["accuracy"] == 2 / 3
 
 
+@pytest.mark.parametrize("name", ["classification", "multiple-choice"])
+@pytest.mark.parametrize("heading", ["gold", "target", "answer"])
+def test_answers_with_no_ids_may_have_a_heading(name, heading):
+    assert evaluate(name, "A\nB\nB\nB", f"{heading}\nA\nB\nC\nB").scores["accuracy"] == 0.75
+
+
 def test_a_row_number_does_not_displace_the_ids():
     run = "index,filename,prediction\n0,b,y\n1,a,x\n"
     assert evaluate("classification", run, {"a": "x", "b": "y"}).scores["accuracy"] == 1

@@ -81,6 +81,11 @@ def is_number(text: str) -> bool:
     return parse(text) is not None or parse(text, ",") is not None
 
 
+def may_be_thousands(column: Sequence[str]) -> bool:
+    """Tell whether all cells could be whole numbers with points between thousands: `12.500`."""
+    return all(text.lstrip("-").isdigit() or _THOUSANDS["."].fullmatch(text) for text in column)
+
+
 def decimal_marks(column: Sequence[str]) -> set[Mark]:
     """Return the decimal marks that a column's cells prove. `1,234` and `1.234` prove neither."""
     marks: set[Mark] = set()

@@ -12,11 +12,10 @@ from sealboard.errors import Report, fault
 from sealboard.reading.cells import label
 from sealboard.reading.limits import too_deep, too_long, within_memory
 from sealboard.reading.source import MIB, Source, with_long_lines
-from sealboard.reading.text import decode, refuse_long_lines, unix_lines
+from sealboard.reading.text import composed, decode, refuse_long_lines, unix_lines
 
 _BETWEEN_RECORDS = re.compile(r"(?m)(?:^[ \t]*+(?:#|//).*+|\s)*+")
 _ESCAPED_LETTER = re.compile(r"\\u(?!00)")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _MOST_ERRORS = 100
 
 
@@ -47,30 +46,28 @@ def read_json(source: Source, *, verbatim: bool = False) -> Document:
     """
     source = with_long_lines(source) if verbatim else source
     with within_memory(source.name):
-        text = unix_lines(decode(source, verbatim=verbatim))
-        has_escapes = "\\" in text and _ESCAPED_LETTER.search(text) is not None
-        lines, values = _parse(source, text, verbatim, compose_keys=verbatim or has_escapes)
+        # Composing the whole text would join an accent to the n of an escaped line end.
+        text = unix_lines(decode(source, verbatim=True))
+        is_tidy = unicodedata.is_normalized("NFC", text) and not _ESCAPED_LETTER.search(text)
+        lines, values = _parse(source, text, WrittenFloat if verbatim else float, is_tidy)
         _check_limits(source, text, values)
-        values = _composed(values) if has_escapes and not verbatim else values
+        values = values if is_tidy or verbatim else _composed(values)
     return Document(source.name, *((values, lines) if len(values) > 1 else values))
 
 
-def _parse(
-    source: Source, text: str, verbatim: bool, compose_keys: bool
-) -> tuple[list[int], list[Any]]:
+def _parse(source: Source, text: str, floats: type, is_tidy: bool) -> tuple[list[int], list[Any]]:
     """Return the line and the value of each record."""
     name, report = source.name, Report()
     clashes: list[tuple[int, int, str]] = []  # The line of the record, and a key's number and name.
 
     def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        pairs = [(_compose(key), value) for key, value in pairs] if compose_keys else pairs
+        pairs = pairs if is_tidy else [(composed(key), value) for key, value in pairs]
         made = dict(pairs)
         if len(made) < len(pairs):
             twice = {key for key, value in pairs if not _same(made[key], value)}
             clashes.extend((line, at, key) for at, (key, _) in enumerate(pairs, 1) if key in twice)
         return made
 
-    floats = WrittenFloat if verbatim else None
     read = json.JSONDecoder(object_pairs_hook=make_object, parse_float=floats).raw_decode
     lines, values, line, start, end, failures = [], [], 1, 0, 0, 0
     while (
@@ -144,18 +141,12 @@ def _check_limits(source: Source, text: str, values: list[Any]) -> None:
     raise too_deep(source.name, limits)
 
 
-def _compose(text: str) -> str:
-    """Return a JSON string with its accents composed, and U+FFFD for each half of a character."""
-    return text if text.isascii() else unicodedata.normalize("NFC", _SURROGATE.sub("\ufffd", text))
-
-
 def _composed(value: Any) -> Any:
-    """Compose the accents that were written as escapes."""
     if isinstance(value, dict):
         return {key: _composed(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_composed, value))
-    return _compose(value) if isinstance(value, str) else value
+    return composed(value) if isinstance(value, str) else value
 
 
 def _same(one: Any, other: Any) -> bool:
@@ -163,4 +154,4 @@ def _same(one: Any, other: Any) -> bool:
         return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(_same, one, other))
-    return (one is None) == (other is None) and _compose(label(one)) == _compose(label(other))
+    return (one is None) == (other is None) and composed(label(one)) == composed(label(other))

@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -109,16 +109,13 @@ def folder_paths(folder: Path, limits: Limits) -> list[Path]:
 
 
 def _load_folder(folder: Path, limits: Limits) -> list[Source]:
-    files: list[Source] = []
-    room, name = limits.run_bytes, str(folder)
-    for path in folder_paths(folder, limits):
-        packed = Source(path.relative_to(folder).as_posix(), read_file(path, room, limits), limits)
-        found = _expand(packed, room, nested=False)
-        room -= sum(len(file.data) for file in found)
-        files += found
-        if room < 0 or len(files) > limits.members:
-            raise too_large(name, limits) if room < 0 else too_many(name, limits)
-    return _tidy(name, files)
+    packed = (
+        Source(
+            path.relative_to(folder).as_posix(), read_file(path, limits.run_bytes, limits), limits
+        )
+        for path in folder_paths(folder, limits)
+    )
+    return _tidy(str(folder), _expand_all(str(folder), packed, limits.run_bytes, nested=False))
 
 
 def _walk(folder: Path, name: str) -> Iterator[Path]:
@@ -139,7 +136,9 @@ def _expand(file: Source, room: int, *, nested: bool) -> list[Source]:
         with undamaged(file.name), opener() as stream:
             if kinds.is_tar(stream.read(512)):
                 _refuse_nested(file, nested)
-                return _expand_members(archives.tar_members(file.name, opener, limits), room)
+                return _expand_all(
+                    name, archives.tar_members(name, opener, limits), room, nested=True
+                )
             if not compressed:
                 break
             _refuse_nested(file, layer == _MOST_LAYERS)
@@ -147,17 +146,18 @@ def _expand(file: Source, room: int, *, nested: bool) -> list[Source]:
     if kinds.is_zip(data) and not archives.is_workbook(name, data, limits):
         kinds.refuse_foreign(Source(name, data))
         _refuse_nested(file, nested)
-        return _expand_members(archives.zip_members(name, data, limits), room)
+        return _expand_all(name, archives.zip_members(name, data, limits), room, nested=True)
     return [Source(_COMPRESSED_NAME.sub("", name), data, limits)]
 
 
-def _expand_members(members: Sequence[Source], room: int) -> list[Source]:
-    files = []
+def _expand_all(name: str, members: Iterable[Source], room: int, *, nested: bool) -> list[Source]:
+    """Expand the members of a folder or an archive, which share the limits."""
+    files: list[Source] = []
     for member in members:
-        files += _expand(member, room, nested=True)
-        room -= len(files[-1].data)
-        if room < 0:
-            raise too_large(member.name, member.limits)
+        files += (found := _expand(member, room, nested=nested))
+        room -= sum(len(file.data) for file in found)
+        if room < 0 or len(files) > member.limits.members:
+            raise (too_large if room < 0 else too_many)(name, member.limits)
     return files
 
 

@@ -85,6 +85,11 @@ def is_json(data: bytes) -> bool:
     return _JSON.match(_narrow(data[:HEAD])) is not None
 
 
+def is_binary(data: bytes) -> bool:
+    """Tell whether these bytes are an array, a workbook or Parquet, and so are no text."""
+    return data.startswith(NPY) or is_zip(data) or is_parquet(data)
+
+
 def is_zip(data: bytes) -> bool:
     """Tell whether these bytes open as a zip file does. An Excel workbook is one too."""
     return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from sealboard.errors import Report, fault
 from sealboard.reading.columns import from_texts
+from sealboard.reading.header import Row
 from sealboard.reading.layout import Layout
 from sealboard.reading.limits import too_large, too_long
 from sealboard.reading.schema import Schema
@@ -18,6 +19,7 @@ from sealboard.reading.table import Table
 from sealboard.reading.text import tidy
 
 _BYTES_PER_VALUE = 8
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
 
 
 def read_parquet(source: Source, schema: Schema, report: Report) -> Table:
@@ -27,19 +29,14 @@ def read_parquet(source: Source, schema: Schema, report: Report) -> Table:
         _check_declared_size(source, file.metadata)
         index, stored = _named_range(file), file.schema_arrow
         names = [*index, *stored.names]
-        layout = Layout(source.name, schema, "", header=[tidy(name).strip() for name in names])
-        layout.place_by_header()
-        layout.notes.check()
-        report.warnings += layout.notes.warnings
+        layout = Layout(source.name, schema, "", "row")
+        layout.place_by_header(Row(0, [tidy(name).strip() for name in names]))
+        layout.accept(report)
         wanted = sorted({*layout.positions.values(), *layout.others.values()})
         fields = [stored.field(at - len(index)) for at in wanted if at >= len(index)]
         table = _read_columns(source, fields)
         if table.num_rows != file.metadata.num_rows:
             raise ValueError
-        if not table.num_rows:
-            raise fault(
-                "the table is empty", "Check that it was written in full.", file=source.name
-            )
         strings = {
             at: _as_text(table[names[at]], schema.verbatim) for at in wanted if at >= len(index)
         }
@@ -49,7 +46,7 @@ def read_parquet(source: Source, schema: Schema, report: Report) -> Table:
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError):
         remedy = "Copy or write it again, or save it as CSV."
         raise fault("the Parquet file is cut off or damaged", remedy, file=source.name) from None
-    return layout.table(np.arange(1, table.num_rows + 1, dtype=np.int32), strings, report, "row")
+    return layout.table(np.arange(1, table.num_rows + 1, dtype=np.int32), strings, report)
 
 
 def _check_declared_size(source: Source, metadata: Any) -> None:
@@ -65,7 +62,7 @@ def _read_columns(source: Source, fields: list[Any]) -> Any:
     if any(pa.types.is_nested(field.type) for field in fields):
         raise fault(
             "a column holds lists or records",
-            "Give each value a column of its own, or save the run as JSON Lines.",
+            "Give each value a column of its own, or save the table as JSON Lines.",
             file=source.name,
         )
     names = [field.name for field in fields]
@@ -73,24 +70,16 @@ def _read_columns(source: Source, fields: list[Any]) -> Any:
     file = pq.ParquetFile(pa.BufferReader(source.data), read_dictionary=names)
     table = file.read(names, use_threads=False)
     table.validate(full=True)
-    _check_full_size(source, table)
-    return table
-
-
-def _check_full_size(source: Source, table: Any) -> None:
     total = 0
     for chunk in (chunk for column in table.columns for chunk in column.chunks):
-        if pa.types.is_dictionary(chunk.type) and _is_bytes(chunk.type.value_type):
+        if pa.types.is_dictionary(chunk.type) and chunk.type.value_type in _TEXT_TYPES:
             lengths = pc.binary_length(chunk.dictionary)
             if (pc.max(lengths).as_py() or 0) > source.limits.line_bytes:
                 raise too_long(source.name, source.limits)
             total += pc.sum(lengths.take(chunk.indices)).as_py() or 0
     if total > source.limits.run_bytes:
         raise too_large(source.name, source.limits)
-
-
-def _is_bytes(kind: Any) -> bool:
-    return kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+    return table
 
 
 def _named_range(file: Any) -> dict[str, range]:

@@ -90,13 +90,20 @@ class Table:
     def numbers(self, column: str) -> NDArray[np.float64]:
         """Return a column of finite numbers. A cell that is not one is an error, and NaN."""
         if (values := self._cells(column).floats()) is not None:
+            if self.separator == ";" and cells.may_be_thousands(self._cells(column).head(1000)):
+                what = f"a point in {self._title(column)} was read as the decimal mark"
+                self.warn(what, "If it marks thousands, leave it out.", values % 1 != 0, column)
             return values
-        codes = self.codes(column)
+        codes, title = self.codes(column), self._title(column)
         mark = self._decimal_mark(column, codes)
-        parsed = [cells.parse(text, mark) for text in codes.labels]
-        self._note_bad_numbers(column, codes, parsed)
-        finite = [x if x is not None and math.isfinite(x) else math.nan for x in parsed]
-        return np.array(finite, np.float64)[codes.codes]
+        value = {text: cells.parse(text, mark) for text in codes.labels}
+        # An empty cell of a known column has its own error, and so has a comma in doubt.
+        told = any(p.code == _empty_code(column) for p in self.report.errors if p.file == self.name)
+        wrong = codes.apply(lambda t: value[t] is None and not (cells.is_number(t) if t else told))
+        self.error(f"{title} is not a number", "Write it in digits, such as 0.25.", wrong, column)
+        endless = codes.apply(lambda text: not math.isfinite(value[text] or 0))
+        self.error(f"{title} is NaN or infinite", "Give a finite number.", endless, column)
+        return np.where(endless, np.nan, codes.apply(value.get).astype(np.float64))
 
     def integers(self, column: str) -> NDArray[np.int64]:
         """Return a column of whole numbers. A cell that is not one is an error, and 0."""
@@ -156,44 +163,25 @@ class Table:
     def _decimal_mark(self, column: str, codes: Codes) -> cells.Mark:
         """Return the column's decimal mark, and say so where it is in doubt."""
         numbers = [text for text in codes.labels if cells.is_number(text)]
-        if not any("," in text for text in numbers):
+        if not any("," in text or text.count(".") > 1 for text in numbers):
             return "."
-        proven = cells.decimal_marks(numbers)
-        if proven:
-            mark: cells.Mark = "." if "." in proven else ","
-        else:
-            mark = "." if any("." in text for text in numbers) else ","
-        # A lone mark before three digits is in doubt, unless the column or its separator tells.
-        other = "," if mark == "." else "."
-        doubtful = {text for text in numbers if other in text and mark not in text}
-        settled = len(proven) == 1 or (not proven and mark == "," and self.separator != ",")
+        title, proven = self._title(column), cells.decimal_marks(numbers)
         remedy = "Write numbers with a decimal point, and nothing between thousands."
-        title = self._title(column)
-        if not settled:
-            rows = np.array(["," in text for text in codes.labels])[codes.codes]
-            self.error(f"a comma in {title} could mark decimals or thousands", remedy, rows, column)
-        elif doubtful or (not proven and self.separator != ";"):
-            shown = doubtful or {text for text in numbers if "," in text}
-            rows = np.array([text in shown for text in codes.labels])[codes.codes]
-            meaning = f"'{other}' between thousands" if doubtful else "a decimal comma"
-            self.warn(f"{title} was read as having {meaning}", remedy, rows, column)
-        return mark
-
-    def _note_bad_numbers(self, column: str, codes: Codes, parsed: Sequence[float | None]) -> None:
-        title, labels = self._title(column), codes.labels
-        # An empty cell of a known column has its own error, and so has a comma in doubt.
-        told = {problem.code for problem in self.report.errors if problem.file == self.name}
-        wrong = [
-            value is None
-            and not cells.is_number(text)
-            and (text or _empty_code(column) not in told)
-            for text, value in zip(labels, parsed, strict=True)
-        ]
-        what, remedy = f"{title} is not a number", "Write it in digits, such as 0.25."
-        self.error(what, remedy, np.array(wrong, bool)[codes.codes], column)
-        endless = [value is not None and not math.isfinite(value) for value in parsed]
-        what, remedy = f"{title} is NaN or infinite", "Give a finite number."
-        self.error(what, remedy, np.array(endless, bool)[codes.codes], column)
+        marked = codes.apply(lambda text: "," in text or text.count(".") > 1)
+        if len(proven) == 1:
+            mark, other = (".", ",") if "." in proven else (",", ".")
+            grouped = {text for text in numbers if other in text and mark not in text}
+            what = f"{title} was read as having '{other}' between thousands"
+            self.warn(what, remedy, codes.apply(grouped.__contains__), column)
+            return proven.pop()
+        # A lone comma before three digits is in doubt, unless the separator tells.
+        if proven or self.separator == "," or any("." in text for text in numbers):
+            sign = "comma" if any("," in text for text in numbers) else "point"
+            what = f"a {sign} in {title} could mark decimals or thousands"
+            self.error(what, remedy, marked, column)
+        elif self.separator != ";":
+            self.warn(f"{title} was read as having a decimal comma", remedy, marked, column)
+        return ","
 
 
 def _empty_code(column: str) -> str:

@@ -4,15 +4,11 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from sealboard.errors import Report, fault
-from sealboard.reading.kinds import NPY, is_parquet, is_zip, refuse_foreign
+from sealboard.reading.kinds import is_binary, refuse_foreign
 from sealboard.reading.limits import too_long, within_memory
 from sealboard.reading.source import Source
-
-if TYPE_CHECKING:
-    from bs4 import UnicodeDammit
 
 _CODE_PAGES = ("windows-1252", "iso-8859-1")
 _SAVE_AS_UTF8 = "Save it again as UTF-8."
@@ -20,16 +16,8 @@ _SAVE_AS_UTF8 = "Save it again as UTF-8."
 
 def decode(source: Source, *, verbatim: bool = False) -> str:
     """Return a file's text. Unless `verbatim`, every line end is `\\n` and accents are composed."""
-    refuse_foreign(source)
-    if source.data.startswith(NPY):
-        raise fault("this is a NumPy array, not text", "Save it as text.", file=source.name)
-    if is_zip(source.data) or is_parquet(source.data):
-        raise fault("this is a workbook or Parquet, not text", "Save it as text.", file=source.name)
     with within_memory(source.name):
         text = characters(source)
-        if "\0" in text:
-            what = "this is not text: it is binary, cut off or damaged"
-            raise fault(what, _SAVE_AS_UTF8, file=source.name)
         # Files that were joined end to end keep their marks, and DOS ends a file with Ctrl-Z.
         text = _unfenced(text.replace("\n\ufeff", "\n").removeprefix("\ufeff").removesuffix("\x1a"))
         text = text if verbatim else tidy(text)
@@ -39,15 +27,23 @@ def decode(source: Source, *, verbatim: bool = False) -> str:
 
 
 def characters(source: Source) -> str:
-    """Return all of a file's characters, with nothing checked or changed."""
-    return _decoded(source.data).unicode_markup or ""
+    """Return all of a text's characters, with nothing changed."""
+    refuse_foreign(source)
+    if is_binary(source.data):
+        what = "this is not text: it is an array, a workbook or Parquet"
+        raise fault(what, "Save it as text.", file=source.name)
+    text, _ = _decoded(source.data)
+    if "\0" in text:
+        what = "this is not text: it has zero bytes, so it is binary, cut off or damaged"
+        raise fault(what, _SAVE_AS_UTF8, file=source.name)
+    return text
 
 
 def note_encodings(files: Iterable[Source], report: Report) -> None:
     """Warn of each text that is not Unicode, as nothing in it tells its code page."""
     for file in files:
         in_doubt = not (file.data.isascii() or b"\0" in file.data)
-        if in_doubt and _decoded(file.data).original_encoding in _CODE_PAGES:
+        if in_doubt and _decoded(file.data)[1] in _CODE_PAGES:
             what = "the file is not UTF-8, so its letters may be misread"
             report.warn(what, f"It was read as Windows-1252. {_SAVE_AS_UTF8}", file=file.name)
 
@@ -55,6 +51,16 @@ def note_encodings(files: Iterable[Source], report: Report) -> None:
 def tidy(text: str) -> str:
     """Return text with `\\n` for every line end, and accents composed."""
     return unicodedata.normalize("NFC", unix_lines(text))
+
+
+def whole_characters(text: str) -> str:
+    """Replace each lone surrogate, which JSON can spell and no encoding can, with U+FFFD."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
+def composed(text: str) -> str:
+    """Return a JSON string with whole characters, and its accents composed."""
+    return unicodedata.normalize("NFC", whole_characters(text))
 
 
 def unix_lines(text: str) -> str:
@@ -86,8 +92,9 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _decoded(data: bytes) -> "UnicodeDammit":
-    """Decode with the first encoding that fits. Latin-1 takes the five bytes that 1252 lacks."""
+def _decoded(data: bytes) -> tuple[str, str | None]:
+    """Return the text in the first encoding that fits, and that. Latin-1 fits any bytes."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *_CODE_PAGES])
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), *_CODE_PAGES])
+    return found.unicode_markup or "", found.original_encoding

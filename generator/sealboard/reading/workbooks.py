@@ -1,4 +1,4 @@
-"""Excel workbooks, read as tab-separated text."""
+"""Excel workbooks."""
 
 import io
 import warnings
@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from sealboard.errors import Report, SealboardError, fault
 from sealboard.reading.archives import open_zip
-from sealboard.reading.delimited import Delimited
-from sealboard.reading.layout import trimmed
+from sealboard.reading.columns import from_texts
+from sealboard.reading.header import Row
+from sealboard.reading.layout import Layout, arrange
 from sealboard.reading.limits import too_large, too_long
 from sealboard.reading.schema import Schema
 from sealboard.reading.source import MIB, Limits, Source
@@ -31,16 +34,28 @@ def read_workbook(source: Source, schema: Schema, report: Report) -> Table:
     if not sheets:
         raise fault("the workbook is empty", "Check that it was saved.", file=source.name)
     found = [
-        Delimited(source, _as_text(rows, schema), schema, is_sheet=True) for rows in sheets.values()
+        (arrange(Layout(source.name, schema, "\t", "row"), _rows(sheet)), sheet)
+        for sheet in sheets.values()
     ]
     if len(found) > 1:
-        found = [sheet for sheet in found if sheet.layout.fit >= 0.5]
+        found = [(layout, sheet) for layout, sheet in found if layout.fit >= 0.5]
     if len(found) > 1:
-        found = [sheet for sheet in found if sheet.layout.named]
+        found = [(layout, sheet) for layout, sheet in found if layout.named]
     if len(found) != 1:
         what = "the workbook has several sheets, and it is not clear which is meant"
         raise fault(what, "Keep only the sheet to be read.", file=source.name, examples=[*sheets])
-    return found[0].read(report)
+    [(layout, sheet)] = found
+    layout.accept(report)
+    if _BYTES_PER_CELL * layout.width * len(sheet) > source.limits.run_bytes:
+        raise too_large(source.name, source.limits)
+    rows = (row for row in _rows(sheet, layout.width) if row.number > layout.header_line)
+    kept = [row for row in rows if layout.admits(row, report)]
+    cells = [sheet[row.number - 1] if schema.verbatim else row.cells for row in kept]
+    columns = [
+        from_texts([row[at] if at < len(row) else "" for row in cells])
+        for at in range(layout.width)
+    ]
+    return layout.table(np.array([row.number for row in kept], np.int32), columns, report)
 
 
 def _read_sheets(source: Source, limits: Limits) -> dict[str, list[list[str]]]:
@@ -56,16 +71,16 @@ def _read_sheets(source: Source, limits: Limits) -> dict[str, list[list[str]]]:
         with warnings.catch_warnings(action="ignore"):
             book = load_workbook(io.BytesIO(source.data), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheets = {sheet.title: list(_rows(source.name, sheet, limits)) for sheet in visible}
+            sheets = {sheet.title: list(_cells(source.name, sheet, limits)) for sheet in visible}
     except (SealboardError, MemoryError):
         raise
     except Exception:  # openpyxl passes on whatever its parsers raise.
         remedy = "Save it again, or as CSV."
         raise fault("the workbook is cut off or damaged", remedy, file=source.name) from None
-    return {title: rows for title, rows in sheets.items() if any(rows)}
+    return {title: _without_margin(rows) for title, rows in sheets.items() if any(rows)}
 
 
-def _rows(name: str, sheet: Any, limits: Limits) -> Iterator[list[str]]:
+def _cells(name: str, sheet: Any, limits: Limits) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs declare a wrong size, which would hide rows.
     total = 0
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
@@ -79,15 +94,17 @@ def _rows(name: str, sheet: Any, limits: Limits) -> Iterator[list[str]]:
         yield cells if any(map(str.strip, cells)) else []
 
 
-def _as_text(rows: list[list[str]], schema: Schema) -> bytes:
-    """Return rows as tab-separated text, without the empty columns to their left."""
-    margin = min(next(at for at, cell in enumerate(row) if cell.strip()) for row in rows if row)
-    text = "".join(_line(row[margin:]) + "\n" for row in rows)
-    return (text if schema.verbatim else tidy(text)).encode()
+def _without_margin(sheet: list[list[str]]) -> list[list[str]]:
+    margin = min(next(at for at, cell in enumerate(row) if cell.strip()) for row in sheet if row)
+    return [row[margin:] for row in sheet]
 
 
-def _line(cells: list[str]) -> str:
-    # A sheet cannot put an id that starts with # in quotes, so a comment needs a space or ##.
-    if cells and (cells[0].lstrip().startswith(("# ", "##")) or "".join(cells).strip() == "#"):
-        return "\t".join(" ".join(cell.split()) for cell in cells)
-    return "\t".join('"' + cell.replace('"', '""') + '"' for cell in trimmed(cells))
+def _rows(sheet: list[list[str]], least_width: int = 0) -> Iterator[Row]:
+    for number, written in enumerate(sheet, 1):
+        row = Row(number, [tidy(cell).strip() for cell in written], "\t".join(written) + "\n")
+        if row.width:
+            first, *others = row.cells[: row.width]
+            # A sheet cannot put an id that starts with # in quotes, so a comment needs more.
+            is_comment = first.startswith(("# ", "##")) or row.text.strip() == "#"
+            cells = [first.lstrip("# ") if is_comment else first, *others]
+            yield Row(number, cells + [""] * (least_width - row.width), row.text, is_comment)

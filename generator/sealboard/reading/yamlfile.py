@@ -1,6 +1,7 @@
 """YAML as a board's files use it: scalars stay text, with no aliases and no repeated keys."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -116,7 +117,8 @@ def _invalid(source: Source, text: str, error: yaml.YAMLError) -> SealboardError
     if mark is None:
         return fault("the YAML holds a control character", "Remove it.", file=name)
     index = min(mark.line, len(lines) - 1)
-    if "nesting depth" in str(error):  # The parser looks ahead, and may meet its own limit first.
+    brackets = Counter(text[: mark.index])  # The parser looks ahead, and meets its own limit first.
+    if brackets["["] + brackets["{"] - brackets["]"] - brackets["}"] > source.limits.depth:
         return too_deep(name, source.limits, index + 1)
     # The parser reads on past such a space, and fails only on a later line.
     if pasted := [at for at, line in enumerate(lines[: index + 1]) if _PASTED_SPACE.match(line)]:

@@ -21,7 +21,6 @@ from sealboard.reading.arrays import read_npy
 from sealboard.reading.documents import read_json
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
-from sealboard.reading.text import tidy
 
 ID_NAMES = (
     *("id", "q_uid", "question_id", "question_uid", "qid", "quid", "q_id", "uid", "uuid"),
@@ -163,13 +162,3 @@ def _pairs(data: Any, literal: bool) -> Collection[Sequence[Any]] | None:
         if len(keys) > 1 and set(map(field_name, keys)).isdisjoint(ID_NAMES):
             return [pair for record in data for pair in record.items()]
     return None
-
-
-def tidy_cell(text: str) -> str:
-    """Return verbatim text as other readers give it, with its accents composed."""
-    return text if text.isascii() else tidy(whole_characters(text))
-
-
-def whole_characters(text: str) -> str:
-    """Replace each lone surrogate, which JSON can spell and no encoding can, with U+FFFD."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -41,7 +41,7 @@ class Regression(ScikitTask[Estimates]):
     changes = MappingProxyType(
         {
             2: "A first row that is an item is not taken for a header. Rows whose Usage is Ignored "
-            "are not scored."
+            "are not scored. A number such as 1.234.567 is read whole."
         }
     )
     metrics = (RMSE, MAE, R2, SPEARMAN)

@@ -173,6 +173,7 @@ def test_accents_that_are_written_apart_get_a_warning(task):
 
     assert evaluate(task, files("é"), {"reference": files("é")}).warnings == []
     assert "accents" in evaluate(task, files("e\u0301"), {"reference": files("é")}).warnings[0]
+    assert "accents" in evaluate(task, files("é"), {"reference": files("e\u0301")}).warnings[0]
 
 
 def test_a_transcript_needs_its_id_and_only_one_text():

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from sealboard.errors import Report
+from sealboard.metrics.base import Flags
 from sealboard.reading.columns import Cells
 from sealboard.reading.ids import loose
 from sealboard.reading.tables import Table
@@ -19,6 +20,7 @@ from sealboard.tasks.tabular.task import TRUTH
 FEW_CLASSES = 100
 
 _SHOWN_CLASSES = 20
+_FLAG = re.compile(r"(?i)[01]([.,]0*)?(e\+0+)?|true|false")
 _MISSING = re.compile(r"(?i)<?(n/?a|nan|null|nil|missing)>?|(?-i:None)|\\N|[?.-]+")
 
 
@@ -29,8 +31,7 @@ def from_one_hot(table: Table) -> Table:
         columns[table.header[1]] = table.columns[TRUTH]
     if len(columns) < 2 + (TRUTH in table):
         return table
-    flags = {name: values for name in columns if (values := columns[name].floats()) is not None}
-    flags = {name: values for name, values in flags.items() if np.isin(values, (0, 1)).all()}
+    flags = {name: flag for name in columns if (flag := _flags(columns[name])) is not None}
     if len(flags) < 2 or (TRUTH in table and len(flags) < len(columns)):
         return table
     hot = np.column_stack(list(flags.values()))
@@ -42,6 +43,15 @@ def from_one_hot(table: Table) -> Table:
     truths = Cells([names[at] for at in hot.argmax(axis=1).tolist()])
     others = {name: cells for name, cells in table.others.items() if name not in flags}
     return replace(table, columns={**table.columns, TRUTH: truths}, others=others)
+
+
+def _flags(cells: Cells) -> Flags | None:
+    """Return a column of 0 and 1, or of false and true, as flags."""
+    if not _FLAG.fullmatch(cells.at(0)):
+        return None
+    codes = cells.codes()
+    are_flags = all(map(_FLAG.fullmatch, codes.labels))
+    return codes.apply(lambda text: text[0] in "1Tt") if are_flags else None
 
 
 def describe_classes(counts: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """A run's predicted classes and probabilities, told apart without the reference."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -8,10 +9,11 @@ import numpy as np
 
 from sealboard.errors import fault
 from sealboard.metrics.base import Values
-from sealboard.reading.cells import is_number, parse
+from sealboard.reading.cells import is_number, number, parse
+from sealboard.reading.columns import Cells
 from sealboard.reading.tables import Codes, Table
 from sealboard.tasks.classification.classes import without_affixes
-from sealboard.tasks.tabular.records import POSITION
+from sealboard.tasks.tabular.records import POSITION, by_position
 from sealboard.tasks.tabular.sheets import BOOKKEEPING, find_name, without
 from sealboard.tasks.tabular.task import PREDICTION, refuse_blanks
 
@@ -34,6 +36,9 @@ _ROUNDED = 0.05
 """A row further off than this was not merely rounded, and is refused."""
 
 _SAMPLE = 25
+_LIST = re.compile(r"\[[^\[\]]*\.[^\[\]]*\]")
+_ELEMENT = re.compile(r"[^\s,\[\]]+")
+_NAME_OF_SCORES = re.compile(r"(?i)prob|score|logit")
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,7 @@ class Predictions:
 
 def read_class_predictions(table: Table, need_probabilities: bool) -> Predictions:
     """Return what a run's table holds, noting its faults in the table's report."""
+    table = _with_lists_spread(table)
     columns = _probability_columns(table)
     if PREDICTION not in table:
         if not columns:
@@ -116,6 +122,22 @@ def check_sums(table: Table, predictions: Predictions, *, strict: bool) -> Predi
             unit=table.unit,
         )
     return predictions
+
+
+def _with_lists_spread(table: Table) -> Table:
+    """Give each number of a prediction such as `[0.9, 0.1]` a column of its own."""
+    if PREDICTION not in table or not _LIST.fullmatch(table.columns[PREDICTION].at(0)):
+        return table
+    rows = list(map(_ELEMENT.findall, table.text(PREDICTION)))
+    # A class may be spelled as a list too, such as the interval [0.5, 1.5].
+    are_scores = _NAME_OF_SCORES.match((table.header or ["", ""])[1])
+    if not (are_scores or _sum_to_one([[number(cell) or 0] for cell in rows[0]])):
+        return table
+    odd = [len(row) != len(rows[0]) for row in rows]
+    table.error("the lists differ in length", "Give a number for each class.", odd, PREDICTION)
+    table.report.check()
+    spread = by_position(Cells(list(column)) for column in zip(*rows, strict=True))
+    return replace(table, columns={"id": table.columns["id"]}, others=spread)
 
 
 def _probability_columns(table: Table) -> list[str]:

@@ -131,17 +131,16 @@ def _from_table(source: Source, known: Collection[str], lone_column: str) -> Que
     from sealboard.reading.tables import Column, read_table
 
     report = Report()
+    heading = field_name(source.data[:40].decode(errors="ignore").partition("\n")[0])
+    if lone_column == "answer" and (heading in _COLUMNS or _TRUTH.fullmatch(heading)):
+        lone_column = heading
+    optional = dict.fromkeys(name for name in (*_COLUMNS, lone_column) if name != "id")
     columns = [
         Column("id", ID_NAMES[1:], blank=True),
-        *(Column(name, required=False) for name in _COLUMNS),
+        *(Column(n, required=False) for n in optional),
     ]
-    heading = field_name(source.data[:40].decode(errors="ignore").partition("\n")[0])
-    if lone_column == "answer" and heading in _COLUMNS:
-        lone_column = heading
     layouts = [[lone_column], ["id", "answer"]]
     table = read_table(source, columns, report, layouts=layouts, others=True)
-    if "id" not in table and lone_column != "id" and len(table.header or ()) > 1:
-        return _from_table(source, known, "id")  # A saved series has its ids in a nameless column.
     report.check()
     names = [*table.columns, *table.others]
     cells = zip(*(table.text(name) for name in names), strict=True)

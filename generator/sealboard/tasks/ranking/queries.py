@@ -2,7 +2,7 @@
 
 import re
 
-from sealboard.reading.kinds import is_parquet, is_zip, kind_of
+from sealboard.reading.kinds import is_binary, kind_of
 from sealboard.reading.source import Source
 from sealboard.reading.text import decode
 from sealboard.tasks.ranking.formats import QUERY_NAMES
@@ -15,7 +15,7 @@ _ID_THEN_TEXT = re.compile(r'([^\s,;"]+)\s')
 
 def read_queries(source: Source) -> ItemList:
     """Read TREC's topics, lines of an id and a query's text, or any list of items."""
-    is_text = kind_of(source) == "table" and not (is_zip(source.data) or is_parquet(source.data))
+    is_text = kind_of(source) == "table" and not is_binary(source.data)
     if is_text and (ids := _topic_ids(decode(source))):
         return ItemList(IdIndex.of(ids), {})
     return read_items(source, _ID_NAMES)

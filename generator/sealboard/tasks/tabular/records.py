@@ -1,8 +1,8 @@
 """Records as a table, so that the same checks serve JSON, arrays and delimited text."""
 
 import json
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,19 +13,22 @@ from sealboard.reading.documents import WrittenFloat
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
-from sealboard.tasks.records import read_records, tidy_cell, whole_characters
+from sealboard.reading.text import composed, whole_characters
+from sealboard.tasks.records import read_records
 
 POSITION = "#"
 """Starts the name of a column that has only a position, as the elements of a list do."""
 
 _MOST_CELLS_PER_BYTE = 4
 
+Column = TypeVar("Column")
+
 
 class JsonCells(Cells):
     """A column that keeps its JSON `values`, which tell a list from a text that looks like one."""
 
     def __init__(self, values: Sequence[Any]) -> None:
-        super().__init__([tidy_cell(_list_or_cell(value)) for value in values])
+        super().__init__([composed(_list_or_cell(value)) for value in values])
         self.values = values
 
     def take(self, rows: Indices) -> "JsonCells":
@@ -66,10 +69,15 @@ def records_table(
     elif ids is None and list not in kinds:
         columns["id"] = cells(values)
     else:
-        others = {f"{POSITION}0": cells(values)}
+        others = by_position([cells(values)])
     lines = records.lines or range(1, len(values) + 1)
     unit = "line" if records.lines else "row" if kind_of(source) == "array" else "record"
     return Table(source.name, np.array(lines, np.int32), columns, report, None, others, ",", unit)
+
+
+def by_position(columns: Iterable[Column]) -> dict[str, Column]:
+    """Name columns by their position."""
+    return {f"{POSITION}{index}": column for index, column in enumerate(columns)}
 
 
 def as_cell(value: Any) -> str:
@@ -84,7 +92,7 @@ def as_written(value: Any) -> str:
     if isinstance(value, WrittenFloat):
         return value.spelling
     if isinstance(value, str):
-        return value if value.isascii() else whole_characters(value)
+        return whole_characters(value)
     return "" if value is None else json.dumps(value)
 
 
@@ -117,7 +125,7 @@ def _columns(
 def _fields(value: Any, lists: bool) -> dict[str, Any]:
     """Return a record's fields, with the parts of one that holds probabilities spread out."""
     if isinstance(value, list):
-        return {f"{POSITION}{index}": element for index, element in enumerate(value)}
+        return by_position(value)
     if not isinstance(value, dict):
         return {}
     fields = value

@@ -14,7 +14,7 @@ from sealboard.reading.schema import Schema, header_key
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, Table, read_with_schema
 from sealboard.tasks.records import ID_NAMES, ITEM_NOUNS, PLAIN_ID_NAMES
-from sealboard.tasks.tabular.records import POSITION, records_table
+from sealboard.tasks.tabular.records import by_position, records_table
 
 PREDICTIONS = (
     *("prediction", "predictions", "predicted", "pred", "preds", "y_pred", "y_hat"),
@@ -45,8 +45,8 @@ class Wanted:
     id_names: Sequence[str] = ()
     numeric: bool = False
     verbatim: bool = False
-    lists: bool = False
     by_position: bool = False
+    lists: bool = False
 
 
 def read_sheet(
@@ -66,9 +66,7 @@ def read_sheet(
         )
     if table.others:
         table = _choose_columns(table, wanted, ids)
-    if "id" not in table:
-        columns = {"id": Cells(positions(len(table))), **table.columns}
-        table = replace(table, columns=columns, by_position=True)
+    table = table if "id" in table else _numbered(table)
     table.refuse_empty("id", "Fill it in, or remove the row.")
     return table
 
@@ -108,6 +106,11 @@ def _csv_line(cells: Sequence[str]) -> str:
     if all(map(_PLAIN.fullmatch, cells)):
         return ",".join(cells)
     return ",".join('"' + cell.replace('"', '""') + '"' for cell in cells)
+
+
+def _numbered(table: Table) -> Table:
+    columns = {"id": Cells(positions(len(table))), **table.columns}
+    return replace(table, columns=columns, by_position=True)
 
 
 def _choose_columns(table: Table, wanted: Wanted, ids: Sequence[str]) -> Table:
@@ -175,4 +178,7 @@ def _read_table(
     table = read_with_schema(source, schema, report)
     if table.header:
         return table
-    return replace(table, others={POSITION + name: cells for name, cells in table.others.items()})
+    cells = [*table.columns.values(), *table.others.values()]
+    if wanted.by_position and len(cells) > 1 and len(table) > 2 and _are_shares(cells):
+        return _numbered(replace(table, columns={}, others=by_position(cells)))
+    return replace(table, others=by_position(table.others.values()))

@@ -17,15 +17,15 @@ from sealboard.metrics.base import Metric
 from sealboard.metrics.scikit import is_scikit_name, scikit_metric
 from sealboard.reading.cells import label
 from sealboard.reading.columns import Cells, Codes, Indices
-from sealboard.reading.delimited import COMMENT_LIKE_A_ROW
 from sealboard.reading.files import only
+from sealboard.reading.header import FIRST_ROW_IN_DOUBT
 from sealboard.reading.ids import check_count, compare
-from sealboard.reading.layout import FIRST_ROW_IN_DOUBT
+from sealboard.reading.layout import COMMENT_LIKE_A_ROW
 from sealboard.reading.source import Source, once_per_file
 from sealboard.reading.tables import Table
 from sealboard.tasks.base import Files, Items, Option, Role, Task
 from sealboard.tasks.dividing import quantiles, stratified
-from sealboard.tasks.tabular import sheets
+from sealboard.tasks.records import ID_NAMES
 from sealboard.tasks.tabular.items import (
     GROUP,
     IdIndex,
@@ -36,6 +36,9 @@ from sealboard.tasks.tabular.items import (
     write_ids,
 )
 from sealboard.tasks.tabular.sheets import (
+    ANSWERS,
+    PREDICTIONS,
+    TRUTHS,
     Wanted,
     find_name,
     read_sheet,
@@ -147,26 +150,18 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
         shuffled = index.ids[0].as_py() == "0" and (np.diff(index.rows) < 0).any()
         if table.by_position or not (doubt or shuffled):
             return {}
+        first = doubt.examples[:1] if doubt else ()
+        with_first = IdIndex.of([*index.texts, *first])
         try:
-            run = self.read_predictions(load(), Report())
+            run = self.read_predictions(load(), Report(), ItemList(with_first, {}))
         except SealboardError:  # Scoring the run reports it.
             return {}
         if run.by_position and shuffled:
             remedy = "The reference's ids are not in order, so start each row with one."
             raise fault("there is no id column", remedy, file=run.name)
-        if run.by_position or not doubt:
+        if run.by_position or not doubt or (is_item := _is_item(doubt, table, run)) is None:
             return {}
-        key, own = doubt.examples[0], _doubt(run)
-        if own and own.examples[0] == key:  # A header too, unless it predicts some item's answer.
-            is_item = len(table.columns[TRUTH].rows_of(own.examples[1:])) > 0
-            if not is_item or own.examples == doubt.examples:
-                return {}
-        else:
-            rows = run.columns["id"].rows_of([key]).tolist()
-            is_item = bool(rows)
-            if rows and (own or not run.header) and _has_row(run, rows[0], doubt.examples):
-                return {}  # This may be the same header, below a title.
-        ids = [*(other for other in index.texts if other != key), *[key] * is_item]
+        ids = (key for key in with_first if is_item or key not in first)
         return {"items": write_ids("items.csv", [IdIndex.of(ids)])}
 
     def read_predictions(
@@ -287,27 +282,15 @@ class TabularTask(Task[ItemList | None, Answers, Run]):
     def _wanted_truth(self) -> Wanted:
         """Return how to find the columns of a reference."""
         chosen = self.settings["column"]
-        names = [chosen] if chosen else [*sheets.TRUTHS, *sheets.ANSWERS]
-        return Wanted(
-            TRUTH,
-            names,
-            self._id_names,
-            self.numeric_truth,
-            self.verbatim,
-            by_position=self.by_position,
-        )
+        return self._wanted(TRUTH, [chosen] if chosen else [*TRUTHS, *ANSWERS], self.numeric_truth)
 
     def _wanted_prediction(self) -> Wanted:
         """Return how to find the columns of a run."""
-        names = [*sheets.PREDICTIONS, *filter(None, [self.settings["column"]]), *sheets.ANSWERS]
-        return Wanted(
-            PREDICTION,
-            names,
-            self._id_names,
-            self.numeric_prediction,
-            self.verbatim,
-            by_position=self.by_position,
-        )
+        names = [*PREDICTIONS, *filter(None, [self.settings["column"]]), *ANSWERS]
+        return self._wanted(PREDICTION, names, self.numeric_prediction)
+
+    def _wanted(self, answer: str, names: Sequence[str], numeric: bool) -> Wanted:
+        return Wanted(answer, names, self._id_names, numeric, self.verbatim, self.by_position)
 
     def _answers(self, files: Files) -> _Reference:
         """Return a split's reference, whose first row is an item if the list of items has it."""
@@ -390,8 +373,16 @@ def read_numbers(table: Table, column: str) -> NDArray[np.float64]:
     return numbers
 
 
-def _has_row(table: Table, row: int, cells: Sequence[str]) -> bool:
-    return [column.at(row) for column in table.columns.values()] == list(cells)
+def _is_item(first_row: Problem, reference: Table, run: Table) -> bool | None:
+    """Tell whether a run shows that a reference's first row is an item, or None if it cannot."""
+    rows = run.columns["id"].rows_of(first_row.examples[:1])
+    is_plain = run.unit == "record" or find_name(run.header or (), ID_NAMES)
+    if not len(rows) or is_plain or PREDICTION not in run:
+        return bool(len(rows))
+    # The run's row may be a header too, unless it is further down or predicts some item's answer.
+    said = run.columns[PREDICTION].at(rows[0])
+    is_item = said != first_row.examples[-1] and (rows[0] > 0 or said in reference.text(TRUTH))
+    return True if is_item else None
 
 
 def _doubt(table: Table) -> Problem | None:

@@ -7,7 +7,7 @@ is stored as JSON with those numbers, while a run still covers them all.
 import json
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -16,7 +16,7 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Metric
-from sealboard.reading.kinds import is_parquet, is_zip, kind_of
+from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source, once_per_file
 from sealboard.reading.text import characters
 from sealboard.tasks.base import Files, Items, Role, Task
@@ -107,6 +107,19 @@ class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
             remedy = "Remove them, as they could hold answers."
             report.error(what, remedy, file=files["items"].name)
 
+    def note_look_alikes(self, texts: Collection[str], file: str, report: Report) -> None:
+        """Warn of characters that look right but will not match, as text is scored as written."""
+        if any(len(unicodedata.normalize("NFC", text)) < len(text) for text in texts):
+            what = "some accents are written apart from their letters, and are scored so"
+            remedy = "Compose them (Unicode's NFC), unless runs and references agree in this."
+            report.warn(what, remedy, file=file)
+
+    def review_reference(self, files: Files, report: Report) -> list[str]:
+        for role, answers in self._answers_by_role(files).items():
+            texts = [text for answer in answers.values() for text in answer.texts]
+            self.note_look_alikes(texts, files[role].name, report)
+        return []
+
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:
         if "items" in given or not splits:
             return {}
@@ -196,12 +209,7 @@ def by_number(
 
 def read_lines(source: Source) -> list[str]:
     """Return a file's lines as they are written. Only a line feed ends one."""
-    if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
-        raise fault("this is not a text file", "Save it as text.", file=source.name)
     text = characters(source)
-    if "\0" in text:
-        what = "this is not text: it holds zero bytes, so it is binary or damaged"
-        raise fault(what, "Save it again as UTF-8.", file=source.name)
     if "\r" in text.rstrip("\r") and "\n" not in text:
         what = "the lines end in carriage returns alone"
         raise fault(what, "Save the file with Unix or Windows line ends.", file=source.name)
@@ -229,14 +237,6 @@ def read_keyed(source: Source, names: Sequence[str], report: Report) -> dict[str
     table.error(f"the {wanted.answer} is not text", "Give one string for each id.", nested)
     texts = table.verbatim(wanted.answer)
     return {key: texts[row] for key, row in IdIndex.read(table, texts).items()}
-
-
-def warn_of_loose_accents(run: Mapping[str, str], source: Source, report: Report) -> None:
-    """Warn of letters that look right but will not match, as text is scored as it is written."""
-    if any(len(unicodedata.normalize("NFC", text)) < len(text) for text in run.values()):
-        what = "some accents are written apart from their letters, and are scored so"
-        remedy = "Unless the references do the same, compose them (Unicode's NFC)."
-        report.warn(what, remedy, file=source.name)
 
 
 def ids_tell(traits: Mapping[str, bool]) -> bool:

@@ -13,8 +13,9 @@ from sealboard.reading.files import only
 from sealboard.reading.ids import compare, first_rows
 from sealboard.reading.kinds import kind_of
 from sealboard.reading.source import Source
+from sealboard.reading.text import composed
 from sealboard.tasks.base import Files, Outcome, Role
-from sealboard.tasks.records import ID_NAMES, Records, read_records, tidy_cell
+from sealboard.tasks.records import ID_NAMES, Records, read_records
 from sealboard.tasks.tabular.records import as_written
 from sealboard.tasks.tabular.sheets import PREDICTIONS, TRUTHS, find_name
 from sealboard.tasks.text.base import (
@@ -25,7 +26,6 @@ from sealboard.tasks.text.base import (
     TextTask,
     ids_tell,
     read_keyed,
-    warn_of_loose_accents,
 )
 
 _ANSWERS = ("answer", "answers", "text")
@@ -74,7 +74,7 @@ punctuation and the words a, an and the are ignored.
         nested = any(isinstance(v, dict) and "paragraphs" in v for v in records.values)
         try:
             questions = list(_squad(records.values) if nested else _flat(records))
-            ids = [tidy_cell(_text(key)) for key, _, _ in questions]
+            ids = [composed(_text(key)) for key, _, _ in questions]
             answers = [Answer(_texts(given), group) for _, given, group in questions]
         except (AttributeError, KeyError, TypeError, RecursionError):
             raise fault(*_WRONG_SHAPE, file=source.name) from None
@@ -97,7 +97,7 @@ punctuation and the words a, an and the are ignored.
     def read_run(self, files: Sequence[Source], public: Listing, report: Report) -> dict[str, str]:
         source = only(files)
         run = read_keyed(source, (*PREDICTIONS, "prediction_text", *_ANSWERS), report)
-        warn_of_loose_accents(run, source, report)
+        self.note_look_alikes(run.values(), source.name, report)
         if public.ids:
             compare(run, public.ids, report, file=source.name, item=self.item)
         return run

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from sealboard.metrics.base import Metric
 from sealboard.metrics.text import CER, WER, character_errors, word_errors
 from sealboard.reading.files import only
 from sealboard.reading.ids import compare, first_rows
-from sealboard.reading.kinds import is_parquet, is_zip, kind_of
+from sealboard.reading.kinds import is_binary
 from sealboard.reading.source import Source, text_file
 from sealboard.tasks.base import Option, Outcome, Role
 from sealboard.tasks.tabular.sheets import write_sheet
@@ -25,7 +25,6 @@ from sealboard.tasks.text.base import (
     read_keyed,
     read_lines,
     strings,
-    warn_of_loose_accents,
     whole_json,
 )
 
@@ -91,14 +90,17 @@ If they have no ids, give one line of text for **every** utterance, in order.
         source = only(files)
         form = _structure(source) or ("kaldi" if self._has_ids(source, public) else "lines")
         run = _read(source, form, (*_PREDICTIONS, *_TEXTS), public, report)
-        if not self.settings["normalise"]:
-            warn_of_loose_accents(run, source, report)
-            if any("\xa0" in text for text in run.values()):
-                what = "a no-break space does not separate words"
-                report.warn(what, "Use plain spaces.", file=source.name)
+        self.note_look_alikes(run.values(), source.name, report)
         if public.ids:
             compare(run, public.ids, report, file=source.name, item=self.item)
         return run
+
+    def note_look_alikes(self, texts: Collection[str], file: str, report: Report) -> None:
+        if self.settings["normalise"]:
+            return
+        super().note_look_alikes(texts, file, report)
+        if any("\xa0" in text for text in texts):
+            report.warn("a no-break space does not separate words", "Use plain spaces.", file=file)
 
     def score(
         self, run: Mapping[str, str], reference: Reference[list[str]], metrics: Sequence[Metric]
@@ -141,7 +143,7 @@ def _structure(source: Source) -> str | None:
     """Return the form of a file that shows it: as JSON, by a header, or by ids and commas."""
     if strings(whole_json(source)):
         return "lines"
-    if kind_of(source) == "array" or is_zip(source.data) or is_parquet(source.data):
+    if is_binary(source.data):
         return "table"
     first, *below = (line.strip() for line in read_lines(source)[:10])
     if whole_json(source) is not None or re.match(r'\[?\s*(\{\s*"|\{$)|\[$', first):

@@ -27,7 +27,6 @@ from sealboard.tasks.text.base import (
     by_number,
     read_lines,
     strings,
-    warn_of_loose_accents,
     whole_json,
 )
 
@@ -115,7 +114,7 @@ Text is scored as you write it, so do not tokenise it or change its case.
         if empty := [int(key) for key, text in run.items() if not text.strip()]:
             remedy = "It is scored as an empty translation."
             report.warn("a line is empty", remedy, file=source.name, lines=empty)
-        warn_of_loose_accents(run, source, report)
+        self.note_look_alikes(run.values(), source.name, report)
         return run
 
     def score(
