@@ -139,6 +139,7 @@ def test_a_list_of_paths_is_several_references_and_a_list_of_sentences_is_one(tm
     [
         b"u2 c x\nu1 a b\n\nu3\n",
         b"u1\ta b\nu2\tc x\nu3\t\n",
+        b";; by a system\nc x\t(u2)\na b (u1) \n\n(u3)\n",
         b"u1,a b\nu2,c x\nu3,\n",
         b"sep=,\nid,text\nu1,a b\nu2,c x\nu3,\n",
         b"id,said\nu1,a b\nu2,c x\nu3,\n",
@@ -159,6 +160,51 @@ def test_numbers_at_the_start_of_transcripts_are_not_taken_for_ids_unasked():
     assert "format=kaldi" in refusal(evaluate, "transcription", run, reference)
     assert evaluate("transcription", run, reference, {"format": "kaldi"}).scores["wer"] == 1 / 2
     assert evaluate("transcription", run, reference, {"format": "lines"}).scores["wer"] == 1 / 4
+
+
+def test_ids_at_the_ends_of_lines_are_no_words_but_remarks_in_brackets_are():
+    def wer(run, reference, **options):
+        return evaluate("transcription", run, {"reference": reference}, options).scores["wer"]
+
+    assert wer(b"c (uh) (s_2)\na x (s_1)\n", b"a b (s_1)\nc (uh) (s_2)\n") == 1 / 4
+    assert wer(b"a (laughs)\nx (laughs)\n", b"a (laughs)\nb (laughs)\n") == 1 / 4
+    assert wer(b"u1 a (x1)\nu2 c (x2)\n", b"u1 a\nu2 c\n") == 2 / 2
+    run, years = b"a (1990)\nx (1991)\n", b"a (1990)\nb (1991)\n"
+    assert "format=kaldi, trn" in refused("transcription", run, years)
+    assert (wer(run, years, format="trn"), wer(run, years, format="lines")) == (1 / 2, 1 / 4)
+
+
+@pytest.mark.parametrize(
+    ("run", "reference", "message"),
+    [
+        (b"a (u1)\n", b"{ a / b } (u1)\n", "line 1: sclite's alternatives"),
+        (b"a (u1)\nb\n", b"a (u1)\nb (u2)\n", "line 2: a line has no id"),
+        (b"a (u1)\n", b"a (u1)\nb (u2)\nc\n", "not clear whether the lines have ids"),
+        (b"a (U1)\nb (U2)\n", b"a (u1)\nb (u2)\n", "letter case"),
+    ],
+)
+def test_trn_files_that_would_score_wrongly_are_refused(run, reference, message):
+    assert message in refused("transcription", run, reference)
+
+
+@pytest.mark.parametrize(
+    ("task", "remedy"),
+    [("translation", "tokenize=zh"), ("transcription", "--metric cer"), ("short-answer", "MLQA")],
+)
+def test_references_with_no_spaces_between_words_get_a_warning(task, remedy):
+    def warnings(line):
+        files = {"q1": line} if task == "short-answer" else [line]
+        return evaluate(task, files, {"reference": files}).warnings
+
+    for line in ("渡轮九点离开港口。", "フェリーは九時に出ます。", "เรือออกตอนเก้าโมง ครับ"):
+        assert remedy in warnings(line)[0]
+    for line in ("渡轮 九点 离开 港口 。", "the sign says 渡轮九点离开", "배는 아홉 시에 떠납니다"):
+        assert warnings(line) == []
+
+
+def test_a_tokenizer_for_such_text_ends_the_warning():
+    lines = ["渡轮九点离开港口。"]
+    assert evaluate("translation", lines, {"reference": lines}, {"tokenize": "zh"}).warnings == []
 
 
 def test_a_first_column_that_may_not_be_ids_is_not_guessed_at():
@@ -224,6 +270,24 @@ def test_tags_are_read_from_the_last_column_past_comments_and_documents():
 )
 def test_tags_that_do_not_fit_the_sentences_are_refused(run, message):
     assert message in refused("tagging", run, b"a B-x\nb O\n\nc O\n")
+
+
+def test_conllevals_input_is_not_scored_against_its_own_predictions():
+    both = b"# id = 1\nAda NNP B-a B-a\nof IN O O\nOslo NNP B-b B-a\n"
+    assert "--option column=N" in refused("tagging", both, both)
+    assert evaluate("tagging", both, {"reference": both}, {"column": 3}).scores["f1"] == 1 / 2
+    assert "says that it is field 5" in refused("tagging", both, both, {"column": 5})
+
+
+def test_a_column_of_other_tags_before_the_last_leaves_no_doubt():
+    chunks = b"Ada NNP B-NP B-a\nsailed VBD B-VP O\n. . O O\n"
+    assert evaluate("tagging", chunks, {"reference": chunks}).scores["f1"] == 1
+
+
+def test_eval_says_when_a_metrics_type_is_not_in_the_reference():
+    tags, metrics = [["B-PER"]], ["f1@per", "f1@person"]
+    (warning,) = evaluate("tagging", tags, {"reference": tags}, metrics=metrics).warnings
+    assert "every run scores 0 ('f1@person')" in warning
 
 
 def test_eval_says_when_no_type_is_spelled_as_in_the_reference():

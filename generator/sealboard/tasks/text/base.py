@@ -5,6 +5,7 @@ is stored as JSON with those numbers, while a run still covers them all.
 """
 
 import json
+import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence, Set
@@ -40,6 +41,8 @@ ITEMS = Role(
 )
 
 _PART, _PART_VERSION = "sealboard-text-references", 1
+# Thai and Lao, Tibetan, Burmese, Khmer, kana, and Chinese characters.
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 Run = TypeVar("Run")
 Prepared = TypeVar("Prepared")
@@ -88,6 +91,10 @@ class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
     def prepare(self, texts: Sequence[Sequence[str]]) -> Prepared:
         """Return what scoring needs of each item's texts, once for any number of runs."""
 
+    def remedy_for_unspaced_text(self) -> str:
+        """Return what to do about text such as Chinese, if the task would split it at spaces."""
+        return ""
+
     def read_public(self, files: Files) -> Listing:
         if "items" not in files:
             return Listing()
@@ -118,6 +125,10 @@ class TextTask(Task[Listing, Reference[Prepared], Mapping[str, Run]]):
         for role, answers in self._answers_by_role(files).items():
             texts = [text for answer in answers.values() for text in answer.texts]
             self.note_look_alikes(texts, files[role].name, report)
+            whole, remedy = " ".join(texts), self.remedy_for_unspaced_text()
+            if remedy and len(_UNSPACED.findall(whole)) > 3 * len(whole.split()):
+                what = "the text has no spaces between words, so a whole phrase counts as one"
+                report.warn(what, remedy, file=files[role].name)
         return []
 
     def derive_public(self, given: Files, splits: Sequence[Files]) -> dict[str, Source]:

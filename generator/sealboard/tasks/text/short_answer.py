@@ -87,6 +87,9 @@ punctuation and the words a, an and the are ignored.
     def prepare(self, texts: Sequence[Sequence[str]]) -> Words:
         return [list(filter(None, map(answer_words, answers))) or [[]] for answers in texts]
 
+    def remedy_for_unspaced_text(self) -> str:
+        return "If the benchmark's scorer splits them, as MLQA's does, use it as the task program."
+
     def review_secrecy(self, files: Files, report: Report) -> None:
         answers = self.answers(files)
         if ids_tell({key: any(map(answer_words, own.texts)) for key, own in answers.items()}):

@@ -12,7 +12,7 @@ from sealboard.metrics.base import Metric, Values
 from sealboard.metrics.text import ENTITY_F1, ENTITY_PRECISION, ENTITY_RECALL, Entity, entities
 from sealboard.reading.files import only
 from sealboard.reading.source import Source, text_file
-from sealboard.tasks.base import Files, Outcome, Role
+from sealboard.tasks.base import Files, Option, Outcome, Role
 from sealboard.tasks.text.base import (
     ITEMS,
     Answer,
@@ -55,6 +55,11 @@ class Tagging(TextTask[Entities, Sequence[str]]):
             required=False,
         ),
         ITEMS,
+    )
+    options = (
+        Option(
+            "column", 0, "The reference's column of tags, from 1. 0 is the last.", bounds=(0, 99)
+        ),
     )
     metrics = (ENTITY_F1, ENTITY_PRECISION, ENTITY_RECALL)
     more_metrics = "any of these for one type of entity, as in f1@person"
@@ -112,8 +117,11 @@ Tags may also end an entity with `E-` or `L-`, and mark one of a single token wi
         return derived
 
     def read_answers(self, source: Source, listing: Listing) -> Mapping[str, Answer]:
-        sentences = _read_sentences(source, listing, report := Report())
+        column = self.settings["column"]
+        sentences = _read_sentences(source, listing, report := Report(), column - 1)
         report.check()
+        if not column:
+            _refuse_two_columns(source)
         if len({sentence.group for sentence in sentences.values()}) > 1:
             return sentences
         return {key: Answer(tags) for key, (tags, _) in sentences.items()}
@@ -136,10 +144,16 @@ Tags may also end an entity with `E-` or `L-`, and mark one of a single token wi
         kinds = {metric.name: metric.name.partition("@")[2] for metric in metrics}
         counts = {kind: _counts(true, found, kind) for kind in {"", *kinds.values()}}
         wanted, given = ({e.type for own in side for e in own} for side in (true, found))
+        notes = [_OTHER_TYPES] if wanted and given and not wanted & given else []
+        if absent := [
+            name for name, kind in kinds.items() if kind and not counts[kind][:, 2].any()
+        ]:
+            what = "the reference has no entity of a metric's type, so every run scores 0"
+            notes.append(Problem(what, "Check its spelling.", examples=tuple(absent)))
         return Outcome(
             {name: counts[kind] for name, kind in kinds.items()},
             dict(zip(("right", "predicted", "true"), counts[""].T.astype(int), strict=True)),
-            [_OTHER_TYPES] if wanted and given and not wanted & given else [],
+            notes,
         )
 
     def sample_run(self, public: Listing) -> list[Source]:
@@ -156,19 +170,36 @@ def _counts(true: Entities, found: Entities, kind: str) -> Values:
     return np.array(rows, np.float64)
 
 
-def _read_sentences(source: Source, listing: Listing, report: Report) -> dict[str, Answer]:
+def _refuse_two_columns(source: Source) -> None:
+    """Refuse a reference whose last two columns tag the same types, as conlleval's input does."""
+    before, last = (
+        {tag for tokens, _ in _read_columns(source, column) for _, tag in tokens}
+        for column in (-2, -1)
+    )
+    if all(map(_TAG.fullmatch, before)) and {t[2:] for t in before} & {t[2:] for t in last} - {""}:
+        what = "the last two columns both have tags of the same types, so either could be the truth"
+        remedy = "Give --option column=N, counting from 1. conlleval takes the last but one."
+        raise fault(what, remedy, file=source.name)
+
+
+def _read_sentences(
+    source: Source, listing: Listing, report: Report, column: int = -1
+) -> dict[str, Answer]:
     """Return each sentence's tags and document, from CoNLL columns or lists of tags in JSON."""
     listed = whole_json(source)
     if isinstance(listed, list) and all(tags and strings(tags) for tags in listed):
         unit = "sentence"
         read = [([(place, tag) for tag in tags], "") for place, tags in enumerate(listed, 1)]
     else:
-        unit, read = "line", _read_columns(source)
+        unit, read = "line", _read_columns(source, column)
     if not read:
         raise fault("the file has no tokens", "Check that it is complete.", file=source.name)
     if bad := [(at, tag) for tokens, _ in read for at, tag in tokens if not _TAG.fullmatch(tag)]:
         places, tags = zip(*bad, strict=True)
         remedy = "End each token's line with its tag, after a space or a tab."
+        remedy = (
+            remedy if column < 0 else f"The option 'column' says that it is field {column + 1}."
+        )
         report.error(_NO_TAG, remedy, file=source.name, lines=places, examples=tags, unit=unit)
     sentences = by_number(read, listing, source, "sentence")
     if wrong := [k for k, n in listing.lengths.items() if len(sentences[k][0]) != n]:
@@ -184,19 +215,20 @@ def _read_sentences(source: Source, listing: Listing, report: Report) -> dict[st
     }
 
 
-def _read_columns(source: Source) -> list[tuple[list[tuple[int, str]], str]]:
-    """Return the line and last field of each token by sentence, with the sentence's document."""
+def _read_columns(source: Source, column: int) -> list[tuple[list[tuple[int, str]], str]]:
+    """Return the line and one field of each token by sentence, with the sentence's document."""
     sentences: list[tuple[list[tuple[int, str]], str]] = []
     documents, between = 0, True
     for number, line in enumerate(read_lines(source), 1):
         fields = line.split()
+        tag = "".join(fields[column:][:1]) if len(fields) >= -column else ""
         if not fields or fields[0] == "-DOCSTART-":
             documents, between = documents + bool(fields), True
-        elif between and fields[0] == "#" and fields[2:] and not _TAG.fullmatch(fields[-1]):
+        elif between and fields[0] == "#" and fields[2:] and not _TAG.fullmatch(tag):
             continue  # A comment before a sentence, such as `# id = 7`.
         else:
             if between:
                 sentences.append(([], f"document {documents}"))
-            sentences[-1][0].append((number, fields[-1]))
+            sentences[-1][0].append((number, tag))
             between = False
     return sentences

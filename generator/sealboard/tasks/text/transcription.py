@@ -34,6 +34,8 @@ _TRUTHS = ("truth", "reference")
 _HEADINGS = {"id", "utt_id", *_TEXTS, *_PREDICTIONS, *_TRUTHS}
 _ID_AND_COMMA = re.compile(r'"?[\w./-]*+"?[,;|]')
 _LIKE_ID = re.compile(r"[\d_]")
+_TRN_LINE = re.compile(r"(.*)\(([^\s()]+)\)\s*")
+_ALTERNATIVES = re.compile(r"\{[^{}/]*/[^{}]*\}")
 _ERRORS = {WER.name: word_errors, CER.name: character_errors}
 
 
@@ -46,7 +48,7 @@ class Transcription(TextTask[list[str], str]):
     roles = (
         Role(
             "reference",
-            "The transcripts: one on each line, Kaldi's lines of id and text, or a table.",
+            "The transcripts: one on each line, Kaldi's `text`, sclite's `trn`, or a table.",
             holds_answers=True,
         ),
         ITEMS,
@@ -57,7 +59,7 @@ class Transcription(TextTask[list[str], str]):
             "format",
             "auto",
             "The form of the reference, where its content leaves doubt.",
-            ("auto", "lines", "kaldi", "table"),
+            ("auto", "lines", "kaldi", "trn", "table"),
         ),
     )
     metrics = (WER, CER)
@@ -69,8 +71,8 @@ call7-001 the ferry leaves at nine
 call7-002 tickets are sold on board
 ```
 
-A table with the header `id,text` works too, and so does JSON such as `{"call7-001": "the ferry"}`.
-An utterance that you leave out counts as an empty transcript.
+sclite's `the ferry (call7-001)` works too, as do a table with the header `id,text` and JSON such as
+`{"call7-001": "the ferry"}`. An utterance that you leave out counts as an empty transcript.
 
 If they have no ids, give one line of text for **every** utterance, in order.
 """
@@ -78,7 +80,7 @@ If they have no ids, give one line of text for **every** utterance, in order.
     def read_answers(self, source: Source, listing: Listing) -> Mapping[str, Answer]:
         form, report = self.settings["format"], Report()
         if form == "auto":
-            form = _structure(source) or ("kaldi" if _opens_with_ids(source) else "lines")
+            form = _structure(source) or _form_of_reference(source)
         texts = _read(source, form, (*_TEXTS, *_TRUTHS), listing, report)
         report.check()
         return {key: Answer([text]) for key, text in texts.items()}
@@ -86,9 +88,12 @@ If they have no ids, give one line of text for **every** utterance, in order.
     def prepare(self, texts: Sequence[Sequence[str]]) -> list[str]:
         return [self._normalised(" ".join(own)) for own in texts]
 
+    def remedy_for_unspaced_text(self) -> str:
+        return "Rank by characters, with --metric cer."
+
     def read_run(self, files: Sequence[Source], public: Listing, report: Report) -> dict[str, str]:
         source = only(files)
-        form = _structure(source) or ("kaldi" if self._has_ids(source, public) else "lines")
+        form = _structure(source) or self._form_of_run(source, public)
         run = _read(source, form, (*_PREDICTIONS, *_TEXTS), public, report)
         self.note_look_alikes(run.values(), source.name, report)
         if public.ids:
@@ -120,17 +125,20 @@ If they have no ids, give one line of text for **every** utterance, in order.
         return dict.fromkeys(_ERRORS, 1.0)  # Empty transcripts lack every word.
 
     def sample_run(self, public: Listing) -> list[Source]:
-        if public.numbered and self.settings["format"] != "kaldi":
+        if public.numbered and self.settings["format"] not in ("kaldi", "trn"):
             return [text_file("sample.txt", ["your transcript"] * (len(public.ids) or 3))]
         rows = ([key, "your transcript"] for key in public.ids)
         return [write_sheet("sample.csv", ["id", "text"], rows)]
 
-    def _has_ids(self, run: Source, public: Listing) -> bool:
-        """Tell a Kaldi run from plain lines, which will do only if the items are numbered."""
-        form, words = self.settings["format"], _first_words(run)
-        if form == "kaldi" or not public.numbered:
-            return True
-        return form != "lines" and len(set(words) & set(public.ids)) > max(1, 0.9 * len(words))
+    def _form_of_run(self, run: Source, public: Listing) -> str:
+        """Tell a run by where it has the items' ids. Plain lines will do only for numbered ones."""
+        ids = {form: [key for key, _ in _rows(run, form).values()] for form in ("kaldi", "trn")}
+        known = {form: len(set(own) & set(public.ids)) for form, own in ids.items()}
+        form = max(ids, key=lambda form: (known[form], form == "trn" and all(ids[form])))
+        if self.settings["format"] in ids or not public.numbered:
+            return form
+        has_ids = known[form] > max(1, 0.9 * len(ids[form]))
+        return form if has_ids and self.settings["format"] != "lines" else "lines"
 
     def _normalised(self, text: str) -> str:
         if not self.settings["normalise"]:
@@ -150,7 +158,7 @@ def _structure(source: Source) -> str | None:
         return "table"
     if _headings(first) or any(_headings(line) > 1 for line in below):  # A title may come first.
         return "table"
-    starts = [_ID_AND_COMMA.match(word) for word in _first_words(source)]
+    starts = [_ID_AND_COMMA.match(word) for word, _ in _rows(source, "kaldi").values()]
     return "table" if starts[1:] and all(s and _LIKE_ID.search(s[0]) for s in starts) else None
 
 
@@ -160,21 +168,39 @@ def _headings(line: str) -> int:
     return len(_HEADINGS & set(cells)) if cells[1:] and not re.search(r"[\d ]", cells[0]) else 0
 
 
-def _first_words(source: Source) -> list[str]:
-    return [line.split(maxsplit=1)[0] for line in read_lines(source) if line.strip()]
+def _lines(source: Source) -> list[str]:
+    listed = whole_json(source)
+    return listed if strings(listed) else read_lines(source)
 
 
-def _opens_with_ids(source: Source) -> bool:
-    """Tell a Kaldi reference from plain lines. Ids are published, so numbers alone are no proof."""
-    words = _first_words(source)
-    distinct = 2 * len(set(words)) > len(words)
-    if distinct and all(map(_LIKE_ID.search, words)):
-        if all(re.search(r"[^\W\d]|\d-\d", word) for word in words):
-            return True
-    elif not all("\t" in line.strip() for line in read_lines(source) if line.strip()):
-        return False
-    what = "it is not clear whether the lines start with ids"
-    raise fault(what, "Give --option format=kaldi, table or lines.", file=source.name)
+def _rows(source: Source, form: str) -> dict[int, tuple[str, str]]:
+    """Return the id and text of each line by its number. A `trn` line with no id gets ""."""
+    rows = {}
+    for number, line in enumerate(_lines(source), 1):
+        if form == "kaldi" and line.strip():
+            key, text, *_ = *line.split(maxsplit=1), ""
+        elif line.strip() and not line.startswith(";;"):
+            text, key = found.groups() if (found := _TRN_LINE.fullmatch(line)) else (line, "")
+        else:
+            continue
+        rows[number] = unicodedata.normalize("NFC", key), text
+    return rows
+
+
+def _form_of_reference(source: Source) -> str:
+    """Tell lines with ids from plain ones. Ids are published, so numbers alone are no proof."""
+    in_doubt = all("\t" in line.strip() for line in read_lines(source) if line.strip())
+    for form in ("trn", "kaldi"):
+        ids = [key for key, _ in _rows(source, form).values()]
+        given = list(filter(None, ids))
+        if 2 * len(set(given)) > len(ids) and all(map(_LIKE_ID.search, given)):
+            if all(re.search(r"[^\W\d]|\d-\d", key) for key in ids):
+                return form
+            in_doubt = True
+    if in_doubt:
+        what = "it is not clear whether the lines have ids"
+        raise fault(what, "Give --option format=kaldi, trn, table or lines.", file=source.name)
+    return "lines"
 
 
 def _read(
@@ -182,13 +208,17 @@ def _read(
 ) -> dict[str, str]:
     if form == "table":
         return read_keyed(source, names, report)
-    lines = whole_json(source) if strings(whole_json(source)) else read_lines(source)
     if form == "lines":
-        return by_number(lines, listing, source)
-    rows = {n: [*line.split(maxsplit=1), ""] for n, line in enumerate(lines, 1) if line.strip()}
-    ids = [unicodedata.normalize("NFC", row[0]) for row in rows.values()]
-    texts = [row[1] for row in rows.values()]
-    if not rows:
+        return by_number(_lines(source), listing, source)
+    if not (rows := _rows(source, form)):
         raise fault("the file is empty", "Check that it was written in full.", file=source.name)
+    if lacking := [number for number, (key, _) in rows.items() if not key]:
+        remedy = "End each line with its id in round brackets."
+        report.error("a line has no id", remedy, file=source.name, lines=lacking)
+    if form == "trn" and (some := [n for n, row in rows.items() if _ALTERNATIVES.search(row[1])]):
+        what = "sclite's alternatives, as in { a / b }, cannot be scored"
+        report.error(what, "Keep one of each.", file=source.name, lines=some)
+    report.check()
+    ids, texts = zip(*rows.values(), strict=True)
     firsts = first_rows(ids, texts, report, file=source.name, lines=list(rows))
     return {key: texts[row] for key, row in firsts.items()}

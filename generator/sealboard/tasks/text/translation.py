@@ -90,6 +90,11 @@ Text is scored as you write it, so do not tokenise it or change its case.
             return [f"{name}({without_text(name, tokenize, count).signature})" for name in names]
         return []
 
+    def remedy_for_unspaced_text(self) -> str:
+        if self.settings["tokenize"] in ("13a", "intl", "none"):
+            return "For BLEU, give --option tokenize=zh (Chinese), ja-mecab (Japanese) or char."
+        return ""
+
     def read_public(self, files: Files) -> Listing:
         listing = super().read_public(files)
         if "source" in files:
