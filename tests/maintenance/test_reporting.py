@@ -108,6 +108,10 @@ def test_edits_comments_and_deletions_survive(quiz):
     "text",
     [
         'Rank;System;Accuracy (%);Date\n1;A;"93,2";5 June 2021\n2;B;–;\n3;C;50;Jun 5, 2021\n',
+        "Model,**Accuracy**,Date\n`A`,93.2\\*<sup>1</sup>,2021-06-05\nB,**--**,\n"
+        "C,$50 \\pm 1$,5 Jun 2021",
+        "# Results\n\n|#|Model|[Accuracy](#how)|Date\n|-|:--|--:|-\n|1|**A**|__93.2__|2021-06-05|\n"
+        "|2|B\n|3|[C](https://example.org)|<b>50</b><sub>1</sub> (1.5)|2021-06-05\n\nNotes.",
         "Run\tacc\tPublished\nA\t93.2 ± 0.3\t2021-06-05 00:00:00\nC\t**50%**\t05.06.2021\n",
     ],
 )
@@ -115,6 +119,30 @@ def test_tables_as_people_keep_them(quiz, text):
     report(quiz, text, "--percent")
     assert stored(quiz) == [("A", {"accuracy": 0.932}), ("C", {"accuracy": 0.5})]
     assert {r.date for r in quiz.board.benchmark("quiz").reported.results} == {"2021-06-05"}
+
+
+def test_sources_are_the_links_of_a_readmes_table(quiz):
+    told = report(
+        quiz,
+        "| Model | Accuracy | Paper / Source |\n|---|---|---|\n"
+        "| a_b_c* | 0.9 (cased) | [[1] A, b](https://example.org/a_(b)) [c](http://c.org) |\n"
+        "| [B](https://example.org/b) (ours) | 0.8 | - |\n"
+        "| c:d\\|e | 0.7 | Tagging: a survey |\n",
+    ).stderr
+    assert [(r.name, r.source) for r in quiz.board.benchmark("quiz").reported.results] == [
+        ("a_b_c*", "https://example.org/a_(b)"),
+        ("B (ours)", "https://example.org/b"),
+        ("c:d|e", None),
+    ]
+    assert "line 3: what follows a score in brackets is left out ('0.9 (cased)')" in told
+    assert "line 5: a source has no link" in told
+
+
+def test_new_metrics_that_are_errors_put_the_lowest_first(quiz):
+    headings = "Test perplexity,WER (%),Time ↓,Error detection F1,Answer"
+    report(quiz, f"Model,{headings}\nA,1,2,3,4,5\n", "--new", slug="old")
+    metrics = quiz.board.benchmark("old").reported.metrics.values()
+    assert [metric.lower_is_better for metric in metrics] == [True, True, True, False, False]
 
 
 @pytest.mark.parametrize(
@@ -137,6 +165,8 @@ def test_a_column_of_dates_shows_which_part_is_the_day(quiz, other, read):
         ("Model,Points\nA,0.5\n", ["--column", "Points=acuracy"], "accuracy"),
         ("Model,Points\nA,0.5\n", ["--column", "Pints=accuracy"], "Points"),
         ("Model,Accuracy\nA,0.5\n", ["--split", "open"], "no open split"),
+        ("Model|Accuracy\n--|--\nA|0.5\n\n" * 2, [], "holds 2 tables"),
+        ("Model,Accuracy\nA,8<br>5\nB,8*5\n", ["--percent"], "lines 2, 3: the value"),
         ("Entrant,Accuracy\nA,0.5\n", [], "HEADING=name"),
     ],
 )

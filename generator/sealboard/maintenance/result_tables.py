@@ -16,6 +16,7 @@ from sealboard.board.reported import ReportedMetric, ReportedResult
 from sealboard.board.settings import make_settings
 from sealboard.board.suite import OVERALL, Suite
 from sealboard.errors import Report, SealboardError, fault, suggestion
+from sealboard.maintenance.markdown import as_csv, first_link, plain_text
 from sealboard.metrics.base import Metric
 from sealboard.reading.cells import is_number
 from sealboard.reading.columns import Cells
@@ -28,14 +29,20 @@ _NAMES = ("model", "system", "run", "method", "submission", "team")
 _DETAILS = {
     "team": ("team", "teamname", "organisation", "organization", "institution", "affiliation"),
     "date": ("date", "published", "submitted", "released", "year"),
-    "source": ("source", "url", "link", "paper", "sourceurl", "paperurl"),
+    "source": ("source", "url", "link", "paper", "sourceurl", "paperurl", "papersource"),
 }
 _OVERALL = ("all", "avg", "average", "mean", "score")
 _SUMS = ("total", "sum", "average", "mean")
 _COUNTERS = ("", "rank", "place", "position", "no", "id")
 
+_LOWER_IS_BETTER = re.compile(
+    r"↓|\b(errors?|error rate|loss|perplexity|ppl|[cw]er|r?mse|mae)(\s*\(.*\))?$", re.IGNORECASE
+)
+
 _NOTHING = re.compile(r"[-–—?/]*|n/?a|n\.a\.|nan|none|null", re.IGNORECASE)
-_DECORATION = re.compile(r"\s*(±|\+/?-).*|[*†‡%]")
+_MARKS = r"(<su[bp]>[^<]*</su[bp]>|</?\w+>|[\s*†‡§♦%$_\ufeff])*+"
+_DECORATION = re.compile(rf"^{_MARKS}|{_MARKS}((±|\+/?-|\\pm).*)?$")
+_REMARK = re.compile(r"(?<=\S)\s*\([^()]*\)$")
 _DATES = {
     "%Y-%m-%d": (
         "%Y/%m/%d",
@@ -75,7 +82,7 @@ def read_results(
     """Return a table's results, or raise all that is wrong. `known` are the metrics so far."""
     chosen = [heading for heading, target in request.columns.items() if target == "name"]
     columns = [Column("name", [*chosen, *_NAMES])]
-    table = read_table(file, columns, report, others=True)
+    table = read_table(as_csv(file), columns, report, others=True)
     header = table.header or ["?"]
     # pandas writes no heading above its index.
     if not (
@@ -104,15 +111,13 @@ def read_results(
         asked = benchmark.settings.fields[name]
         wrong = [bool(text) and asked.parse(text) is None for text in texts[name]]
         table.error(f"the field '{name}' is wrong", f"Give {asked.wanted}.", wrong, heading)
+    links = _sources(table, details.get("source"))
     order = _day_and_month(texts.get("date", ()))
     results, empty = [], []
     for row, name in enumerate(table.text("name")):
         own = {target: texts[target][row] for target in details if texts[target][row]}
-        values: dict[str, Any] = {
-            "name": name.replace("**", "") or "?",
-            "source": request.source,
-            **own,
-        }
+        source = links[row] or request.source or first_link(name) or None
+        values: dict[str, Any] = {**own, "name": plain_text(name) or "?", "source": source}
         values["date"] = _iso_date(own["date"], order) if "date" in own else None
         values["fields"] = {key: texts[key][row] for key in fields if texts[key][row]}
         values["scores"] = {m: some[row] for m, some in scores.items() if some[row] is not None}
@@ -139,13 +144,13 @@ def _targets(
     targets: dict[str, str] = {}
     unknown: list[str] = []
     for heading in table.others:
-        key = header_key(re.sub(r"\(\s*[%↑↓]\s*\)", "", heading))
+        key = header_key(re.sub(r"\(\s*[%↑↓]\s*\)", "", plain_text(heading)))
         if heading in asked:
             target = asked[heading] and _asked_for(asked[heading], benchmark, known)
         elif key in spellings:
             target = "" if spellings[key] in asked.values() else spellings[key]
         elif not benchmark.has_task and key not in _COUNTERS and _is_numeric(table, heading):
-            target = _metric_name(heading)
+            target = _metric_name(plain_text(heading))
         else:
             target = ""
         if target in targets.values() and target in _DETAILS and heading not in asked:
@@ -228,12 +233,13 @@ def _declare(
     """Return the metrics that are new, and those whose direction changes."""
     declared = {}
     for heading, name in ((h, name) for h, name in scored.items() if name not in known):
-        offered = _offered(benchmark, name)
+        offered, title = _offered(benchmark, name), plain_text(heading)
+        is_error = bool(_LOWER_IS_BETTER.search(title))
         low, high = offered.bounds if offered else (None, None)
         declared[name] = make_settings(
             ReportedMetric,
-            title=heading.strip("↑↓ "),
-            lower_is_better=offered.lower_is_better if offered else "↓" in heading,
+            title=title.strip("↑↓ "),
+            lower_is_better=offered.lower_is_better if offered else is_error,
             min=None if low == float("-inf") else low,
             max=None if high == float("inf") else high,
         )
@@ -259,12 +265,27 @@ def _percentages(metrics: Sequence[Metric]) -> list[str]:
 
 
 def _texts(table: Table, heading: str) -> list[str]:
-    return ["" if _NOTHING.fullmatch(text) else text for text in table.text(heading)]
+    texts = map(plain_text, table.text(heading))
+    return ["" if _NOTHING.fullmatch(text) else text for text in texts]
+
+
+def _sources(table: Table, heading: str | None) -> list[str]:
+    """Return what each row gives as its link, or "". A title alone is left out, with a warning."""
+    if heading is None:
+        return [""] * len(table)
+    links, titles = list(map(first_link, table.text(heading))), []
+    for row, text in enumerate(_texts(table, heading)):
+        if not links[row] and re.fullmatch(r"\w+:\S+", text):
+            links[row] = text  # An address of another kind, which the result will refuse.
+        titles.append(bool(text) and not links[row])
+    table.warn("a source has no link, and is left out", "Give its address.", titles, heading)
+    return links
 
 
 def _figures(table: Table, heading: str) -> list[str]:
-    """Return a column's numbers without footnote marks, per cent signs or `± 0.3`."""
-    return [_DECORATION.sub("", text).strip() or text for text in _texts(table, heading)]
+    """Return a column's numbers without footnote marks, per cent signs, `± 0.3` or `(uncased)`."""
+    bare = (_DECORATION.sub("", _REMARK.sub("", text)) or text for text in _texts(table, heading))
+    return ["" if _NOTHING.fullmatch(text) else text for text in bare]
 
 
 def _is_numeric(table: Table, heading: str) -> bool:
@@ -275,6 +296,8 @@ def _is_numeric(table: Table, heading: str) -> bool:
 def _scores(table: Table, heading: str, metric: Metric, *, percent: bool) -> list[float | None]:
     figures, written = _figures(table, heading), table.text(heading)
     title, filled = f"value of {metric.name}", [row for row, text in enumerate(figures) if text]
+    remarks = [row for row in filled if _REMARK.search(plain_text(written[row]))]
+    table.warn("what follows a score in brackets is left out", "", remarks, heading)
     cells = {title: Cells([figures[row] for row in filled])}
     numbers = replace(table, lines=table.lines[filled], columns=cells).numbers(title).tolist()
     scores: list[float | None] = [None] * len(table)
