@@ -71,7 +71,7 @@ def test_an_imported_benchmark_takes_a_run_scores_it_and_is_built(box):
     box.run("reveal", "birds", "--early", key=True)
     box.run("check")
     assert "warning" not in box.run("build").output
-    for kind, scores in (("live", "0.333,8"), ("final", "0.75,3")):
+    for kind, scores in (("live", "0.333,8.0,4.2"), ("final", "0.75,3.0,1.875")):
         (table,) = (box.root / "_site/api").rglob(f"{kind}.csv")
         assert f"red,first,{scores}" in table.read_text("utf-8")
     about = (box.root / "_site/birds/about/index.html").read_text("utf-8")
@@ -95,13 +95,14 @@ def test_each_phase_is_a_benchmark_with_its_own_rules(box, untried):
     assert [(m.name, m.title, m.lower_is_better) for m in first.metrics] == [
         ("share-right", "Right", False),
         ("wrong", "Mistakes", True),
+        ("mean", "mean", False),
     ]
     assert (first.settings.precision, first.task.settings["seconds"]) == (3, 90)
     assert first.task.program.files["score.py"].decode() == SCORER
     assert (box.root / "site" / box.board.settings.logo).read_bytes() == PNG
     terms = (box.root / "site/pages/birds-terms.md").read_text("utf-8")
     assert terms == "# Birds: terms\n\nBe *fair*.\n"
-    for words in ("('runner')", "Docker", "hidden columns ('inner')", "computed columns ('mean')"):
+    for words in ("('runner')", "Docker", "hidden columns ('inner')"):
         assert words in done.stdout
     assert "untried" in done.stderr
 
@@ -120,6 +121,13 @@ def test_codalabs_version_with_wrapped_zips_and_a_migrating_phase(box, untried):
         ("wrong", True),
     ]
     assert set(benchmark.task.program.files) == set(PROGRAM)
+
+
+def test_codalabs_average_is_one_of_ranks_and_is_left_out(box, untried):
+    average = "    both: {leaderboard: *RESULTS, computed: {operation: Avg, fields: 'wrong, x'}}\n"
+    done = bring(box, bundle(VERSION_1 + average, **{"scorer.zip": zipped(PROGRAM)}))
+    assert "columns computed from ranks ('both')" in done.stdout
+    assert "the column that ranked is left out" in done.stderr
 
 
 def test_a_folder_gives_the_same_as_its_zip(box, untried, tmp_path):

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sealboard.board.settings import Line, Prose, Settings
 from sealboard.tasks.program.task import Column, Program
@@ -19,6 +20,16 @@ class ScoreSettings(Settings):
     title: Line = Field(default="", description="The name to show. By default, its key.")
     summary: Prose = Field(default="", description="What it measures.")
     lower_is_better: bool = Field(default=False, description="Whether the lowest ranks first.")
+    compute: Literal["mean", "sum", "min", "max"] | None = Field(
+        default=None, description="How to work it out, if the program does not give it."
+    )
+    of: list[Line] = Field(default=[], description="The program's keys that it is computed from.")
+
+    @model_validator(mode="after")
+    def _computed(self) -> Self:
+        if bool(self.compute) != bool(self.of) or (self.compute and self.key):
+            raise ValueError("Give 'compute' and 'of' together, and then no 'key'")
+        return self
 
 
 def open_program(

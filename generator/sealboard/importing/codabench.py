@@ -26,7 +26,12 @@ from sealboard.importing.bundle import SETTINGS_FILE, Bundle, Folder, load_bundl
 from sealboard.importing.competition import Column, Task, read_competition
 from sealboard.importing.pages import Pages, escaped, plain
 from sealboard.importing.plan import Plan, plan_benchmarks
-from sealboard.importing.settings import benchmark_settings, list_unsupported, shown_columns
+from sealboard.importing.settings import (
+    benchmark_settings,
+    list_unsupported,
+    score_settings,
+    shown_columns,
+)
 from sealboard.maintenance.authoring import Draft, add_benchmark, lies_inside
 from sealboard.maintenance.changes import change_files
 from sealboard.reading import names
@@ -217,7 +222,7 @@ class _Importer:
 
         Codabench leaves such a cell blank, and bundles rely on that.
         """
-        task = open_program(program, {"seconds": str(_LONGEST_TRIAL)}, {})
+        task = open_program(program, {"seconds": str(_LONGEST_TRIAL)}, score_settings(self.columns))
         task.consent = self.board.trusted
         columns = self.columns
         for kind, reference in references.items():

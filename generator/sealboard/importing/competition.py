@@ -38,6 +38,10 @@ def _moment(given: object) -> object:
         raise ValueError("Write a time such as 2027-01-31 23:59") from None
 
 
+def _listed(given: object) -> object:
+    return given.split(",") if isinstance(given, str) else given
+
+
 def _named(*names: str, default: Any) -> Any:
     """Return a field that has another name in each version."""
     return Field(default, validation_alias=AliasChoices(*names))
@@ -108,6 +112,9 @@ class Column(_Section):
     sorting: _Sorting = _named("sorting", "sort", default="desc")
     precision: int | None = _named("precision", "numeric_format", default=None)
     computation: Any = _named("computation", "computed", default=None)
+    computation_indexes: Annotated[list[int], BeforeValidator(_listed)] = []
+    computed_from: list[str] = []
+    """The keys of the columns with those indexes."""
     hidden: bool = False
 
 
@@ -165,7 +172,9 @@ class Competition(_Section):
                 key=lambda column: (column.index != board.primary_index, column.index),
             ):
                 hidden = column.hidden or (board.hidden and not self.hides_scores)
-                found.setdefault(column.key, column.model_copy(update={"hidden": hidden}))
+                keys = [c.key for c in board.columns if c.index in column.computation_indexes]
+                changes = {"hidden": hidden, "computed_from": keys}
+                found.setdefault(column.key, column.model_copy(update=changes))
         return list(found.values())
 
     @property

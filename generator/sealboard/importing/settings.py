@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 from sealboard.board.names import name_fault
+from sealboard.board.program import ScoreSettings
 from sealboard.board.rules import RUN_DETAILS
+from sealboard.board.settings import make_settings
 from sealboard.errors import Report, fault
 from sealboard.importing.bundle import SETTINGS_FILE
 from sealboard.importing.competition import Column, Competition, Phase, Question
@@ -12,15 +14,16 @@ from sealboard.importing.pages import plain
 from sealboard.tasks.program.scores import metric_name
 
 _LINE, _PROSE, _DECIMALS = 200, 2000, 10
+_COMPUTATIONS = {"avg": "mean", "sum": "sum", "min": "min", "max": "max"}
 
 
 def shown_columns(competition: Competition, left_out: Report) -> list[Column]:
-    """Return the columns that are public and that the program gives, the ranking one first."""
+    """Return the columns that are public and that a run's scores settle, the ranking one first."""
     shown = []
     for column in competition.columns:
-        if column.computation:
-            remedy = "Have the program write them, and add their keys under 'metrics'."
-            left_out.warn("computed columns", remedy, examples=[column.key])
+        if column.computation and not _computation(column):
+            remedy = "A mean of scores can be given under 'scores', with 'compute' and 'of'."
+            left_out.warn("columns computed from ranks", remedy, examples=[column.key])
         elif column.hidden:
             remedy = "Every metric is public here. To show one, add its key under 'metrics'."
             left_out.warn("hidden columns", remedy, examples=[column.key])
@@ -28,7 +31,7 @@ def shown_columns(competition: Competition, left_out: Report) -> list[Column]:
             shown.append(column)
     if not shown:
         what = "no leaderboard shows a score of the program's"
-        raise fault(what, "Add a column that is neither hidden nor computed.", file=SETTINGS_FILE)
+        raise fault(what, "Add a column that is not hidden.", file=SETTINGS_FILE)
     return shown
 
 
@@ -48,7 +51,7 @@ def benchmark_settings(
     return {
         "title": plain(title)[:_LINE],
         "summary": summary[:_PROSE],
-        "scores": {metric_name(column.key): _score(column) for column in columns},
+        "scores": score_settings(columns),
         "precision": min(max(0, *decimals), _DECIMALS) if decimals else None,
         "ranked": "best" if "Force_Best" in rules else "all",
         "fields": {name: _field(question) for name, question in questions.items()},
@@ -93,12 +96,25 @@ def list_unsupported(competition: Competition, left_out: Report) -> None:
         left_out.warn("the rule that only the last submission counts", remedy)
 
 
-def _score(column: Column) -> dict[str, object]:
+def score_settings(columns: Sequence[Column]) -> dict[str, ScoreSettings]:
+    """Return what `benchmark.yml` says of each column, by the name of its metric."""
+    named = {metric_name(column.key): column for column in columns}
     return {
-        "key": "" if metric_name(column.key) == column.key else column.key,
-        "title": plain(column.title)[:_LINE],
-        "lower-is-better": column.sorting == "asc",
+        name: make_settings(
+            ScoreSettings,
+            key="" if name == column.key or column.computation else column.key,
+            title=plain(column.title)[:_LINE],
+            lower_is_better=column.sorting == "asc",
+            compute=_computation(column),
+            of=column.computed_from if column.computation else [],
+        )
+        for name, column in named.items()
     }
+
+
+def _computation(column: Column) -> str | None:
+    """Return how Codabench computes a column. CodaLab's average is one of ranks, and has none."""
+    return _COMPUTATIONS.get(str(column.computation).lower()) if column.computed_from else None
 
 
 def _questions(competition: Competition) -> dict[str, Question]:

@@ -4,7 +4,16 @@ import math
 
 import pytest
 
-from sealboard.tasks.program.scores import item_values, look_up, metric_name, read_scores
+from sealboard.tasks.program.running import command_words
+from sealboard.tasks.program.scores import (
+    as_number,
+    compute,
+    item_values,
+    look_up,
+    metric_name,
+    read_scores,
+)
+from tests.tasks.driver import refusal
 
 
 @pytest.mark.parametrize(
@@ -54,3 +63,22 @@ def test_values_count_only_if_their_mean_is_the_score_as_it_was_rounded():
     assert item_values(given, ids, 1 / 3)[:3].tolist() == [1, 0, 0]
     assert [item_values(given, ids, score) for score in (0.3, 0.3343, 33.33)] == [None] * 3
     assert item_values({"a": "yes"}, ["a"], 1.0) is None
+
+
+def test_a_percentage_is_the_number_as_it_is_printed():
+    assert [as_number(text) for text in ("64.5%", "64.5 %", "%")] == [64.5, 64.5, None]
+
+
+@pytest.mark.parametrize(("how", "value"), [("mean", 2), ("sum", 4), ("min", 1), ("max", 3)])
+def test_a_computed_score_needs_all_its_parts(how, value):
+    given = {"Set 1": 1, "b": "3", "c": 100, "failed": math.nan}
+    assert compute(how, ["set-1", "b"], given) == value
+    assert compute(how, ["b", "d"], given) is None
+    assert math.isnan(compute(how, ["b", "failed"], given))
+
+
+@pytest.mark.parametrize("rest", ["< {run}", "<{run}", "{run} | tail", "{run} 2>&1", "&& ls"])
+def test_a_command_that_needs_a_shell_is_refused(rest):
+    assert "sh -c" in refusal(command_words, {}, f"perl score.pl {rest}")
+    assert command_words({}, f'sh -c "perl score.pl {rest}"')[2] == f"perl score.pl {rest}"
+    assert command_words({}, f"perl score.pl -d '|' \\< '{rest}'")[3:] == ["|", "<", rest]

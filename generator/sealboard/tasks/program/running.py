@@ -23,6 +23,8 @@ _NOT_INSTALLED = Problem(
     "the scoring program's command starts with something that is not installed",
     "Start it with python, with a program of the system, or with ./ and a file in its folder.",
 )
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(\\.|[^"\\])*\"""")
+_SHELL_SIGN = re.compile(r"(^|\s)(\d?[<>]|\||&&)")
 _LARGEST_READ = 256 * MIB
 _PLACES = {
     "$input": "input",
@@ -59,6 +61,9 @@ class Call:
 def command_words(program: Folder, given: str) -> list[str]:
     """Return the words of the `given` command, or else of the one in the program's metadata."""
     name = next((name for name in ("metadata.yaml", "metadata") if name in program), "")
+    if _SHELL_SIGN.search(_QUOTED.sub("_", given)):
+        what = "the program's command has a sign such as < or |, but no shell reads it"
+        raise fault(what, """Start one, as in: sh -c "perl score.pl < {run}".""")
     if name and not given:
         settings = read_yaml(Source(name, program[name])).data
         given = str(settings.get("command") or "") if isinstance(settings, dict) else ""

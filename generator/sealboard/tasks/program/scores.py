@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -17,6 +17,12 @@ from sealboard.reading.yamlfile import read_yaml
 
 SCORE_FILES = ("scores.json", "scores.txt")
 ITEMS_FILE = "items.json"
+_COMPUTATIONS: Mapping[str, Callable[[list[float]], Any]] = {
+    "mean": np.mean,
+    "sum": np.sum,
+    "min": np.min,
+    "max": np.max,
+}
 
 
 def metric_name(key: str) -> str:
@@ -36,11 +42,17 @@ def look_up(found: Mapping[str, Any], key: str) -> Any:
 
 
 def as_number(value: object) -> float | None:
-    """Return a number, or the text of one, as a float. Anything else gives None."""
+    """Return a number, or the text of one such as `64.1%`, as a float. Anything else gives None."""
     if isinstance(value, str | int | float) and not isinstance(value, bool):
         with suppress(ValueError, OverflowError):
-            return float(value)
+            return float(value.removesuffix("%") if isinstance(value, str) else value)
     return None
+
+
+def compute(how: str, keys: Sequence[str], given: Mapping[str, Any]) -> float | None:
+    """Return the mean, sum, min or max of some scores, or None if one of them is missing."""
+    numbers = [n for key in keys if (n := as_number(look_up(given, key))) is not None]
+    return float(_COMPUTATIONS[how](numbers)) if len(numbers) == len(keys) else None
 
 
 def read_scores(written: Mapping[str, bytes], printed: bytes, pattern: str) -> dict[str, Any]:

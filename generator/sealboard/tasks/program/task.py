@@ -35,6 +35,8 @@ class Column:
     title: str = ""
     summary: str = ""
     lower_is_better: bool = False
+    compute: str | None = None
+    of: Sequence[str] = ()
 
 
 class Program(Task[Folder, Folder, Folder]):
@@ -116,7 +118,11 @@ class Program(Task[Folder, Folder, Folder]):
 
     def signature(self, reference: str) -> str:
         """Return the signature, with one digest for the program and for how it is called."""
-        keys = {name: column.key for name, column in self.columns.items() if column.key}
+        keys = {
+            name: [column.compute, *column.of] if column.compute else column.key
+            for name, column in self.columns.items()
+            if column.key or column.compute
+        }
         called = [self.settings[name] for name in ("pattern", "files", "seconds", "memory-mib")]
         described = json.dumps([self.command, called, keys], sort_keys=True).encode()
         digest = hashlib.sha256(self.program.data + described).hexdigest()[:12]
@@ -207,9 +213,13 @@ class Program(Task[Folder, Folder, Folder]):
             what = "ran out of memory" if b"MemoryError" in last_words else "ended with an error"
             raise _failure(what, done, f"Its exit status was {finished.status}.")
         try:
-            return scores.read_scores(done.written, finished.stdout, self.settings["pattern"])
+            given = scores.read_scores(done.written, finished.stdout, self.settings["pattern"])
         except (ValueError, RecursionError) as error:
             raise _failure("wrote scores that cannot be read", done, str(error)) from None
+        for name, column in self.columns.items():
+            if column.compute and given:
+                given[name] = scores.compute(column.compute, column.of, given)
+        return given
 
     def _scores(
         self, done: Call, given: Mapping[str, Any], names: Sequence[str]
@@ -234,7 +244,8 @@ class Program(Task[Folder, Folder, Folder]):
         for name in names:
             value = self._value(given, name)
             if value is None:
-                raise _failure(f"gave no score '{name}'", done, f"It gave: {', '.join(given)}.")
+                keys = ", ".join(key for key in given if given[key] is not None)
+                raise _failure(f"gave no score '{name}'", done, f"It gave: {keys}.")
             number = scores.as_number(value)
             if number is None or (name == names[0] and not math.isfinite(number)):
                 what = f"gave a score '{name}' that is not a number"
