@@ -76,6 +76,12 @@ def test_categories_and_groups_come_from_the_list_of_items_alone():
     assert (items.attributes, items.groups) == ({"category": ["n", "m"]}, ["h", "h"])
 
 
+def test_a_list_of_items_may_have_its_ids_in_a_nameless_column():
+    task = find_task("regression")
+    files = {"reference": source("id,y\na,1\nb,2"), "items": source(",category\na,k\nb,l")}
+    assert task.items(task.read_reference(files, ())).attributes == {"category": ["k", "l"]}
+
+
 def test_a_list_that_holds_the_answers_is_not_published():
     task, truths = find_task("classification"), "ababab"
     given = {"items": source(table("category", truths))}

@@ -132,7 +132,7 @@ def _is_header(cells: Sequence[Cell], schema: Schema) -> bool | None:
         return True
     if any(cell.is_like_those_below() for cell in cells) or texts[1:] == texts[:1]:
         return False
-    if schema.match(texts):
+    if schema.match(texts) or (schema.any_names and not texts[0]):  # pandas' index has no name.
         return True
     if not schema.any_names or any(not text or is_number(text) for text in texts):
         return _stands_out(cells)

@@ -130,7 +130,7 @@ def _id_name(columns: Mapping[str, Cells], wanted: Wanted, ids: Sequence[str]) -
     """Return the column that is named as an id, or else the first that could be one."""
     if (named := find_name(columns, ids)) is not None:
         return named
-    titled = without(filter(None, columns), wanted.names)
+    titled = without(filter(None, columns), [*wanted.names, *["category"] * ("" in columns)])
     usual = without(titled, without(titled, ITEM_NOUNS))
     known = without(titled, without(titled, ID_NAMES))
     substantial = without(filter(None, columns), _SPLITS)
