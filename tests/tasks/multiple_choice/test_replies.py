@@ -119,6 +119,11 @@ def test_windows_line_ends_change_nothing():
     assert misread(cases, WEARER) == []
 
 
+def test_a_terminals_colours_change_nothing():
+    replies = ["\x1b[1;32mAnswer: B\x1b[0m", "\x1b[32mB\x1b[0m", "I choose \x1b[1mB\x1b[m."]
+    assert [read_reply(reply, WEARER).choice for reply in replies] == [1] * 3
+
+
 def test_numbers_in_replies_count_from_the_base():
     replies = ["2", "Option 2", "The answer is 2.", '{"answer": 2}', "B"]
     assert [read_reply(reply, WEARER, base=1).choice for reply in replies] == [1] * 5

@@ -54,10 +54,10 @@ _TYPOGRAPHY = str.maketrans(
 _FONT = re.compile(r"\\(?:text|math)[a-z]{0,4} ?\{([^{}]*+)\}")
 _SPACING = re.compile(r"\\(?:[()\[\] ,;!]|q?quad\b|left\b|right\b)")
 _BOLD_LETTER = re.compile(r"\*\*([A-Z])\*\*(?! [a-z])")
-# Markdown's emphasis, quotes, LaTeX's dollars and HTML's tags.
+# Markdown's emphasis, quotes, LaTeX's dollars, HTML's tags and a terminal's colours.
 _DECORATION = re.compile(
     r"\*\*+|\*(?![ \d])|(?<![ \d])\*|```[a-z]*|[`\"]|\\?\$|(?<!\w)['_]+|(?<!['_])['_]++(?!\w)"
-    r"|</?[a-z]{2,6}>|</[a-z]>|<[bipu]>(?=.)|\\boxed"
+    r"|</?[a-z]{2,6}>|</[a-z]>|<[bipu]>(?=.)|\\boxed|\x1b\[[\d;]{0,20}m"
 )
 
 _IDEOGRAPH = "\u3040-\u30ff\u3400-\u9fff"
