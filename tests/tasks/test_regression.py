@@ -75,3 +75,10 @@ def test_metrics_of_scikit_learn_take_arguments():
 )
 def test_the_numbers_are_found_with_no_ids_or_beside_text(run, reference):
     assert evaluate("regression", run, reference).scores["rmse"] == 1
+
+
+@pytest.mark.parametrize("header", ["", "price\n"])
+def test_one_column_with_decimal_commas_is_not_taken_for_ids_that_repeat(header):
+    numbers = [f"{n % 3}.{n}\n" for n in range(12)]
+    run = header + "".join(numbers).replace(".", ",")
+    assert "separators or decimal marks" in refusal("regression", run, "".join(numbers))

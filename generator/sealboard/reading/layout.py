@@ -188,9 +188,12 @@ def find_layout(
     spaces_fit = any(layout.separator == SPACES and layout.fit >= best.fit for layout in found)
     with_commas = [word for line in lines for word in line.split() if "," in word.strip(",")]
     are_numbers = with_commas and all(map(is_number, with_commas))
-    if best is commas and not best.header and spaces_fit and are_numbers:
+    # One number a line, as in 0,5: what would be ids then repeats.
+    repeat = 3 * len({line.partition(",")[0] for line in lines}) <= len(lines)
+    one_fits = repeat and set(schema.layout(1) or ()) & set(schema.numeric)
+    if best is commas and not best.header and (spaces_fit or one_fits) and are_numbers:
         what = "the commas could be separators or decimal marks"  # As in: a 0,5
-        remedy = "Add a header, or write numbers with a decimal point."
+        remedy = "Write numbers with a decimal point, or add a header if the commas separate."
         best.notes.error(what, remedy, file=file, examples=with_commas[:1])
     return best
 
