@@ -138,6 +138,22 @@ def test_sources_are_the_links_of_a_readmes_table(quiz):
     assert "line 5: a source has no link" in told
 
 
+def test_error_rates_are_fractions_though_they_have_no_upper_bound(quiz):
+    said = quiz.file("text", "u1 the ferry\nu2 a boat\n")
+    quiz.run("benchmark", "add", "speech", "--task=transcription", f"--ref=reference={said}")
+    told = report(quiz, "Model,WER\nA,5.2\nB,7\nC,0.9\n", slug="speech", status=1).stderr
+    assert "add --percent" in told
+    report(quiz, "Model,WER,CER\nA,5.2%,0.02\nB,120%,1.1\nC,-,0.5\n", slug="speech")
+    assert [scores for _, scores in stored(quiz, "speech")] == [
+        {"wer": 0.052, "cer": 0.02},
+        {"wer": 1.2, "cer": 1.1},
+        {"cer": 0.5},
+    ]
+    quiz.run("suite", "add", "both", "--part=quiz", "--part=speech", "--overall=mean-rank")
+    report(quiz, "Model,Quiz,Speech\nA,80,5\n", "--percent", slug="both")
+    assert stored(quiz, "both") == [("A", {"quiz": 0.8, "speech": 0.05})]
+
+
 def test_new_metrics_that_are_errors_put_the_lowest_first(quiz):
     headings = "Test perplexity,WER (%),Time ↓,Error detection F1,Answer"
     report(quiz, f"Model,{headings}\nA,1,2,3,4,5\n", "--new", slug="old")

@@ -18,6 +18,7 @@ from sealboard.board.suite import OVERALL, Suite
 from sealboard.errors import Report, SealboardError, fault, suggestion
 from sealboard.maintenance.markdown import as_csv, first_link, plain_text
 from sealboard.metrics.base import Metric
+from sealboard.metrics.text import CER, WER
 from sealboard.reading.cells import is_number
 from sealboard.reading.columns import Cells
 from sealboard.reading.schema import Schema, header_key, is_nameless
@@ -104,8 +105,13 @@ def read_results(
         )
         raise fault("no column is a metric", remedy, file=file.name, examples=list(table.others))
 
-    shares = _percentages([metrics[name] for name in scored.values()]) if request.percent else []
-    scores = {t: _scores(table, h, metrics[t], percent=t in shares) for h, t in scored.items()}
+    fractions = [name for name in scored.values() if _is_fraction(benchmark, metrics[name])]
+    others = [name for name in scored.values() if metrics[name].bounds[1] != 100]
+    shares = (fractions or others) if request.percent else []
+    scores = {
+        name: _scores(table, heading, metrics[name], name in fractions, percent=name in shares)
+        for heading, name in scored.items()
+    }
     texts = {target: _texts(table, heading) for target, heading in (details | fields).items()}
     for name, heading in fields.items():
         asked = benchmark.settings.fields[name]
@@ -258,10 +264,13 @@ def _metric_name(heading: str) -> str:
     return "" if name_fault(name) else name
 
 
-def _percentages(metrics: Sequence[Metric]) -> list[str]:
-    """Return what `--percent` is for: the metrics that end at 1, or else all not ending at 100."""
-    fractions = [metric.name for metric in metrics if metric.bounds[1] == 1]
-    return fractions or [metric.name for metric in metrics if metric.bounds[1] != 100]
+def _is_fraction(benchmark: Benchmark, metric: Metric) -> bool:
+    """Return whether 1 is 100 % of a metric. Error rates are such, though they can be above it."""
+    if isinstance(benchmark, Suite) and metric in benchmark.metrics:
+        parts = [part for part in benchmark.parts.values() if metric.name in (part.slug, OVERALL)]
+        return all(_is_fraction(part, part.metrics[0]) for part in parts)
+    is_rate = benchmark.settings.task == "transcription" and metric.name in (WER.name, CER.name)
+    return is_rate or metric.bounds[1] == 1
 
 
 def _texts(table: Table, heading: str) -> list[str]:
@@ -293,7 +302,9 @@ def _is_numeric(table: Table, heading: str) -> bool:
     return 2 * sum(figures) > len(figures)
 
 
-def _scores(table: Table, heading: str, metric: Metric, *, percent: bool) -> list[float | None]:
+def _scores(
+    table: Table, heading: str, metric: Metric, fraction: bool, *, percent: bool
+) -> list[float | None]:
     figures, written = _figures(table, heading), table.text(heading)
     title, filled = f"value of {metric.name}", [row for row, text in enumerate(figures) if text]
     remarks = [row for row in filled if _REMARK.search(plain_text(written[row]))]
@@ -302,13 +313,18 @@ def _scores(table: Table, heading: str, metric: Metric, *, percent: bool) -> lis
     numbers = replace(table, lines=table.lines[filled], columns=cells).numbers(title).tolist()
     scores: list[float | None] = [None] * len(table)
     for row, number in zip(filled, numbers, strict=True):
-        marked = metric.bounds[1] == 1 and "%" in written[row]
+        marked = fraction and "%" in written[row]
         if number == number:  # One that is not a number has had its error.
             scores[row] = float(Decimal(repr(number)) / (100 if percent or marked else 1))
     outside = [s is not None and not is_possible(metric, s) for s in scores]
     hint = "Correct it." if percent else "If these are percentages, add --percent."
     what = f"a value of {metric.name} is outside {describe_bounds(metric)}"
     table.error(what, hint, outside, heading)
+    above = [row for row in filled if (scores[row] or 0) > 1 and "%" not in written[row]]
+    if fraction and not (percent or any(outside)) and 2 * len(above) > len(filled):
+        table.error(
+            f"most values of {metric.name} are above 1, which is 100 %", hint, above, heading
+        )
     if len(numbers) > 1 and max(map(abs, numbers)) <= 1 and (percent or metric.bounds[1] == 100):
         what = f"the values of {metric.name} were read as percentages, but none is above 1"
         table.report.warn(what, "Check their scale, and report them again.", file=table.name)
