@@ -130,6 +130,11 @@ def test_codalabs_average_is_one_of_ranks_and_is_left_out(box, untried):
     assert "the column that ranked is left out" in done.stderr
 
 
+def test_a_warning_about_the_program_of_several_phases_is_given_once(box, untried):
+    done = bring(box, bundle(**{"scorer/charts.py": "import matplotlib"}))
+    assert done.stderr.count("('matplotlib')") == 1
+
+
 def test_a_folder_gives_the_same_as_its_zip(box, untried, tmp_path):
     other = Sandbox.empty(tmp_path / "other")
     bring(box, bundle())

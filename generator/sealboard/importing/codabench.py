@@ -134,7 +134,7 @@ class _Importer:
             ),
         )
         added = add_benchmark(Board(aside), draft, self.now)
-        self.report.warnings += added.warnings
+        self.report.warnings += [new for new in added.warnings if new not in self.report.warnings]
         self._advise(added.benchmark, columns)
         zips = {f"public/{name}.zip": write_zip(files) for name, files in downloads.items()}
         readme = self._readme(plan, list(zips))

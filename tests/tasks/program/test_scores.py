@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from sealboard.tasks.program.environment import missing_names
 from sealboard.tasks.program.running import command_words
 from sealboard.tasks.program.scores import (
     as_number,
@@ -82,3 +83,19 @@ def test_a_command_that_needs_a_shell_is_refused(rest):
     assert "sh -c" in refusal(command_words, {}, f"perl score.pl {rest}")
     assert command_words({}, f'sh -c "perl score.pl {rest}"')[2] == f"perl score.pl {rest}"
     assert command_words({}, f"perl score.pl -d '|' \\< '{rest}'")[3:] == ["|", "<", rest]
+
+
+def test_libraries_that_a_board_does_not_install_are_named_before_any_run_fails():
+    code = b"""
+import json, helper, matplotlib.pyplot as plt
+from sklearn.metrics import f1_score
+from tools.text import tidy
+from nltk import word_tokenize
+try:
+    import ujson
+except ImportError:
+    pass
+"""
+    program = {"score.py": code, "helper.py": b"", "tools/text.py": b"from .more import tidy"}
+    assert missing_names(program) == ["matplotlib", "nltk"]
+    assert missing_names(program | {"requirements.txt": b"matplotlib"}) == []

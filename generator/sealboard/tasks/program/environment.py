@@ -30,6 +30,7 @@ USUAL_LIBRARIES = ("numpy", "pandas", "pyyaml", "scikit-learn", "scipy")
 STARTING_PYTHON = ("LD_LIBRARY_PATH", "SYSTEMROOT")
 """The variables without which some installations of Python do not start."""
 
+_USUAL_MODULES = ("dateutil", "joblib", "numpy", "pandas", "scipy", "sklearn", "yaml")
 _NAMES_A_FILE = re.compile(rb"(?m)^\s*[.-]|/|\.(whl|tar|zip)")
 _READY = "ready"
 _INSTALL_SECONDS = 1800
@@ -63,20 +64,30 @@ def environment(program: Mapping[str, bytes], *, consent: bool) -> Environment:
     return Environment(_python(folder), (*_base_python(), folder), versions)
 
 
-def missing_from_numpy(program: Mapping[str, bytes]) -> list[str]:
-    """Return the names, such as `np.float`, that a program uses and sealboard's NumPy lacks."""
+def missing_names(program: Mapping[str, bytes]) -> list[str]:
+    """Return the libraries, and names such as `np.float`, that a program needs and will not get."""
     import numpy as np
 
-    used = set()
+    modules, used = set[str](), set[str]()
     for data in (data for name, data in program.items() if name.endswith(".py")):
         with suppress(SyntaxError, ValueError, RecursionError), catch_warnings(action="ignore"):
+            code = ast.parse(data)
+            for line in code.body:  # An import inside a block may be optional.
+                if isinstance(line, ast.Import):
+                    modules |= {alias.name for alias in line.names}
+                elif isinstance(line, ast.ImportFrom) and line.module and not line.level:
+                    modules.add(line.module)
             used |= {
                 node.attr
-                for node in ast.walk(ast.parse(data))
+                for node in ast.walk(code)
                 if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
                 if node.value.id in ("np", "numpy")
             }
-    return [] if REQUIREMENTS in program else [f"np.{n}" for n in sorted(used - set(dir(np)))]
+    own = {part.partition(".")[0] for name in program for part in name.split("/")}
+    present = {*own, *_USUAL_MODULES, *sys.stdlib_module_names}
+    missing = sorted({module.partition(".")[0] for module in modules} - present)
+    missing += [f"np.{name}" for name in sorted(used - set(dir(np)))]
+    return [] if REQUIREMENTS in program else missing
 
 
 def cache_folder() -> Path:

@@ -18,7 +18,7 @@ from sealboard.reading.source import LIMITS, Limits, Source
 from sealboard.reading.trees import Tree, files_of, load_tree
 from sealboard.tasks.base import Files, Items, Option, Outcome, Role, Task
 from sealboard.tasks.program import sandbox, scores
-from sealboard.tasks.program.environment import Environment, environment, missing_from_numpy
+from sealboard.tasks.program.environment import Environment, environment, missing_names
 from sealboard.tasks.program.running import Call, Folder, call, command_words
 
 LOG_BYTES = 7500
@@ -166,11 +166,11 @@ class Program(Task[Folder, Folder, Folder]):
         return files_of(files["reference"])
 
     def review_reference(self, files: Files, report: Report) -> list[str]:
-        """Warn of a program that needs an older NumPy, as many catch the error and score anyway."""
-        if missing := missing_from_numpy(self.program.files):
+        """Warn of a program that needs other libraries. Many catch the error and score anyway."""
+        if missing := missing_names(self.program.files):
             report.warn(
-                "the scoring program uses names that this NumPy lacks, so it may fail or, if it "
-                "catches errors, give wrong scores",
+                "the scoring program uses a library that a board does not install, or a name that "
+                "NumPy has dropped, so it may fail or, if it catches errors, give wrong scores",
                 "Replace them, or pin all its libraries in a requirements.txt in its folder.",
                 examples=missing,
             )

@@ -195,7 +195,7 @@ def _read_sentences(
     if not read:
         raise fault("the file has no tokens", "Check that it is complete.", file=source.name)
     if bad := [(at, tag) for tokens, _ in read for at, tag in tokens if not _TAG.fullmatch(tag)]:
-        places, tags = zip(*bad, strict=True)
+        places, tags = [at for at, _ in bad], [tag for _, tag in bad if tag]
         remedy = "End each token's line with its tag, after a space or a tab."
         remedy = (
             remedy if column < 0 else f"The option 'column' says that it is field {column + 1}."
