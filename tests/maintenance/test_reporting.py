@@ -138,6 +138,19 @@ def test_sources_are_the_links_of_a_readmes_table(quiz):
     assert "line 5: a source has no link" in told
 
 
+@pytest.mark.parametrize(
+    ("flags", "read"),
+    [
+        ([], ("Example lab", "")),
+        (["--column=Model=name"], ("Big", "")),
+        (["--column=Name=team"], ("Big", "Example lab")),
+    ],
+)
+def test_of_two_columns_that_could_hold_the_names_either_can_be_chosen(quiz, flags, read):
+    report(quiz, "Rank,Name,Model,Accuracy\n1,Example lab,Big,0.9\n", *flags)
+    assert [(r.name, r.team) for r in quiz.board.benchmark("quiz").reported.results] == [read]
+
+
 def test_error_rates_are_fractions_though_they_have_no_upper_bound(quiz):
     said = quiz.file("text", "u1 the ferry\nu2 a boat\n")
     quiz.run("benchmark", "add", "speech", "--task=transcription", f"--ref=reference={said}")

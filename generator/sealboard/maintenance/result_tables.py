@@ -26,7 +26,8 @@ from sealboard.reading.source import Source
 from sealboard.reading.tables import Column, Table, read_table
 from sealboard.results.reported import describe_bounds, is_possible
 
-_NAMES = ("model", "system", "run", "method", "submission", "team")
+_NAME = "system name"
+_NAMES = ("name", "model", "system", "run", "method", "submission", "team")
 _DETAILS = {
     "team": ("team", "teamname", "organisation", "organization", "institution", "affiliation"),
     "date": ("date", "published", "submitted", "released", "year"),
@@ -82,7 +83,8 @@ def read_results(
 ) -> ResultTable:
     """Return a table's results, or raise all that is wrong. `known` are the metrics so far."""
     chosen = [heading for heading, target in request.columns.items() if target == "name"]
-    columns = [Column("name", [*chosen, *_NAMES])]
+    taken = set(map(header_key, request.columns))
+    columns = [Column(_NAME, [*chosen, *(name for name in _NAMES if name not in taken)])]
     table = read_table(as_csv(file), columns, report, others=True)
     header = table.header or ["?"]
     # pandas writes no heading above its index.
@@ -120,7 +122,7 @@ def read_results(
     links = _sources(table, details.get("source"))
     order = _day_and_month(texts.get("date", ()))
     results, empty = [], []
-    for row, name in enumerate(table.text("name")):
+    for row, name in enumerate(table.text(_NAME)):
         own = {target: texts[target][row] for target in details if texts[target][row]}
         source = links[row] or request.source or first_link(name) or None
         values: dict[str, Any] = {**own, "name": plain_text(name) or "?", "source": source}
@@ -132,12 +134,12 @@ def read_results(
         except SealboardError as error:
             for key, problem in ((problem.examples[0], problem) for problem in error.problems):
                 what = f"the {key} cannot be used"
-                table.error(what, problem.remedy, [row], details.get(key, "name"))
+                table.error(what, problem.remedy, [row], details.get(key, _NAME))
         empty += [] if values["scores"] else [row]
     report.check()
-    sums = [name.casefold() in _SUMS for name in table.text("name")]
-    table.warn("a row may sum up the others", "If so, delete its result.", sums, "name")
-    table.warn("a row has no score, and is left out", "", empty, "name")
+    sums = [name.casefold() in _SUMS for name in table.text(_NAME)]
+    table.warn("a row may sum up the others", "If so, delete its result.", sums, _NAME)
+    table.warn("a row has no score, and is left out", "", empty, _NAME)
     return ResultTable(results, scored, declared)
 
 
