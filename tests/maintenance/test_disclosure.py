@@ -115,3 +115,11 @@ def test_small_targets_get_as_many_digits_as_large_ones(tmp_path):
     truths = [0.0007, 0.0013] * 50
     box, _ = add(tmp_path, "regression", truths)
     assert shown(box, [truth + 0.000123 for truth in truths], "rmse")[0] == "0.000123"
+
+
+def test_the_ladder_is_not_advised_where_its_bound_is_higher(tmp_path):
+    box, _ = add(tmp_path, "classification", [0, 1] * 5, "--metric", "accuracy")
+    box.configure({"live-scores": {"digits": 6}, "rules": {"attempts-total": 1}}, "b")
+    said = box.run("check").stdout
+    assert "lower 'attempts-total'" in said
+    assert "ladder: true" not in said

@@ -33,6 +33,7 @@ def called_again(metric):
         (classification.MCC, CLASSES % 3),
         (classification.BALANCED_ACCURACY, CLASSES[:4]),
         (regression.RMSE, RNG.random(300)),
+        (regression.PEARSON, NUMBERS),
         (regression.R2, NUMBERS),
         (regression.R2, NUMBERS[:3]),
     ],

@@ -464,6 +464,7 @@ def test_chosen_classes_have_the_f1_of_scikit_learn():
     expected["macro-recall"] = sk.recall_score(truth, predicted, average="macro")
     assert scores(*files, metrics=list(expected)) == pytest.approx(expected)
     assert "does not name one class" in refusal("classification", *files, metrics=["f1@2"])
+    assert "macro-f1, or f1@CLASS" in refusal("classification", *files, metrics=["f1"])
 
 
 @pytest.mark.parametrize(

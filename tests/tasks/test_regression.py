@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy.stats import spearmanr
+from scipy.stats import pearsonr, spearmanr
 from sklearn import metrics as sk
 
 from tests.tasks.support import evaluate, refusal, table
@@ -30,8 +30,10 @@ def test_scores_equal_scikit_learn_and_scipy(truth, predicted):
         "mae": sk.mean_absolute_error(truth, predicted),
         "r2": sk.r2_score(truth, predicted),
         "spearman": spearmanr(truth, predicted).statistic,
+        "pearson": pearsonr(truth, predicted).statistic if len(truth) > 1 else math.nan,
     }
-    found = evaluate("regression", table("y", predicted), table("y", truth)).scores
+    found = evaluate("regression", table("y", predicted), table("y", truth), metrics=[*expected])
+    found = found.scores
     assert found == pytest.approx({k: None if math.isnan(v) else v for k, v in expected.items()})
 
 

@@ -180,8 +180,8 @@ def _live_size(benchmark: Benchmark, split: Split) -> int | None:
 
 def _remedies(benchmark: Benchmark, split: Split, attempts: int) -> str:
     ways = f"lower 'attempts-total' in {'suite' if benchmark.settings.suite else 'benchmark'}.yml"
-    if not split.ladder:
-        bits = most_bits(benchmark, replace(split, ladder=True), attempts)
+    bits = most_bits(benchmark, replace(split, ladder=True), attempts)
+    if bits < most_bits(benchmark, split, attempts):
         ways += f" or set 'ladder: true' (at most {bits:,} bits)"
     if all(other.kind != "final" for other in benchmark.splits):
         return f"{ways}, and decide the winner on a final split"

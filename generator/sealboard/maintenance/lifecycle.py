@@ -63,7 +63,7 @@ def reveal(benchmark: Benchmark, now: datetime, *, early: bool) -> list[Benchmar
     _check_not_a_part(benchmark, "reveal")
     rules = benchmark.settings.rules
     if not (_has_final(benchmark) or rules.anonymous or rules.private_scores):
-        remedy = "Add one with `sealboard benchmark update --ref final:ROLE=FILE`."
+        remedy = "Add one with `sealboard benchmark update SLUG --ref final:ROLE=FILE`."
         raise fault("there is no final split to reveal", remedy, file=benchmark.folder)
     _check_over(benchmark, now, early=early)
     parts = benchmark.parts.values() if isinstance(benchmark, Suite) else [benchmark]

@@ -34,11 +34,28 @@ def _r2_statistics(pairs: Values) -> Values:
     return np.stack([np.ones(len(pairs)), offsets, offsets**2, (truth - predicted) ** 2]).T
 
 
+def _variation(count: Values, total: Values, squares: Values) -> Values:
+    """Return the sum of squared distances from the mean."""
+    variation = squares - ratio(total**2, count, 0.0)
+    return np.where(variation > _ROUNDING * squares, variation, 0.0)
+
+
 def _r2(sums: Values) -> Values:
     count, offset, squares, missed = sums.T
-    variation = squares - ratio(offset**2, count, 0.0)
-    variation = np.where(variation > _ROUNDING * squares, variation, 0.0)
+    variation = _variation(count, offset, squares)
     return np.where(count < 2, np.nan, 1 - ratio(missed, variation, np.sign(missed)))
+
+
+def _moments(pairs: Values) -> Values:
+    offsets = pairs - pairs[0]  # So a constant column has offsets of exactly 0.
+    x, y = (offsets - offsets.mean(axis=0)).T
+    return np.stack([np.ones(len(pairs)), x, y, x * x, y * y, x * y]).T
+
+
+def _pearson(sums: Values) -> Values:
+    count, x, y, xx, yy, xy = sums.T
+    scale = np.sqrt(_variation(count, x, xx)) * np.sqrt(_variation(count, y, yy))
+    return np.clip(ratio(xy - ratio(x * y, count, 0.0), scale, np.nan), -1, 1)
 
 
 def _spearman(pairs: Values) -> tuple[float, Values]:
@@ -85,6 +102,15 @@ R2 = Metric(
     r"1 - \frac{\sum_i (\hat{y}_i - y_i)^2}{\sum_i (y_i - \bar{y})^2}",
     bounds=(-math.inf, 1.0),
     reduce=Additive(_r2_statistics, _r2),
+)
+PEARSON = Metric(
+    "pearson",
+    "Pearson's r",
+    "How nearly the predictions and the truths lie on a straight line, from -1 to 1. It is "
+    "undefined if all predictions or all truths are equal.",
+    r"\frac{\mathrm{cov}(\hat{y}, y)}{\sigma_{\hat{y}} \sigma_{y}}",
+    bounds=(-1.0, 1.0),
+    reduce=Additive(_moments, _pearson),
 )
 SPEARMAN = Metric(
     "spearman",

@@ -8,7 +8,7 @@ import numpy as np
 
 from sealboard.errors import Report, fault
 from sealboard.metrics.base import Metric, Values
-from sealboard.metrics.regression import MAE, R2, RMSE, SPEARMAN
+from sealboard.metrics.regression import MAE, PEARSON, R2, RMSE, SPEARMAN
 from sealboard.metrics.scikit import Call, check_usable
 from sealboard.reading.source import Source
 from sealboard.reading.tables import Table
@@ -45,6 +45,7 @@ class Regression(ScikitTask[Estimates]):
         }
     )
     metrics = (RMSE, MAE, R2, SPEARMAN)
+    more_metrics = f"pearson, or {ScikitTask.more_metrics}"
     numeric_truth = numeric_prediction = True
     run_format = """\
 A table with one row for **every** item: its id and the number that you predict.
@@ -60,7 +61,7 @@ on each line, in their order.
 """
 
     def metric(self, name: str) -> Metric:
-        metric = super().metric(name)
+        metric = PEARSON if name.lower() == PEARSON.name else super().metric(name)
         if isinstance(metric.reduce, Call) and metric.reduce.takes_probabilities:
             raise fault(f"{metric.name} needs classes", "Choose a metric of numbers.")
         return metric

@@ -125,6 +125,8 @@ have no ids, write one class on each line, in their order.
 
     def metric(self, name: str) -> Metric:
         own = name.lower().replace("_", "-")
+        if own == "f1":
+            raise fault("'f1' could mean several metrics", "Choose macro-f1, or f1@CLASS for one.")
         if _F1_OF.fullmatch(own):
             return scores.f1_of(list(dict.fromkeys(own.split("@")[1:])))
         return scores.MACRO_RECALL if own == scores.MACRO_RECALL.name else super().metric(name)
