@@ -1,6 +1,5 @@
 """Who may write in a team's folder. Main decides, by numeric id; a login proves nothing."""
 
-from sealboard.board.renames import check_not_given_up
 from sealboard.board.repository import Board
 from sealboard.board.team import Member, Team, team_file
 from sealboard.errors import Report, SealboardError, fault
@@ -34,8 +33,7 @@ def not_a_member(team: Team, user: User, *, new: bool = False) -> SealboardError
 
 def check_one_team(board: Board, team: Team, author: User) -> None:
     """Refuse an author whom main has in another team too, and a new member whom it has in any."""
-    if not (before := team_on_main(board, team.name)):
-        check_not_given_up(board.benchmarks(Report()), "team", team.name)
+    before = team_on_main(board, team.name)
     accounts = {author.id} | (team.ids - (before.ids if before else set()))
     members = [*team.settings.members, Member.model_construct(login=author.login, id=author.id)]
     concerned = {"members": [member for member in members if member.id in accounts]}
