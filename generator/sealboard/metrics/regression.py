@@ -27,10 +27,15 @@ def _root_of_mean(sums: Values) -> Values:
     return np.sqrt(mean_of_sums(sums))
 
 
+def _centred(column: Values) -> Values:
+    offsets: Values = column - column[0]  # So a constant column has offsets of exactly 0.
+    offsets -= offsets.mean()
+    return offsets
+
+
 def _r2_statistics(pairs: Values) -> Values:
     truth, predicted = pairs.T
-    offsets = truth - truth[0]  # So a constant truth has offsets of exactly 0.
-    offsets -= offsets.mean()
+    offsets = _centred(truth)
     return np.stack([np.ones(len(pairs)), offsets, offsets**2, (truth - predicted) ** 2]).T
 
 
@@ -47,8 +52,7 @@ def _r2(sums: Values) -> Values:
 
 
 def _moments(pairs: Values) -> Values:
-    offsets = pairs - pairs[0]  # So a constant column has offsets of exactly 0.
-    x, y = (offsets - offsets.mean(axis=0)).T
+    x, y = map(_centred, pairs.T)
     return np.stack([np.ones(len(pairs)), x, y, x * x, y * y, x * y]).T
 
 
