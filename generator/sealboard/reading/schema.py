@@ -10,6 +10,9 @@ _SUFFIXES = ("", "id", "name", "number", "no", "s")
 _NAMELESS = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__")
 _PUNCTUATION = re.compile(r"[\W_]")
 
+_Spellings = dict[str, list[tuple[int, str]]]
+"""The columns that a header's cell may name, each with the rank of that spelling."""
+
 
 @dataclass(frozen=True)
 class Column:
@@ -99,13 +102,8 @@ class Schema:
         return found
 
     @cached_property
-    def _spellings(self) -> dict[str, list[tuple[int, str]]]:
-        """The columns that a header's cell may name, each with the rank of that spelling."""
-        spellings: dict[str, list[tuple[int, str]]] = {}
-        named = [(header_key(n), c.name) for c in self.columns for n in (c.name, *c.aliases)]
-        for rank, (suffix, (key, column)) in enumerate(product(_SUFFIXES, named)):
-            spellings.setdefault(key + suffix, []).append((rank, column))
-        return spellings
+    def _spellings(self) -> _Spellings:
+        return _spellings(tuple((column.name, *column.aliases) for column in self.columns))
 
     def describe(self) -> str:
         """Return the layouts in words, for a remedy."""
@@ -123,6 +121,15 @@ def default_layouts(columns: Sequence[Column]) -> list[list[str]]:
 def header_key(cell: str) -> str:
     """Return a column's name without case or punctuation."""
     return _PUNCTUATION.sub("", cell[:100].casefold())
+
+
+@lru_cache(maxsize=64)
+def _spellings(columns: tuple[tuple[str, ...], ...]) -> _Spellings:
+    spellings: _Spellings = {}
+    named = [(header_key(name), names[0]) for names in columns for name in names]
+    for rank, (suffix, (key, column)) in enumerate(product(_SUFFIXES, named)):
+        spellings.setdefault(key + suffix, []).append((rank, column))
+    return spellings
 
 
 def is_nameless(cell: str) -> bool:
